@@ -1,0 +1,3 @@
+module wo
+
+go 1.26
