@@ -1,0 +1,319 @@
+package typed
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Type is a Basic, *Optional, *List, *Map, *Class, *Row, *Union, *Interface
+// or *Actor. String gives it as source would. Compare types with [Identical].
+type Type interface {
+	String() string
+	isType()
+}
+
+// Basic is a type with no parts. Timestamp, Id and net.Conn are Int.
+type Basic uint8
+
+// The basic types.
+const (
+	Invalid Basic = iota // of an expression with a reported error
+	Void                 // of an expression that has no value
+	Int
+	Float
+	Bool
+	Text
+	Bytes
+	JSON // json.Value
+)
+
+// An Optional is ?Elem. Elem is never optional itself.
+type Optional struct {
+	Elem Type
+	// ZeroBacked marks a map read that counts as zero where a plain value is
+	// needed. It matters only to the checker.
+	ZeroBacked bool
+}
+
+// A List is multi Elem.
+type List struct{ Elem Type }
+
+// A Map is map<Key, Value>.
+type Map struct{ Key, Value Type }
+
+// A Row is a handle to a row of Class. With Ref it was written `ref C`, and
+// Class may then lack a table.
+type Row struct {
+	Class *Class
+	Ref   bool
+}
+
+// An Actor is the address of an actor that receives Message.
+type Actor struct{ Message Type }
+
+// A Class is a class, a record or the declaration of a table. As a Type it is a
+// reference to an object; values of a table's type are a [Row].
+type Class struct {
+	Named
+	Fields  []*Field // backlinks are not among them
+	Methods []*Func  // static ones too
+	Consts  []*Const
+
+	// Shape is set for records only: the first record in Program.Classes with
+	// these field names and types. Records of one Shape are one type, but each
+	// has its own defaults. A projection's record has no Name.
+	Shape *Class
+	// Library marks a predeclared record, which the runtime also declares.
+	Library bool
+
+	Table     *Table // nil without @table
+	Backlinks []*Backlink
+	Inserted  bool // some insert names this class
+
+	// Shared is the ownership pass's verdict that objects may alias freely.
+	Shared bool
+}
+
+// Canonical returns the one Class that stands for all that are identical to c.
+func (c *Class) Canonical() *Class {
+	if c.Shape != nil {
+		return c.Shape
+	}
+	return c
+}
+
+// A Field is a field of a class, a column of a table or a payload of a variant.
+type Field struct {
+	Named
+	Index    int // position among its siblings
+	Type     Type
+	Default  *Func // nil if none is declared
+	ReadOnly bool  // pub(read)
+	Unique   bool
+	Was      string // its earlier name in the store, from @was
+}
+
+// A Table is what @table says about a class.
+type Table struct {
+	Name    string // identifies the stored rows
+	Durable bool
+	Indexes [][]*Field // as declared; @unique is on the fields
+}
+
+// A Backlink lists the rows of Source whose Column refers to a row.
+type Backlink struct {
+	Named
+	Source *Class
+	Column *Field
+}
+
+// A Union is a choice of variants.
+type Union struct {
+	Named
+	Variants []*Variant
+	Bare     bool // no variant has fields
+}
+
+// A Variant is one alternative of a union.
+type Variant struct {
+	Named
+	Union  *Union
+	Index  int
+	Fields []*Field
+}
+
+// An Interface is a set of method signatures.
+type Interface struct {
+	Named
+	Methods []*Signature
+
+	// Impls has an entry for each class whose objects or rows can be in a value
+	// of this type: those converted to it, directly or through other
+	// interfaces, and, if a column can hold it, all that satisfy it.
+	Impls []*Impl
+}
+
+// A Signature is a method of an interface.
+type Signature struct {
+	Named
+	Interface *Interface
+	Index     int
+	Params    []*Var
+	Result    Type
+}
+
+// An Impl is how one class satisfies an interface.
+type Impl struct {
+	Class *Class
+	// Methods parallels Interface.Methods. Each has the signature's exact
+	// types, being an Adapter where the class's own method does not.
+	Methods []*Func
+}
+
+// ValueType returns the type of self in c's methods.
+func (c *Class) ValueType() Type {
+	if c.Table != nil {
+		return &Row{Class: c}
+	}
+	return c
+}
+
+func (Basic) isType()      {}
+func (*Optional) isType()  {}
+func (*List) isType()      {}
+func (*Map) isType()       {}
+func (*Row) isType()       {}
+func (*Actor) isType()     {}
+func (*Class) isType()     {}
+func (*Union) isType()     {}
+func (*Interface) isType() {}
+
+var basicNames = [...]string{
+	Invalid: "an unknown type", Void: "no value",
+	Int: "Int", Float: "Float", Bool: "Bool", Text: "Text", Bytes: "Bytes", JSON: "json.Value",
+}
+
+func (t Basic) String() string      { return basicNames[t] }
+func (t *Optional) String() string  { return "?" + t.Elem.String() }
+func (t *List) String() string      { return "multi " + t.Elem.String() }
+func (t *Map) String() string       { return "map<" + t.Key.String() + ", " + t.Value.String() + ">" }
+func (t *Actor) String() string     { return "actor " + t.Message.String() }
+func (t *Union) String() string     { return t.Name }
+func (t *Interface) String() string { return t.Name }
+
+func (t *Row) String() string {
+	if t.Ref {
+		return "ref " + t.Class.Name
+	}
+	return t.Class.Name
+}
+
+func (c *Class) String() string {
+	if c.Name != "" {
+		return c.Name
+	}
+	fields := make([]string, len(c.Fields))
+	for i, f := range c.Fields {
+		fields[i] = f.Name + ": " + f.Type.String()
+	}
+	return "{ " + strings.Join(fields, ", ") + " }"
+}
+
+// Identical reports whether a and b are one type. It looks past which record of
+// a shape was named, whether a handle was written with ref, and zero-backing.
+func Identical(a, b Type) bool {
+	switch a := a.(type) {
+	case *Optional:
+		b, ok := b.(*Optional)
+		return ok && Identical(a.Elem, b.Elem)
+	case *List:
+		b, ok := b.(*List)
+		return ok && Identical(a.Elem, b.Elem)
+	case *Map:
+		b, ok := b.(*Map)
+		return ok && Identical(a.Key, b.Key) && Identical(a.Value, b.Value)
+	case *Row:
+		b, ok := b.(*Row)
+		return ok && a.Class == b.Class
+	case *Actor:
+		b, ok := b.(*Actor)
+		return ok && Identical(a.Message, b.Message)
+	case *Class:
+		b, ok := b.(*Class)
+		return ok && a.Canonical() == b.Canonical()
+	}
+	return a == b
+}
+
+// Plain returns t without its question mark, if it has one.
+func Plain(t Type) Type {
+	if o, ok := t.(*Optional); ok {
+		return o.Elem
+	}
+	return t
+}
+
+// IsOptional reports whether t is some ?T.
+func IsOptional(t Type) bool {
+	_, ok := t.(*Optional)
+	return ok
+}
+
+// Kind says what happens when a value is passed on.
+type Kind uint8
+
+// The kinds of type. Values of all but CopyKind are references.
+const (
+	CopyKind Kind = iota
+	OwnedKind
+	SharedKind
+	InterfaceKind
+)
+
+// KindOf returns the kind of t. It tells owned from shared classes only after
+// the ownership pass.
+func KindOf(t Type) Kind {
+	switch t := Plain(t).(type) {
+	case *List, *Map:
+		return OwnedKind
+	case *Union:
+		if !t.Bare {
+			return OwnedKind
+		}
+	case *Class:
+		if t.Shared {
+			return SharedKind
+		}
+		return OwnedKind
+	case *Interface:
+		return InterfaceKind
+	}
+	return CopyKind
+}
+
+// Parts returns the types of the values that a value of t holds directly. An
+// interface value holds one of its implementations; handles and addresses hold
+// nothing.
+func Parts(t Type) []Type {
+	var parts []Type
+	switch t := t.(type) {
+	case *Optional:
+		return []Type{t.Elem}
+	case *List:
+		return []Type{t.Elem}
+	case *Map:
+		return []Type{t.Key, t.Value}
+	case *Class:
+		for _, f := range t.Fields {
+			parts = append(parts, f.Type)
+		}
+	case *Union:
+		for _, v := range t.Variants {
+			for _, f := range v.Fields {
+				parts = append(parts, f.Type)
+			}
+		}
+	case *Interface:
+		for _, impl := range t.Impls {
+			parts = append(parts, impl.Class.ValueType())
+		}
+	}
+	return parts
+}
+
+// IsRecursive reports whether owned values can nest without bound in a value of
+// t, so that copying it must watch for cycles.
+func IsRecursive(t Type) bool {
+	open, finished := map[Type]bool{}, map[Type]bool{}
+	var reachesCycle func(Type) bool
+	reachesCycle = func(t Type) bool {
+		if open[t] {
+			return !finished[t]
+		}
+		open[t] = true
+		found := KindOf(t) == OwnedKind && slices.ContainsFunc(Parts(t), reachesCycle)
+		finished[t] = true
+		return found
+	}
+	return reachesCycle(t)
+}

@@ -1,0 +1,35 @@
+package rt
+
+// Opt is an optional value of a type that has no nil of its own in Go. Val is
+// zero unless OK, so == compares two of them as the language does.
+type Opt[T any] struct {
+	Val T
+	OK  bool
+}
+
+// Some makes v optional.
+func Some[T any](v T) Opt[T] { return Opt[T]{v, true} }
+
+// Maybe makes an optional of Go's comma-ok pair, whose v is zero unless ok.
+func Maybe[T any](v T, ok bool) Opt[T] { return Opt[T]{v, ok} }
+
+// Must unwraps o.
+func (o Opt[T]) Must(at Site) T {
+	if !o.OK {
+		panic(NullReceiver(at))
+	}
+	return o.Val
+}
+
+// Must unwraps an optional or possibly absent object, container, interface value
+// or address.
+func Must[T comparable](v T, at Site) T {
+	var none T
+	if v == none {
+		panic(NullReceiver(at))
+	}
+	return v
+}
+
+// NullReceiver returns the trap for nil where a value is needed.
+func NullReceiver(at Site) *Trap { return &Trap{Bounds, "null receiver", at} }

@@ -1,0 +1,109 @@
+package rt
+
+// A Task is one thread of a program: main, an actor or an HTTP request. Go has
+// no goroutine-local state, so it is passed to whatever needs it.
+type Task struct {
+	Process *Process
+
+	// Session is the task's standing with the store; nil if there are no tables.
+	Session Session
+
+	// Turn is set while the task is a request that shares an App with others.
+	Turn Turn
+}
+
+// A Process is what the tasks of one running program share.
+type Process struct {
+	store    Store
+	stopping chan struct{}
+}
+
+// A Store holds a program's tables.
+type Store interface {
+	NewSession() Session
+	// Close waits for the commits under way, and releases the data directory.
+	// Other tasks may still be running, even with a transaction open.
+	Close() error
+}
+
+// A Session is one task's view of the store.
+type Session interface {
+	// InTransaction reports whether the task has a transaction block open.
+	InTransaction() bool
+
+	// AwaitDurable waits until every commit that the task could have seen is on
+	// disk. It traps, once, if one of them was lost.
+	AwaitDurable(at Site)
+
+	// Seen and Observe pass on, with a message, what its sender could have seen.
+	Seen() Mark
+	Observe(Mark)
+	// ObserveAll counts every commit so far as seen, as a response must.
+	ObserveAll()
+
+	// DeferSyncs makes writes outside a block return before they are on disk.
+	// Whoever turns it on calls AwaitDurable when the request is over.
+	DeferSyncs(on bool)
+}
+
+// A Mark stands for the commits that a task could have seen.
+type Mark struct {
+	Commit uint64 // the number of the latest
+	Lost   bool   // one of them is known not to have reached the disk
+}
+
+// A Turn is the right to run a server's program code.
+type Turn interface {
+	Lock()
+	Unlock()
+}
+
+// A Callback is how the runtime calls a program's interface value.
+type Callback func(t *Task, event int64)
+
+// NewProcess returns a process on store, which may be nil.
+func NewProcess(store Store) *Process {
+	return &Process{store: store, stopping: make(chan struct{})}
+}
+
+// NewTask returns a new task of p.
+func (p *Process) NewTask() *Task {
+	t := &Task{Process: p}
+	if p.store != nil {
+		t.Session = p.store.NewSession()
+	}
+	return t
+}
+
+// Stopping returns a channel that is closed when t's waits must end because of
+// a stop request.
+func (t *Task) Stopping() <-chan struct{} { return t.Process.stopping }
+
+// InTransaction reports whether t has a transaction block open.
+func (t *Task) InTransaction() bool { return t.Session != nil && t.Session.InTransaction() }
+
+// RefuseInTransaction traps if t has a block open. It comes before waits that
+// only another user of the tables could end.
+func (t *Task) RefuseInTransaction(at Site) {
+	if t.InTransaction() {
+		panic(&Trap{DB, "cannot wait inside a transaction", at})
+	}
+}
+
+// Outward comes before every act that the world can see, so that nothing leaves
+// the process ahead of the disk.
+func (t *Task) Outward(at Site) {
+	if t.Session != nil {
+		t.Session.AwaitDurable(at)
+	}
+}
+
+// Wait runs a blocking operation. A request gives up its turn meanwhile, unless
+// it has a transaction open.
+func (t *Task) Wait(block func()) {
+	if t.Turn != nil && !t.InTransaction() {
+		t.Turn.Unlock()
+		defer t.Turn.Lock()
+	}
+	block()
+}
