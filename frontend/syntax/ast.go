@@ -28,7 +28,10 @@ type File struct {
 	Source   *source.File
 	Decls    []Decl
 	Comments []source.Span // every comment, in order
-	Dropped  []Ident       // names of the declarations that syntax errors discarded
+
+	// What syntax errors discarded, so that its uses are not reported too.
+	Dropped   []Ident // names that discarded declarations may have declared
+	Truncated bool    // the rest of the file could not be read at all
 }
 
 // An Ident is a name. As an expression it names a variable, constant or variant.
@@ -72,6 +75,8 @@ type Func struct {
 	Params []Param
 	Result *Type  // nil if there is none
 	Body   *Block // nil in an interface
+
+	tokens []token
 }
 
 // A Mode says how an argument is passed.
