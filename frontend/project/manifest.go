@@ -1,0 +1,161 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"wo/frontend/diag"
+	"wo/frontend/source"
+	"wo/frontend/syntax"
+)
+
+// LanguageVersion is the version of the language that this compiler implements.
+const LanguageVersion = "0.1.0"
+
+const (
+	manifestName     = "wo.toml"
+	maxManifestBytes = 1 << 20 // also of a lock
+)
+
+// A Manifest is what a project's wo.toml says.
+type Manifest struct {
+	Dir          string // the project's root
+	Name         string
+	Library      bool
+	Target       string            // relative to Dir unless absolute
+	Dependencies []Dependency      // sorted by key
+	GoModules    map[string]string // module path to version
+}
+
+// A Dependency is a git repository at a revision, or else a directory.
+type Dependency struct {
+	Key      string
+	Git, Rev string
+	Path     string
+}
+
+// locate resolves a path written in the manifest.
+func (m *Manifest) locate(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return below(m.Dir, path)
+}
+
+func (m *Manifest) fault(code diag.Code, format string, args ...any) error {
+	return &Error{Path: below(m.Dir, manifestName), Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// readBeside reads a manifest or lock in dir. It returns nil if there is none.
+func readBeside(dir, name string) (*source.File, error) {
+	content, err := diskTree("", dir).readAtMost(name, maxManifestBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return source.NewFile(below(dir, name), name, content), err
+}
+
+// readProjectManifest returns nil if root has no manifest.
+func readProjectManifest(root string) (*Manifest, error) {
+	file, err := readBeside(root, manifestName)
+	if file == nil || err != nil {
+		return nil, err
+	}
+	top, err := parseTOML(file)
+	if err != nil {
+		return nil, err
+	}
+	m := decodeManifest(top, root)
+	if m.Name == "" {
+		top.refuse("name", `is required, as in name = "notes"`)
+	}
+	if top.err != nil {
+		return nil, top.err
+	}
+	kind := top.values["kind"]
+	if m.Library = kind == "library"; !m.Library && kind != nil && kind != "program" {
+		return nil, m.fault(diag.BadKind, `kind is %q; it must be "program" or "library"`, fmt.Sprint(kind))
+	}
+	if demand, _ := top.section("runtime").values["wo"].(string); isTooNew(demand) {
+		return nil, fmt.Errorf("%s needs wo %s, but this is %s", file.Path, demand, LanguageVersion)
+	}
+	return m, nil
+}
+
+// decodeManifest checks what the manifests of projects and dependencies share.
+func decodeManifest(top section, dir string) *Manifest {
+	top.allow("name", "version", "description", "kind", "build", "runtime", "deps", "go", "share")
+	top.text("version")
+	top.text("description")
+	top.section("runtime").allow("wo")
+	build := top.section("build")
+	build.allow("target", "runtime")
+
+	m := &Manifest{Dir: dir, Name: top.text("name"), Target: cmp.Or(build.text("target"), defaultTarget)}
+	if m.Name == "." || m.Name == ".." || strings.ContainsAny(m.Name, "/\x00"+string(filepath.Separator)) {
+		top.refuse("name", "names the executable, so it cannot be a path")
+	}
+	deps := top.section("deps")
+	for _, key := range deps.keys() {
+		m.Dependencies = append(m.Dependencies, decodeDependency(deps, key))
+	}
+	modules := top.section("go")
+	m.GoModules = make(map[string]string, len(modules.values))
+	for _, module := range modules.keys() {
+		m.GoModules[module] = modules.text(module)
+	}
+	return m
+}
+
+func decodeDependency(deps section, key string) Dependency {
+	entry := deps.section(key)
+	entry.allow("git", "rev", "path")
+	dep := Dependency{Key: key, Git: entry.text("git"), Rev: entry.text("rev"), Path: entry.text("path")}
+	isGit := dep.Git != "" && dep.Rev != "" && len(entry.values) == 2
+	isPath := dep.Path != "" && len(entry.values) == 1
+	switch {
+	case !isUseSegment(key):
+		deps.refuse(key, "cannot follow `use`; a key is one name that is no keyword")
+	case !isGit && !isPath:
+		deps.refuse(key, `must be { git = "…", rev = "…" } or { path = "…" }`)
+	case strings.HasPrefix(dep.Git, "-") || strings.ContainsFunc(dep.Git, unicode.IsControl) || dep.Git != strings.TrimSpace(dep.Git):
+		entry.refuse("git", "must be a URL or a path, and cannot start with a dash")
+	case strings.HasPrefix(dep.Rev, "-") || strings.ContainsFunc(dep.Rev, unicode.IsControl) || strings.Contains(dep.Rev, " "):
+		entry.refuse("rev", "must be a tag, a branch or a commit, and cannot start with a dash")
+	}
+	return dep
+}
+
+// isUseSegment asks the parser, which alone knows what a name is.
+func isUseSegment(key string) bool {
+	file := syntax.Parse(source.NewFile("", "", []byte("use "+key)), nil, new(diag.List))
+	if len(file.Decls) != 1 {
+		return false
+	}
+	use, ok := file.Decls[0].(*syntax.Use)
+	return ok && len(use.Path) == 1 && use.Path[0].Name == key
+}
+
+// isTooNew reports whether demand is ">= X.Y.Z" or "X.Y.Z" for a later language.
+func isTooNew(demand string) bool {
+	wanted, ok := parseVersion(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(demand), ">=")))
+	ours, _ := parseVersion(LanguageVersion)
+	return ok && slices.Compare(wanted[:], ours[:]) > 0
+}
+
+func parseVersion(text string) (version [3]uint64, ok bool) {
+	for i, part := range strings.SplitN(text, ".", len(version)) {
+		var err error
+		if version[i], err = strconv.ParseUint(part, 10, 64); errors.Is(err, strconv.ErrSyntax) {
+			return version, false
+		}
+	}
+	return version, true
+}

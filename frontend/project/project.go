@@ -1,0 +1,136 @@
+// Package project finds and parses the sources of a program: a file or a
+// directory, its manifest, and the dependency modules that it reaches. It is
+// the only part of the front end that touches the disk or runs git.
+package project
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"wo/frontend/diag"
+	"wo/frontend/syntax"
+)
+
+const (
+	frameworkKey  = "framework"
+	defaultTarget = "target"
+	sourceSuffix  = ".wo"
+)
+
+// Options says how to read a project.
+type Options struct {
+	Flags []string // the names that #if finds true
+	Tests bool     // include the project's *_test.wo files
+
+	// Framework holds the sources of the dependency `framework`, if any.
+	Framework fs.FS
+	// Overlay gives text to read in place of the files at these absolute paths.
+	Overlay map[string][]byte
+}
+
+// A Project is the parsed sources of one program.
+type Project struct {
+	Name     string    // of the executable
+	Target   string    // the directory for output
+	Manifest *Manifest // nil if there is none
+	Files    []*File   // in source order
+	Diags    diag.List // the syntax errors of Files
+
+	own          *tree
+	dependencies map[string]*tree
+}
+
+// A File is one parsed source file. In a dependency, its Source.Rel starts with
+// the key.
+type File struct {
+	Syntax     *syntax.File
+	Module     string // "" for the root; a dependency's modules start with its key
+	Dependency string // the dependency's key; "" for the project's own files
+}
+
+// Load reads the program at path, fetching the dependencies that are not in
+// the cache. Mistakes in sources go to Diags; an error means that there is no
+// program to check.
+func Load(path string, opts Options) (*Project, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Target: defaultTarget, dependencies: map[string]*tree{}}
+	if opts.Framework != nil {
+		p.dependencies[frameworkKey] = &tree{key: frameworkKey, dir: frameworkKey, fsys: opts.Framework}
+	}
+	if info.IsDir() {
+		err = p.openDirectory(path, opts.Tests)
+	} else {
+		p.openFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := p.parseReachable(opts); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(p.Files, func(a, b *File) int {
+		return cmp.Or(cmp.Compare(a.Dependency, b.Dependency), cmp.Compare(a.Syntax.Source.Rel, b.Syntax.Source.Rel))
+	})
+	return p, nil
+}
+
+// IsLibrary reports whether the manifest says kind = "library".
+func (p *Project) IsLibrary() bool { return p.Manifest != nil && p.Manifest.Library }
+
+func (p *Project) openFile(path string) {
+	dir, name := filepath.Split(path)
+	p.Name = cmp.Or(strings.TrimSuffix(name, sourceSuffix), name)
+	p.own = diskTree("", dir)
+	p.own.modules = map[string][]string{"": {name}}
+}
+
+func (p *Project) openDirectory(root string, tests bool) error {
+	absolute, err := filepath.Abs(root)
+	if err != nil {
+		return err
+	}
+	p.Name = filepath.Base(absolute)
+	if isDirectory(below(root, frameworkKey)) {
+		delete(p.dependencies, frameworkKey)
+	}
+	if p.Manifest, err = readProjectManifest(root); err != nil {
+		return err
+	}
+	if m := p.Manifest; m != nil {
+		p.Name, p.Target = m.Name, m.locate(m.Target)
+		if err := settleDependencies(m, false); err != nil {
+			return err
+		}
+		for _, dep := range m.Dependencies {
+			p.dependencies[dep.Key] = diskTree(dep.Key, m.directoryOf(dep))
+		}
+	}
+	p.own = diskTree("", root)
+	return p.own.discover(tests)
+}
+
+// below joins dir and the slash-separated rel, leaving dir as the user spelled it.
+func below(dir, rel string) string {
+	rel = filepath.FromSlash(rel)
+	switch {
+	case dir == "" || dir == ".":
+		return rel
+	case rel == ".":
+		return dir
+	case os.IsPathSeparator(dir[len(dir)-1]):
+		return dir + rel
+	}
+	return dir + string(filepath.Separator) + rel
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,113 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"wo/frontend/diag"
+	"wo/frontend/source"
+)
+
+// A document is a TOML file being checked against a schema. It keeps the first
+// fault found, so that its readers need not stop at each step.
+type document struct {
+	file *source.File
+	err  error
+}
+
+// A section is one table of a document.
+type section struct {
+	*document
+	path   []string
+	values map[string]any
+}
+
+func parseTOML(file *source.File) (section, error) {
+	top := section{document: &document{file: file}}
+	err := toml.Unmarshal([]byte(file.Text), &top.values)
+	if err == nil {
+		return top, nil
+	}
+	line := 1
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = located.Position()
+	}
+	return top, &Error{Path: file.Path, Line: line, Message: strings.TrimPrefix(err.Error(), "toml: ")}
+}
+
+func (s section) pathTo(key string) []string { return append(slices.Clip(s.path), key) }
+
+func (s section) keys() []string { return slices.Sorted(maps.Keys(s.values)) }
+
+// refuse records a fault at key or, if that is absent, at the section.
+func (s section) refuse(key, format string, args ...any) {
+	if s.err != nil {
+		return
+	}
+	path := s.pathTo(key)
+	s.err = &Error{
+		Path:    s.file.Path,
+		Line:    cmp.Or(s.lineOf(path), s.lineOf(s.path), 1),
+		Message: fmt.Sprintf("%#q ", strings.Join(path, ".")) + fmt.Sprintf(format, args...),
+	}
+}
+
+// allow refuses all keys but the known ones.
+func (s section) allow(known ...string) {
+	for _, key := range s.keys() {
+		if !slices.Contains(known, key) {
+			hint := cmp.Or(diag.Suggest(key, slices.Values(known)), "; expected "+strings.Join(known, ", "))
+			s.refuse(key, "is not a known key or section%s", hint)
+		}
+	}
+}
+
+// text returns the string at key, or "" if there is none.
+func (s section) text(key string) string {
+	text, ok := s.values[key].(string)
+	if !ok && s.values[key] != nil {
+		s.refuse(key, "must be a string in quotes")
+	}
+	return text
+}
+
+// section returns the table at key, which is empty if there is none.
+func (s section) section(key string) section {
+	values, ok := s.values[key].(map[string]any)
+	if !ok && s.values[key] != nil {
+		s.refuse(key, "must be a table")
+	}
+	return section{s.document, s.pathTo(key), values}
+}
+
+// lineOf returns the line of the first header or key at or below path, or 0.
+func (d *document) lineOf(path []string) int {
+	var parser unstable.Parser
+	parser.Reset([]byte(d.file.Text))
+	var header []string
+	for len(path) > 0 && parser.NextExpression() {
+		node := parser.Expression()
+		var full []string
+		if node.Kind == unstable.KeyValue {
+			full = slices.Clone(header)
+		}
+		var start uint32
+		for parts := node.Key(); parts.Next(); {
+			full, start = append(full, string(parts.Node().Data)), parts.Node().Raw.Offset
+		}
+		if node.Kind != unstable.KeyValue {
+			header = full
+		}
+		if len(full) >= len(path) && slices.Equal(full[:len(path)], path) {
+			return source.Span{File: d.file, Start: int32(start)}.Line()
+		}
+	}
+	return 0
+}
