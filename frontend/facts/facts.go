@@ -1,0 +1,177 @@
+// Package facts works out what holds for a checked program as a whole: what each
+// function may do, which functions are used, and which types can be absent.
+// Back ends use it to leave out work that no program could observe.
+package facts
+
+import (
+	"wo/frontend/builtin"
+	"wo/frontend/typed"
+)
+
+// Facts are the results of [Analyze].
+type Facts struct {
+	// Concurrent is false if the program never has a second task.
+	Concurrent bool
+
+	calls   map[Callee][]Callee
+	effects map[Callee]Effect
+	live    map[Callee]bool
+	absent  map[typed.Type]bool
+	fresh   map[*typed.Var]bool
+}
+
+// A Callee is a *typed.Func, or a *typed.Signature, which counts as calling each
+// method behind it.
+type Callee interface{ Declared() *typed.Named }
+
+// Analyze studies a program without errors.
+func Analyze(prog *typed.Program) *Facts {
+	f := &Facts{
+		calls:   map[Callee][]Callee{},
+		effects: map[Callee]Effect{},
+		live:    map[Callee]bool{},
+		fresh:   map[*typed.Var]bool{},
+		absent:  absentTypes(prog),
+	}
+	started := map[Callee][]Callee{}
+	for _, fn := range prog.Funcs {
+		started[fn] = f.scan(fn)
+	}
+	for _, iface := range prog.Interfaces {
+		for i, sig := range iface.Methods {
+			for _, impl := range iface.Impls {
+				f.calls[sig] = append(f.calls[sig], impl.Methods[i])
+			}
+		}
+	}
+	f.propagate()
+	f.markLive(prog, started)
+	return f
+}
+
+// scan records fn's own effects and its calls, and returns what it has other
+// tasks run.
+func (f *Facts) scan(fn *typed.Func) (started []Callee) {
+	var effects Effect
+	typed.Inspect(fn.Body, func(n typed.Node) bool {
+		switch n := n.(type) {
+		case *typed.Let:
+			if !n.Var.Reassigned && isNew(n.Value) {
+				f.fresh[n.Var] = true
+			}
+		case *typed.Spawn:
+			started = append(started, n.Receive)
+		}
+		effects |= f.direct(n)
+		f.calls[fn] = append(f.calls[fn], callees(n)...)
+		return true
+	})
+	f.effects[fn] = effects &^ (ChangesLocals | Jumps)
+	return started
+}
+
+// propagate gives each function the effects of all that it calls.
+func (f *Facts) propagate() {
+	callers := map[Callee][]Callee{}
+	for caller, callees := range f.calls {
+		for _, callee := range callees {
+			callers[callee] = append(callers[callee], caller)
+		}
+	}
+	var changed []Callee
+	for callee := range f.effects {
+		changed = append(changed, callee)
+	}
+	for len(changed) > 0 {
+		callee := changed[len(changed)-1]
+		changed = changed[:len(changed)-1]
+		for _, caller := range callers[callee] {
+			if merged := f.effects[caller] | f.effects[callee]; merged != f.effects[caller] {
+				f.effects[caller] = merged
+				changed = append(changed, caller)
+			}
+		}
+	}
+}
+
+func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee) {
+	var pending []Callee
+	for _, fn := range prog.Funcs {
+		// The store may need any default, to fill a new column.
+		if fn.Kind == typed.Default || fn.File == nil || fn.File.Dependency == "" {
+			pending = append(pending, fn)
+		}
+	}
+	for _, iface := range prog.Interfaces {
+		for _, sig := range iface.Methods {
+			pending = append(pending, sig)
+		}
+	}
+	for len(pending) > 0 {
+		next := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !f.live[next] {
+			f.live[next] = true
+			f.Concurrent = f.Concurrent || f.effects[next].Has(StartsTasks)
+			pending = append(append(pending, f.calls[next]...), started[next]...)
+		}
+	}
+}
+
+// Live reports whether fn is worth compiling. Only a dependency's functions are
+// ever left out.
+func (f *Facts) Live(fn *typed.Func) bool { return f.live[fn] }
+
+// Calls lists what c may call, with repeats.
+func (f *Facts) Calls(c Callee) []Callee { return f.calls[c] }
+
+// callees lists what n itself calls.
+func callees(n typed.Node) []Callee {
+	switch n := n.(type) {
+	case *typed.Call:
+		return []Callee{n.Func}
+	case *typed.InterfaceCall:
+		return []Callee{n.Method}
+	case *typed.BuiltinCall:
+		if n.Func.Op == builtin.Decode {
+			return defaultsWithin(n.Type())
+		}
+		for i, param := range n.Func.Params {
+			if param == builtin.Callback {
+				return []Callee{n.Args[i].Type().(*typed.Interface).Methods[0]}
+			}
+		}
+	}
+	return nil
+}
+
+// defaultsWithin lists the field defaults that decoding a t may need.
+func defaultsWithin(t typed.Type) (defaults []Callee) {
+	eachWithin(t, func(t typed.Type) {
+		if class, ok := t.(*typed.Class); ok {
+			for _, field := range class.Fields {
+				if field.Default != nil {
+					defaults = append(defaults, field.Default)
+				}
+			}
+		}
+	})
+	return defaults
+}
+
+// eachWithin visits t and the types of all that a t can hold, at any depth.
+func eachWithin(t typed.Type, visit func(typed.Type)) {
+	seen := map[typed.Type]bool{}
+	var walk func(typed.Type)
+	walk = func(t typed.Type) {
+		if seen[t] {
+			return
+		}
+		seen[t] = true
+		visit(t)
+		for _, part := range typed.Parts(t) {
+			walk(part)
+		}
+	}
+	walk(t)
+}
