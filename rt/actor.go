@@ -1,4 +1,259 @@
 package rt
 
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+)
+
 // An Actor is the address of an actor. The zero Actor is dead.
-type Actor struct{ alive bool }
+//
+// An actor has a goroutine only while it has mail, and nothing keeps a list of
+// actors, so an idle one that nobody can reach is simply garbage.
+type Actor struct {
+	task *Task
+
+	mu       sync.Mutex
+	receive  func(t *Task, msg any) any // nil once dead
+	busy     bool                       // a message is being handled
+	mailbox  mailbox
+	monitors []notice
+}
+
+// A letter is a message on its way. Its type is the business of the two ends.
+type letter struct {
+	msg    any
+	mark   Mark
+	caller chan reply // nil unless somebody waits for the result
+}
+
+// A reply is how a receive ended.
+type reply struct {
+	result any
+	mark   Mark
+	ok     bool
+}
+
+// A notice is a message that is sent later, by a timer or a monitor.
+type notice struct {
+	to   *Actor
+	msg  any
+	mark Mark
+}
+
+// Spawn returns an actor that handles its messages with receive. If M is an
+// interface type, the actor takes every message that implements it, including a
+// [*Signal].
+func Spawn[M, R any](t *Task, receive func(t *Task, msg M) R) *Actor {
+	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any) any {
+		return receive(t, unbox[M](msg))
+	}}
+}
+
+// SpawnSilent is [Spawn] for a receive without a result.
+func SpawnSilent[M any](t *Task, receive func(t *Task, msg M)) *Actor {
+	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any) any {
+		receive(t, unbox[M](msg))
+		return nil
+	}}
+}
+
+func unbox[T any](boxed any) (v T) {
+	if boxed == nil {
+		return v
+	}
+	return boxed.(T)
+}
+
+// Send is send.
+func Send[M any](t *Task, to *Actor, msg M, at Site) { to.send(t, msg, at) }
+
+func (a *Actor) send(t *Task, msg any, at Site) {
+	if a.deliver(letter{msg: msg, mark: t.mark()}) == full {
+		panic(mailboxFull(at))
+	}
+}
+
+// Call is call.
+func Call[R, M any](t *Task, to *Actor, msg M, at Site) R { return unbox[R](to.call(t, msg, at)) }
+
+// maxGuests is how many receives may pile up on one goroutine, each with a full
+// depth of calls.
+const maxGuests = 4
+
+func (a *Actor) call(t *Task, msg any, at Site) any {
+	t.RefuseInTransaction(at)
+	if a.task != nil && a.task == t.owner {
+		panic(&Trap{ActorFailed, "actor called itself", at})
+	}
+	l := letter{msg: msg, mark: t.mark()}
+	var r reply
+	if t.guests < maxGuests && a.claim() {
+		// The caller would only sleep meanwhile, so it lends its goroutine.
+		t.Wait(func() {
+			r = a.handle(l, t.guests+1)
+			if next, ok := a.next(); ok {
+				go a.work(next)
+			}
+		})
+	} else {
+		l.caller = make(chan reply, 1)
+		switch a.deliver(l) {
+		case full:
+			panic(mailboxFull(at))
+		case delivered:
+			t.Wait(func() { r = <-l.caller })
+		}
+	}
+	t.observe(r.mark)
+	if !r.ok {
+		panic(&Trap{ActorFailed, "actor died during call", at})
+	}
+	return r.result
+}
+
+func mailboxFull(at Site) *Trap { return &Trap{ActorFailed, "actor mailbox full", at} }
+
+// Monitor is monitor.
+func Monitor[M any](t *Task, watched, to *Actor, msg M, _ Site) {
+	watched.monitor(notice{to, msg, t.mark()})
+}
+
+func (a *Actor) monitor(n notice) {
+	a.mu.Lock()
+	dead := a.receive == nil
+	if !dead {
+		a.monitors = append(a.monitors, n)
+	}
+	a.mu.Unlock()
+	if dead {
+		n.send()
+	}
+}
+
+// Notify sends msg from outside any task, and so with nobody to trap.
+func Notify[M any](to *Actor, msg M) { notice{to: to, msg: msg}.send() }
+
+func (n notice) send() {
+	if n.to.deliver(letter{msg: n.msg, mark: n.mark}) == full {
+		p := n.to.task.Process
+		p.writeLine(p.Stderr, "wo: actor mailbox full: a timer, monitor or signal notice was dropped")
+	}
+}
+
+// A delivery is what became of a letter.
+type delivery uint8
+
+const (
+	delivered delivery = iota
+	full
+	dead
+)
+
+// deliver hands l to a. A mailbox often fills only because its actor has not had
+// a processor yet, so the sender offers its own before giving up.
+func (a *Actor) deliver(l letter) delivery {
+	const yields = 16
+	for range yields {
+		if outcome := a.offer(l); outcome != full {
+			return outcome
+		}
+		runtime.Gosched()
+	}
+	return a.offer(l)
+}
+
+func (a *Actor) offer(l letter) delivery {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case a.receive == nil:
+		return dead
+	case !a.busy:
+		a.setBusy(true)
+		go a.work(l)
+	case a.mailbox.count >= a.task.Process.mailboxSize:
+		return full
+	default:
+		a.mailbox.push(l)
+	}
+	return delivered
+}
+
+// claim makes a busy, if it is alive and idle.
+func (a *Actor) claim() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	idle := a.receive != nil && !a.busy
+	if idle {
+		a.setBusy(true)
+	}
+	return idle
+}
+
+func (a *Actor) setBusy(busy bool) {
+	a.busy = busy
+	a.task.Process.busyActors.Add(2*BoolToInt(busy) - 1)
+}
+
+// next takes the next letter, or else makes a idle.
+func (a *Actor) next() (l letter, ok bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.mailbox.count == 0 {
+		a.mailbox.shrink()
+		a.setBusy(false)
+		return l, false
+	}
+	return a.mailbox.pop(), true
+}
+
+// work handles l and then the mail, until there is none.
+func (a *Actor) work(l letter) {
+	for ok := true; ok; {
+		r, caller := a.handle(l, 0), l.caller
+		// Going idle first lets the caller's next call borrow the actor.
+		l, ok = a.next()
+		if caller != nil {
+			caller <- r
+		}
+	}
+}
+
+func (a *Actor) handle(l letter, guests int) (r reply) {
+	t := a.task
+	t.guests = guests
+	t.observe(l.mark)
+	trap, _ := t.Guard(func() {
+		t.checkEnded()
+		r.result = a.receive(t, l.msg)
+		r.ok = true
+	})
+	t.Spare(false)
+	r.mark = t.mark()
+	if trap != nil {
+		a.die(trap)
+	}
+	return r
+}
+
+func (a *Actor) die(trap *Trap) {
+	e := trap.Record()
+	a.task.Log(fmt.Sprintf("wo: fiber trap %d at %s:%d: %s", e.Code, e.Method, e.Line, e.Msg))
+
+	a.mu.Lock()
+	mail, monitors := a.mailbox, a.monitors
+	a.receive, a.mailbox, a.monitors = nil, mailbox{}, nil
+	a.mu.Unlock()
+
+	a.task.Process.release(a.task)
+	for mail.count > 0 {
+		if l := mail.pop(); l.caller != nil {
+			l.caller <- reply{}
+		}
+	}
+	for _, n := range slices.Backward(monitors) {
+		n.send()
+	}
+}

@@ -1,5 +1,10 @@
 package rt
 
+import (
+	"context"
+	"errors"
+)
+
 // A Task is one thread of a program: main, an actor or an HTTP request. Go has
 // no goroutine-local state, so it is passed to whatever needs it.
 type Task struct {
@@ -10,12 +15,10 @@ type Task struct {
 
 	// Turn is set while the task is a request that shares an App with others.
 	Turn Turn
-}
 
-// A Process is what the tasks of one running program share.
-type Process struct {
-	store    Store
-	stopping chan struct{}
+	owner  *Task // see Owner
+	spared bool
+	guests int // how many receives lie below this task on its goroutine's stack
 }
 
 // A Store holds a program's tables.
@@ -61,23 +64,89 @@ type Turn interface {
 // A Callback is how the runtime calls a program's interface value.
 type Callback func(t *Task, event int64)
 
-// NewProcess returns a process on store, which may be nil.
-func NewProcess(store Store) *Process {
-	return &Process{store: store, stopping: make(chan struct{})}
-}
-
 // NewTask returns a new task of p.
 func (p *Process) NewTask() *Task {
 	t := &Task{Process: p}
+	t.owner = t
 	if p.store != nil {
 		t.Session = p.store.NewSession()
 	}
 	return t
 }
 
+// NewRequest returns a new task for a request that t is serving.
+func (t *Task) NewRequest() *Task {
+	request := t.Process.NewTask()
+	request.owner = t.owner
+	return request
+}
+
+// Owner returns the task of the actor, or of main, that t works for: t itself
+// unless it is a request.
+func (t *Task) Owner() *Task { return t.owner }
+
+// Context returns a context that is cancelled when t's waits must end because
+// of a stop request.
+func (t *Task) Context() context.Context {
+	if t.spared {
+		return t.Process.graceOver.Context
+	}
+	return t.Process.stop.Context
+}
+
 // Stopping returns a channel that is closed when t's waits must end because of
 // a stop request.
-func (t *Task) Stopping() <-chan struct{} { return t.Process.stopping }
+func (t *Task) Stopping() <-chan struct{} { return t.Context().Done() }
+
+// Spare sets whether a stop request leaves t's waits alone for [Grace], and the
+// process waits that long for it. It returns the former setting. An actor stops
+// being spared when its receive ends.
+func (t *Task) Spare(on bool) (was bool) {
+	was, t.spared = t.spared, on
+	if on != was {
+		t.Process.spared.Add(BoolToInt(on) - BoolToInt(was))
+	}
+	return was
+}
+
+// ErrCutOff is the panic that abandons a task which would have to wait after a
+// stop request, or is still running when its program has ended. It is no trap,
+// so only [Task.Guard] catches it.
+var ErrCutOff = errors.New("task cut off because the program is stopping")
+
+// Guard runs body as the outermost code of t, and tells how it ended.
+func (t *Task) Guard(body func()) (trap *Trap, cutOff bool) {
+	defer func() {
+		recovered := recover()
+		if cutOff = recovered == ErrCutOff; !cutOff {
+			trap = AsTrap(recovered)
+		}
+	}()
+	body()
+	return nil, false
+}
+
+// checkEnded keeps a task that outlives its program from acting on what the
+// clean-up did, such as killing its child.
+func (t *Task) checkEnded() {
+	if t.Process.ended.Load() {
+		panic(ErrCutOff)
+	}
+}
+
+// mark returns the commits that t could have seen.
+func (t *Task) mark() Mark {
+	if t.Session == nil {
+		return Mark{}
+	}
+	return t.Session.Seen()
+}
+
+func (t *Task) observe(m Mark) {
+	if t.Session != nil {
+		t.Session.Observe(m)
+	}
+}
 
 // InTransaction reports whether t has a transaction block open.
 func (t *Task) InTransaction() bool { return t.Session != nil && t.Session.InTransaction() }
@@ -96,6 +165,7 @@ func (t *Task) Outward(at Site) {
 	if t.Session != nil {
 		t.Session.AwaitDurable(at)
 	}
+	t.checkEnded()
 }
 
 // Wait runs a blocking operation. A request gives up its turn meanwhile, unless
@@ -106,4 +176,5 @@ func (t *Task) Wait(block func()) {
 		defer t.Turn.Lock()
 	}
 	block()
+	t.checkEnded()
 }

@@ -1,0 +1,142 @@
+package rt
+
+import "slices"
+
+// A List is a `multi T`.
+type List[T any] struct{ Items []T }
+
+// NewList returns a list that takes items over.
+func NewList[T any](items ...T) *List[T] { return &List[T]{items} }
+
+// Range returns the numbers from from up to but excluding to.
+func Range(from, to int64, at Site) *List[int64] {
+	if to <= from {
+		return NewList[int64]()
+	}
+	count := uint64(to - from)
+	CheckAllocation(count, 8, at)
+	items := make([]int64, count)
+	for i := range items {
+		items[i] = from + int64(i)
+	}
+	return NewList(items...)
+}
+
+const badListIndex = "multi index out of range"
+
+// Len returns the number of elements.
+func (l *List[T]) Len() int64 { return int64(len(l.Items)) }
+
+// At returns element i.
+func (l *List[T]) At(i int64, at Site) T {
+	if uint64(i) >= uint64(len(l.Items)) {
+		panic(&Trap{Bounds, badListIndex, at})
+	}
+	return l.Items[i]
+}
+
+// Set replaces element i.
+func (l *List[T]) Set(i int64, v T, at Site) {
+	if uint64(i) >= uint64(len(l.Items)) {
+		panic(&Trap{Bounds, badListIndex, at})
+	}
+	l.Items[i] = v
+}
+
+// Push appends v.
+func (l *List[T]) Push(v T) { l.Items = append(l.Items, v) }
+
+// Pop removes and returns the last element.
+func (l *List[T]) Pop(at Site) (v T) {
+	last := len(l.Items) - 1
+	if last < 0 {
+		panic(&Trap{Bounds, "`pop` on an empty multi", at})
+	}
+	v, l.Items[last] = l.Items[last], v
+	l.Items = l.Items[:last]
+	return v
+}
+
+// Shift removes and returns the first element. The room that it took is given
+// back when Push next moves the list, so a queue stays in bounded memory.
+func (l *List[T]) Shift(at Site) (v T) {
+	items := l.Items
+	if len(items) == 0 {
+		panic(&Trap{Bounds, "`shift` on an empty multi", at})
+	}
+	v, items[0] = items[0], v
+	if len(items) == 1 {
+		l.Items = items[:0] // a queue that keeps running empty reuses its slot
+	} else {
+		l.Items = items[1:]
+	}
+	return v
+}
+
+// Latest returns the last element.
+func (l *List[T]) Latest(at Site) T {
+	if len(l.Items) == 0 {
+		panic(&Trap{Bounds, "latest of an empty multi", at})
+	}
+	return l.Items[len(l.Items)-1]
+}
+
+// First returns the first element, if there is one.
+func (l *List[T]) First() (v T, ok bool) {
+	if len(l.Items) == 0 {
+		return v, false
+	}
+	return l.Items[0], true
+}
+
+// Slice returns a shallow copy of the elements from from up to but excluding
+// to, as far as they exist.
+func (l *List[T]) Slice(from, to int64) *List[T] {
+	from, to = max(from, 0), min(to, l.Len())
+	if from >= to {
+		return NewList[T]()
+	}
+	return NewList(slices.Clone(l.Items[from:to])...)
+}
+
+// Reverse reverses l in place.
+func (l *List[T]) Reverse() { slices.Reverse(l.Items) }
+
+// SortFunc sorts l stably by cmp.
+func (l *List[T]) SortFunc(cmp func(a, b T) int) { slices.SortStableFunc(l.Items, cmp) }
+
+// Sort sorts l. Equal elements cannot be told apart, so any sort is a stable one.
+func Sort[T ~int64 | ~string](l *List[T]) { slices.Sort(l.Items) }
+
+// SortFloats sorts l stably by [FloatCmp].
+func SortFloats(l *List[float64]) {
+	// Only zeros and NaNs can be equal and yet differ, so they sit out the sort.
+	var zeros, nans []float64
+	others := l.Items[:0]
+	for _, x := range l.Items {
+		switch {
+		case x == 0:
+			zeros = append(zeros, x)
+		case x != x:
+			nans = append(nans, x)
+		default:
+			others = append(others, x)
+		}
+	}
+	slices.Sort(others)
+	negatives, _ := slices.BinarySearch(others, 0)
+	l.Items = append(slices.Insert(others, negatives, zeros...), nans...)
+}
+
+// SortBools puts false before true.
+func SortBools(l *List[bool]) {
+	falses := 0
+	for _, b := range l.Items {
+		if !b {
+			falses++
+		}
+	}
+	for i := range l.Items {
+		l.Items[i] = i >= falses
+	}
+}

@@ -1,0 +1,42 @@
+package rt
+
+import "io"
+
+// Print is print.
+func Print(t *Task, line string, at Site) {
+	t.Outward(at)
+	t.Process.writeLine(t.Process.Stdout, line)
+}
+
+// PrintErr is print_err.
+func PrintErr(t *Task, line string, at Site) {
+	t.Outward(at)
+	t.Process.writeLine(t.Process.Stderr, line)
+}
+
+// PrintInt is print_int.
+func PrintInt(t *Task, n int64, at Site) { Print(t, IntToText(n), at) }
+
+// Log writes a line of the runtime's own to stderr. The line may quote what t
+// has seen, so it waits for the disk like any output, but it never traps.
+func (t *Task) Log(line string) {
+	t.Guard(func() { t.Outward("") })
+	if !t.Process.ended.Load() {
+		t.Process.writeLine(t.Process.Stderr, line)
+	}
+}
+
+// keptLineBuffer is the largest buffer that is kept for the next line.
+const keptLineBuffer = 64 << 10
+
+// writeLine writes line and a newline at once. Both streams share the lock,
+// because they are often the same file.
+func (p *Process) writeLine(w io.Writer, line string) {
+	p.output.Lock()
+	defer p.output.Unlock()
+	buf := append(append(p.lineBuffer[:0], line...), '\n')
+	w.Write(buf) // a program goes on when nobody reads its output
+	if cap(buf) <= keptLineBuffer {
+		p.lineBuffer = buf
+	}
+}

@@ -1,0 +1,171 @@
+package rt
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// A Process is what the tasks of one running program share.
+type Process struct {
+	// Stdout and Stderr take the program's lines. Set them before any task runs.
+	Stdout, Stderr io.Writer
+
+	output     sync.Mutex
+	lineBuffer []byte
+
+	store  Store
+	states sync.Map // see State
+
+	mailboxSize int
+	timers      timers
+
+	stop, graceOver latch
+	watchStop       sync.Once
+	ended           atomic.Bool
+
+	signalsMu sync.Mutex
+	signals   []chan os.Signal
+
+	_          [64]byte // keeps the counters' writes off the cache lines that are only read
+	busyActors atomic.Int64
+	spared     atomic.Int64
+}
+
+// Grace is how long a spared task may go on after a stop request.
+const Grace = 10 * time.Second
+
+const (
+	drainTime          = 2 * time.Second
+	defaultMailboxSize = 1024
+)
+
+// A latch is a flag that is set once, and can be waited for.
+type latch struct {
+	context.Context
+	set context.CancelFunc
+}
+
+func newLatch() latch {
+	ctx, cancel := context.WithCancel(context.Background())
+	return latch{ctx, cancel}
+}
+
+// NewProcess returns a process on store, which may be nil.
+func NewProcess(store Store) *Process {
+	p := &Process{
+		Stdout: os.Stdout, Stderr: os.Stderr,
+		store: store, mailboxSize: defaultMailboxSize,
+		stop: newLatch(), graceOver: newLatch(),
+	}
+	if size, err := strconv.ParseUint(os.Getenv("WO_MAILBOX"), 10, 31); err == nil && size > 0 {
+		p.mailboxSize = int(size)
+	}
+	return p
+}
+
+// State returns p's one value of type T, which starts as zero. It is where a
+// module keeps what would otherwise be global. *T may be a [Resource].
+func State[T any](p *Process) *T {
+	state, ok := p.states.Load((*T)(nil))
+	if !ok {
+		state, _ = p.states.LoadOrStore((*T)(nil), new(T))
+	}
+	return state.(*T)
+}
+
+// A Resource is a [State] that holds things which must not outlive their owner.
+type Resource interface {
+	// Release gives up what belongs to owner, an actor that has died, or
+	// everything if owner is nil, because the program is ending.
+	Release(owner *Task)
+}
+
+func (p *Process) release(owner *Task) {
+	for _, state := range p.states.Range {
+		if resource, ok := state.(Resource); ok {
+			resource.Release(owner)
+		}
+	}
+}
+
+// OnSignal calls handle, on a goroutine of its own, when one of signals arrives.
+func (p *Process) OnSignal(handle func(), signals ...os.Signal) {
+	arrived := make(chan os.Signal, 1)
+	p.signalsMu.Lock()
+	defer p.signalsMu.Unlock()
+	p.signals = append(p.signals, arrived)
+	signal.Notify(arrived, signals...)
+	go func() {
+		for range arrived {
+			handle()
+		}
+	}()
+}
+
+func (p *Process) releaseSignals() {
+	p.signalsMu.Lock()
+	defer p.signalsMu.Unlock()
+	for _, arrived := range p.signals {
+		signal.Stop(arrived)
+		close(arrived)
+	}
+	p.signals = nil
+}
+
+// WatchForStop turns SIGTERM and SIGINT into stop requests from now on.
+func (p *Process) WatchForStop() {
+	p.watchStop.Do(func() { p.OnSignal(p.RequestStop, syscall.SIGTERM, syscall.SIGINT) })
+}
+
+// RequestStop ends the waits of every task: now, or after [Grace] if it is spared.
+func (p *Process) RequestStop() {
+	if !p.StopRequested() {
+		p.stop.set()
+		time.AfterFunc(Grace, p.graceOver.set)
+	}
+}
+
+// StopRequested reports whether a stop has been requested.
+func (p *Process) StopRequested() bool { return p.stop.Err() != nil }
+
+// StopRequest returns a channel that is closed at a stop request, whoever is spared.
+func (p *Process) StopRequest() <-chan struct{} { return p.stop.Done() }
+
+// drain lets the actors finish their mail. It polls, so that they need not
+// report to anybody each time they go idle.
+func (p *Process) drain() {
+	for start := time.Now(); p.busyActors.Load() > 0; time.Sleep(time.Millisecond) {
+		jobRunning := p.spared.Load() > 0 && p.graceOver.Err() == nil
+		if time.Since(start) >= drainTime && !jobRunning {
+			return
+		}
+	}
+}
+
+// Close ends the program: it cuts off its tasks, kills its children, closes its
+// handles and its store, and gives back its signals.
+func (p *Process) Close() error {
+	defer p.releaseSignals()
+	return p.end()
+}
+
+func (p *Process) end() error {
+	if p.ended.Swap(true) {
+		return nil
+	}
+	p.timers.discard()
+	p.release(nil)
+	p.stop.set()
+	p.graceOver.set()
+	if p.store == nil {
+		return nil
+	}
+	return p.store.Close()
+}

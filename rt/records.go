@@ -1,0 +1,25 @@
+package rt
+
+// Stat is the record that fs.stat gives.
+type Stat struct {
+	Size, Mtime, Inode int64
+	Dir                bool
+}
+
+// TimeParts is the record that time.local gives.
+type TimeParts struct{ Year, Month, Day, Hour, Minute, Second, Dow int64 }
+
+// Proc is the record that proc.run gives.
+type Proc struct {
+	Code     int64
+	Out, Err string
+}
+
+// Child is the record that proc.spawn gives. Id is the language's id, capitalised.
+type Child struct{ Id, Stdin, Stdout, Stderr int64 }
+
+// Signal is the message that signal.on sends.
+type Signal struct{ Sig int64 }
+
+// TermSize is the record that term.size gives.
+type TermSize struct{ Cols, Rows int64 }

@@ -1,0 +1,85 @@
+package rt
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"syscall"
+)
+
+// A Program is what [Run] runs.
+type Program struct {
+	Main func(t *Task, args *List[string]) int64
+	Open func() (Store, error) // nil without tables
+
+	// End is blamed if main returns having seen a commit that was then lost.
+	End Site
+
+	// Stdout and Stderr replace the process's own for printed lines, unless nil.
+	Stdout, Stderr io.Writer
+}
+
+// The exit statuses that are not main's own.
+const (
+	statusTrapped = 1
+	statusRefused = 2
+)
+
+// Main is the whole of a generated func main.
+func Main(program Program) {
+	// The signals stay ours to the last, so that a late one cannot change the status.
+	os.Exit(NewProcess(nil).run(program, os.Args[1:]))
+}
+
+// Run runs program from opening its store to closing it, and returns its exit status.
+func Run(program Program, args []string) (status int) {
+	p := NewProcess(nil)
+	defer p.releaseSignals()
+	return p.run(program, args)
+}
+
+func (p *Process) run(program Program, args []string) (status int) {
+	p.Stdout, p.Stderr = cmp.Or(program.Stdout, p.Stdout), cmp.Or(program.Stderr, p.Stderr)
+
+	// Caught rather than ignored, which children would inherit. Waiting for a
+	// signal also keeps Go from calling a cycle of actor calls a fatal deadlock.
+	p.OnSignal(func() {}, syscall.SIGPIPE)
+
+	if program.Open != nil {
+		store, err := program.Open()
+		if err != nil {
+			p.writeLine(p.Stderr, err.Error())
+			return statusRefused
+		}
+		p.store = store
+	}
+	status = p.NewTask().runMain(program, args)
+	if err := p.end(); err != nil {
+		p.writeLine(p.Stderr, err.Error())
+	}
+	return status
+}
+
+func (t *Task) runMain(program Program, args []string) (status int) {
+	trap, _ := t.Guard(func() { status = int(program.Main(t, NewList(slices.Clone(args)...)) & 255) })
+	if trap == nil {
+		t.Spare(false)
+		if t.Process.StopRequested() {
+			t.Process.drain()
+		}
+		trap, _ = t.Guard(func() { t.Outward(cmp.Or(program.End, "main")) })
+	}
+	if trap != nil {
+		t.Log(trap.Report())
+		return statusTrapped
+	}
+	return status
+}
+
+// Report returns the lines that tell of an uncaught trap.
+func (t *Trap) Report() string {
+	file, line, _ := t.At.parts()
+	return fmt.Sprintf("%v\n  at %s:%d", t, file, line)
+}
