@@ -62,7 +62,7 @@ func (w *walker) rebind(p place) {
 		return
 	}
 	for _, loan := range p.root.stands.root.loans {
-		if loan.parent == p.root {
+		if p.root.parent == nil || loan.parent == p.root {
 			w.refuseWrite(p, loan)
 			return
 		}

@@ -121,7 +121,7 @@ func decodeDependency(deps section, key string) Dependency {
 	isGit := dep.Git != "" && dep.Rev != "" && len(entry.values) == 2
 	isPath := dep.Path != "" && len(entry.values) == 1
 	switch {
-	case !isUseSegment(key):
+	case !isName(key):
 		deps.refuse(key, "cannot follow `use`; a key is one name that is no keyword")
 	case !isGit && !isPath:
 		deps.refuse(key, `must be { git = "…", rev = "…" } or { path = "…" }`)
@@ -133,14 +133,14 @@ func decodeDependency(deps section, key string) Dependency {
 	return dep
 }
 
-// isUseSegment asks the parser, which alone knows what a name is.
-func isUseSegment(key string) bool {
-	file := syntax.Parse(source.NewFile("", "", []byte("use "+key)), nil, new(diag.List))
+// isName asks the parser, which alone knows what a name is.
+func isName(text string) bool {
+	file := syntax.Parse(source.NewFile("", "", []byte("use "+text)), nil, new(diag.List))
 	if len(file.Decls) != 1 {
 		return false
 	}
 	use, ok := file.Decls[0].(*syntax.Use)
-	return ok && len(use.Path) == 1 && use.Path[0].Name == key
+	return ok && len(use.Path) == 1 && use.Path[0].Name == text
 }
 
 // isTooNew reports whether demand is ">= X.Y.Z" or "X.Y.Z" for a later language.

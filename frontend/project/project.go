@@ -5,6 +5,7 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -56,6 +57,11 @@ type File struct {
 // the cache. Mistakes in sources go to Diags; an error means that there is no
 // program to check.
 func Load(path string, opts Options) (*Project, error) {
+	for _, flag := range opts.Flags {
+		if !isName(flag) {
+			return nil, fmt.Errorf("the build flag %q is not a bare name, such as DEBUG", flag)
+		}
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
