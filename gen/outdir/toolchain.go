@@ -1,0 +1,86 @@
+package outdir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// A generated module builds the same wherever it lies: no workspace, vendor
+// directory or repository around it counts, and its path is not in the result,
+// so Go's build cache serves a copy in any directory.
+var (
+	buildFlags = []string{"-trimpath", "-buildvcs=false", "-mod=readonly"}
+	buildEnv   = []string{"GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0"}
+)
+
+// ErrNoGo means that the Go toolchain is not installed.
+var ErrNoGo = errors.New("the go command is not on the PATH; install Go, or use `wo run`, which needs none")
+
+// inScratch calls use with a temporary directory that holds files.
+func inScratch(files Files, use func(dir string) error) error {
+	if _, err := exec.LookPath("go"); err != nil {
+		return ErrNoGo
+	}
+	dir, err := os.MkdirTemp("", "wo-module-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	for name, content := range files {
+		if err := writeFile(filepath.Join(dir, name), content); err != nil {
+			return err
+		}
+	}
+	return use(dir)
+}
+
+// Build compiles the module into the executable output, with env added to the
+// environment of the go command.
+func Build(ctx context.Context, files Files, output string, env ...string) error {
+	output, err := filepath.Abs(output)
+	if err != nil {
+		return err
+	}
+	return inScratch(files, func(dir string) error {
+		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"build"}, buildFlags, []string{"-o", output, "."})...)
+		build.Dir = dir
+		build.Env = slices.Concat(build.Environ(), buildEnv, env)
+		if said, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("go build: %w\n%s", err, strings.TrimSpace(string(said)))
+		}
+		return nil
+	})
+}
+
+// Verify type-checks every package of the module.
+func Verify(files Files) error {
+	return inScratch(files, func(dir string) error {
+		loaded, err := packages.Load(&packages.Config{
+			Mode:       packages.NeedName | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes,
+			Dir:        dir,
+			Env:        slices.Concat(os.Environ(), buildEnv, []string{"GOPACKAGESDRIVER=off"}),
+			BuildFlags: buildFlags,
+		}, "./...")
+		if err != nil {
+			return err
+		}
+		var faults []string
+		for pkg := range packages.Postorder(loaded) {
+			for _, fault := range pkg.Errors {
+				faults = append(faults, strings.ReplaceAll(fault.Error(), dir+string(filepath.Separator), ""))
+			}
+		}
+		if len(faults) > 0 {
+			return fmt.Errorf("the generated Go does not type-check:\n%s", strings.Join(faults, "\n"))
+		}
+		return nil
+	})
+}
