@@ -1,0 +1,84 @@
+package fs
+
+import (
+	"cmp"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"wo/rt"
+	"wo/rt/std/syserr"
+)
+
+// Write is fs.write.
+func Write(t *rt.Task, path, data string, at rt.Site) {
+	t.Outward(at)
+	syserr.Check(write(path, data), at)
+}
+
+func write(path, data string) error {
+	// Renaming would replace even a file that we may not write, so ask first.
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if errors.Is(err, os.ErrNotExist) {
+		return replace(followLinks(path), data, nil)
+	}
+	if err != nil {
+		return err
+	}
+	old, err := file.Stat()
+	if err == nil && !old.Mode().IsRegular() { // a device or a pipe must stay one
+		_, err = file.WriteString(data)
+		return cmp.Or(err, file.Close())
+	}
+	if err := cmp.Or(err, file.Close()); err != nil {
+		return err
+	}
+	return replace(followLinks(path), data, old)
+}
+
+// followLinks returns the file that path leads to, which need not exist. Paths
+// are joined by hand, because cleaning one changes what .. means after a link.
+func followLinks(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.Split(path)
+			target = dir + target
+		}
+		path = target
+	}
+	return path
+}
+
+// replace renames a complete new file to path. It keeps the access rights of the
+// old one, if there is one.
+func replace(path, data string, old os.FileInfo) (err error) {
+	mode := os.FileMode(fileMode)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	dir, _ := filepath.Split(path)
+	draft, err := os.OpenFile(dir+".wo-"+strconv.FormatUint(rand.Uint64(), 36), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			os.Remove(draft.Name())
+		}
+	}()
+	if old != nil {
+		copyAccess(draft, old)
+	}
+	_, err = draft.WriteString(data)
+	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

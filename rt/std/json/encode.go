@@ -1,0 +1,137 @@
+// Package json has the primitives behind json.encode and json.decode. It knows
+// no program types: each back end walks those, and calls it for the leaves.
+package json
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+	"sync"
+
+	"wo/rt"
+)
+
+// An Encoder collects one document. Its user writes the punctuation with Raw.
+type Encoder struct {
+	Task *rt.Task // for reading rows
+	At   rt.Site
+
+	buf   []byte
+	depth int
+}
+
+var encoders = sync.Pool{New: func() any { return new(Encoder) }}
+
+// keptBuffer is the largest buffer that is kept for another document.
+const keptBuffer = 1 << 20
+
+// Encode returns the document that encode writes for v.
+func Encode[T any](t *rt.Task, v T, encode func(*Encoder, T), at rt.Site) string {
+	e := encoders.Get().(*Encoder)
+	e.Task, e.At = t, at
+	encode(e, v)
+	return e.finish()
+}
+
+func (e *Encoder) finish() string {
+	if cap(e.buf) > keptBuffer {
+		return rt.Freeze(e.buf)
+	}
+	document := string(e.buf)
+	*e = Encoder{buf: e.buf[:0]}
+	encoders.Put(e)
+	return document
+}
+
+// Raw writes s as it is.
+func (e *Encoder) Raw(s string) { e.buf = append(e.buf, s...) }
+
+// Null writes null.
+func (e *Encoder) Null() { e.Raw("null") }
+
+// Int writes n.
+func (e *Encoder) Int(n int64) { e.buf = strconv.AppendInt(e.buf, n, 10) }
+
+// Bool writes b.
+func (e *Encoder) Bool(b bool) { e.buf = strconv.AppendBool(e.buf, b) }
+
+// Float writes x, or null if it is not finite.
+func (e *Encoder) Float(x float64) {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		e.Null()
+		return
+	}
+	e.buf = rt.AppendFloat(e.buf, x)
+}
+
+// Bytes writes b as a string in base 64.
+func (e *Encoder) Bytes(b string) {
+	e.buf = append(base64.StdEncoding.AppendEncode(append(e.buf, '"'), rt.View(b)), '"')
+}
+
+// Text writes s as a string, escaping only what JSON forbids.
+func (e *Encoder) Text(s string) {
+	buf := append(e.buf, '"')
+	for {
+		n := plainPrefix(s)
+		buf = append(buf, s[:n]...)
+		if n == len(s) {
+			break
+		}
+		buf, s = appendEscape(buf, s[n]), s[n+1:]
+	}
+	e.buf = append(buf, '"')
+}
+
+func appendEscape(buf []byte, b byte) []byte {
+	const hex = "0123456789abcdef"
+	switch b {
+	case '"', '\\':
+		return append(buf, '\\', b)
+	case '\b', '\t', '\n', '\f', '\r':
+		return append(buf, '\\', "btn_fr"[b-'\b'])
+	}
+	return append(buf, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
+}
+
+// plainPrefix returns how many leading bytes of s stand for themselves in a
+// JSON string: all but quotes, backslashes and control bytes.
+func plainPrefix(s string) (n int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; n+8 <= len(s); n += 8 {
+		// Subtracting sets the high bit of the first byte that is too small for it.
+		w := binary.LittleEndian.Uint64(rt.View(s)[n:])
+		special := (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)
+		if special &= highs &^ w; special != 0 {
+			return n + bits.TrailingZeros64(special)/8
+		}
+	}
+	for n < len(s) && s[n] >= ' ' && s[n] != '"' && s[n] != '\\' {
+		n++
+	}
+	return n
+}
+
+// Enter comes before a value of a recursive type, so that a cycle traps.
+func (e *Encoder) Enter() {
+	e.depth++
+	rt.CheckDepth(e.depth, e.At)
+}
+
+// Leave comes after the value that Enter came before.
+func (e *Encoder) Leave() { e.depth-- }
+
+// KeyStart comes before a map's key, and returns the argument for KeyEnd.
+func (e *Encoder) KeyStart() int { return len(e.buf) }
+
+// KeyEnd makes a string of the key, unless it is one, and writes the colon.
+func (e *Encoder) KeyEnd(start int) {
+	if key := e.buf[start:]; len(key) == 0 || key[0] != '"' {
+		text := string(key)
+		e.buf = e.buf[:start]
+		e.Text(text)
+	}
+	e.buf = append(e.buf, ':')
+}

@@ -1,0 +1,102 @@
+package net
+
+import (
+	"net"
+	"os"
+	"syscall"
+	"time"
+
+	"wo/rt"
+	"wo/rt/std/handle"
+	"wo/rt/std/syserr"
+)
+
+// Listen is net.listen.
+func Listen(t *rt.Task, host string, port int64, at rt.Site) int64 {
+	address := tcpAddress(host, port, at)
+	if host == "" {
+		syserr.Check(syscall.EADDRNOTAVAIL, at)
+	}
+	network := "tcp"
+	if net.ParseIP(host).To4() != nil {
+		network = "tcp4" // or Go would take 0.0.0.0 to include IPv6
+	}
+	t.Outward(at)
+	l, err := net.Listen(network, address)
+	check(err, at)
+	return addListener(t, l)
+}
+
+// ListenUnix is net.listen_unix.
+func ListenUnix(t *rt.Task, path string, at rt.Site) int64 {
+	address := unixAddress(path, at)
+	t.Outward(at)
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSocket != 0 {
+		syserr.Check(os.Remove(path), at)
+	}
+	l, err := net.ListenUnix("unix", address)
+	check(err, at)
+	l.SetUnlinkOnClose(false)
+	return addListener(t, l)
+}
+
+// Accept is net.accept.
+func Accept(t *rt.Task, l int64, at rt.Site) int64 { return handle.Add(t, AcceptConn(t, l, at)) }
+
+// AcceptConn is [Accept] for a connection that gets no handle yet.
+func AcceptConn(t *rt.Task, l int64, at rt.Site) net.Conn {
+	conn, err := accept(t, l, 0, at)
+	handle.Check(err, at)
+	return conn
+}
+
+// AcceptWithin is net.accept_dl.
+func AcceptWithin(t *rt.Task, l, ms int64, at rt.Site) rt.Opt[int64] {
+	conn, err := accept(t, l, ms, at)
+	if !handle.InTime(err, at) {
+		return rt.Opt[int64]{}
+	}
+	return rt.Some(handle.Add(t, conn))
+}
+
+func accept(t *rt.Task, id, ms int64, at rt.Site) (conn net.Conn, err error) {
+	h := handle.Get(t, id, at)
+	l := listenerIn(h, at)
+	err = h.Await(t, handle.Input, ms, func() (err error) {
+		conn, err = l.Accept()
+		return err
+	})
+	return conn, err
+}
+
+// Listener returns the listener that the handle l names.
+func Listener(t *rt.Task, l int64, at rt.Site) net.Listener {
+	return listenerIn(handle.Get(t, l, at), at)
+}
+
+func listenerIn(h *handle.Handle, at rt.Site) net.Listener {
+	switch conn := h.Conn.(type) {
+	case listener:
+		return conn.socket
+	case net.Conn:
+		panic(syserr.Trap(syserr.Message(syscall.EINVAL), at))
+	}
+	panic(syserr.Trap(syserr.Message(syscall.ENOTSOCK), at))
+}
+
+// A socket is a TCP or Unix listener.
+type socket interface {
+	net.Listener
+	syscall.Conn
+	SetDeadline(time.Time) error
+}
+
+// A listener is a socket as a [handle.Conn].
+type listener struct{ socket }
+
+func addListener(t *rt.Task, l net.Listener) int64 { return handle.Add(t, listener{l.(socket)}) }
+
+func (listener) Read([]byte) (int, error)                   { return 0, syscall.ENOTCONN }
+func (listener) Write([]byte) (int, error)                  { return 0, syscall.EPIPE }
+func (l listener) SetReadDeadline(deadline time.Time) error { return l.SetDeadline(deadline) }
+func (listener) SetWriteDeadline(time.Time) error           { return nil }

@@ -1,0 +1,118 @@
+// Package proc is the standard module proc.
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"sync"
+
+	"wo/rt"
+	"wo/rt/std/syserr"
+)
+
+// notStarted is the exit code of a program that could not be started.
+const notStarted = 127
+
+type child struct {
+	process  *os.Process // nil if it never started
+	terminal *os.File    // our side of its terminal, if it has one
+	exited   chan struct{}
+	code     int64 // set once it has exited
+	awaited  bool  // guarded by the family's lock
+}
+
+func (c *child) kill() {
+	if c.process != nil {
+		c.process.Kill()
+	}
+}
+
+func (c *child) hasExited() bool {
+	select {
+	case <-c.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// A family is the children of one program.
+type family struct {
+	mu      sync.Mutex
+	running map[*child]*rt.Task // with the actor that started each
+	spawned map[int64]*child    // by id, until their exit code is collected
+	lastID  int64
+	ended   bool
+}
+
+func familyOf(t *rt.Task) *family { return rt.State[family](t.Process) }
+
+func command(name string, args *rt.List[string]) *exec.Cmd {
+	cmd := exec.Command(name, args.Items...)
+	if errors.Is(cmd.Err, exec.ErrDot) { // the user's PATH says to look there
+		cmd.Err = nil
+	}
+	return cmd
+}
+
+// start starts cmd, whose streams are all files, and closes the child's ends.
+func start(t *rt.Task, cmd *exec.Cmd, childEnds ...*os.File) *child {
+	defer closeAll(childEnds)
+	c := &child{exited: make(chan struct{})}
+
+	// Holding the lock keeps a child from starting unseen as the program ends.
+	f := familyOf(t)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.ended || cmd.Start() != nil {
+		c.code = notStarted
+		close(c.exited)
+		return c
+	}
+	c.process = cmd.Process
+	if f.running == nil {
+		f.running = make(map[*child]*rt.Task)
+	}
+	f.running[c] = t.Owner()
+	go func() {
+		cmd.Wait()
+		c.code = int64(cmd.ProcessState.ExitCode())
+		close(c.exited)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		delete(f.running, c)
+	}()
+	return c
+}
+
+// Release kills the children of an actor that has died, or of the whole program.
+func (f *family) Release(owner *rt.Task) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.ended = f.ended || owner == nil
+	for c, starter := range f.running {
+		if owner == nil || owner == starter {
+			c.kill()
+		}
+	}
+}
+
+// pipes returns the two ends of n new pipes.
+func pipes(n int, at rt.Site) (readers, writers []*os.File) {
+	for range n {
+		r, w, err := os.Pipe()
+		if err != nil {
+			closeAll(append(readers, writers...))
+			syserr.Check(err, at)
+		}
+		readers, writers = append(readers, r), append(writers, w)
+	}
+	return readers, writers
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}
