@@ -1,0 +1,311 @@
+package disk
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"wo/rt/db/vfs"
+	"wo/rt/db/wire"
+)
+
+// ErrNoStore reports a directory that holds no store.
+var ErrNoStore = errors.New("no store")
+
+// A Damage is a place where stored data is not as it was written.
+type Damage struct {
+	Path   string
+	Offset int64
+	Cause  string
+}
+
+func (d *Damage) Error() string {
+	return fmt.Sprintf("the store is damaged: %s, offset %d: %s; restore a backup, or copy what precedes the damage with `wo db salvage %s DEST`",
+		d.Path, d.Offset, d.Cause, filepath.Dir(d.Path))
+}
+
+// An Image is a store opened for reading. It changes nothing and needs no lock.
+// The sizes in its layout are known once the logs have been read, and later
+// readings stop at the same places, whatever has been appended since.
+type Image struct {
+	Layout
+	Schema []byte
+
+	// Salvage makes damage end the data quietly. Damage then tells where it was.
+	Salvage bool
+	Damage  *Damage
+	// Progress, if set, is told the number of bytes in each frame that is read.
+	Progress func(bytes int64)
+
+	dir      *Dir
+	snapshot vfs.File
+	body     int64 // the offset of the snapshot's first operations
+	first    uint32
+	logs     []vfs.File
+	missing  *Damage // a log that should follow those in logs
+	measured bool
+}
+
+// Read opens the store's files, and reads its schema.
+func (d *Dir) Read() (*Image, error) {
+	names, err := d.FS.List(d.Path)
+	if err != nil {
+		return nil, err
+	}
+	snapshots, logs := d.numbers(names, snapshotPrefix), d.numbers(names, logPrefix)
+	if len(snapshots) == 0 {
+		return nil, d.explainNoSnapshot(logs)
+	}
+	number := snapshots[len(snapshots)-1]
+	from, _ := slices.BinarySearch(logs, number)
+	return d.open(number, logs[from:])
+}
+
+func (d *Dir) explainNoSnapshot(logs []uint64) error {
+	for _, number := range logs { // an empty one is from a creation that was interrupted
+		f, err := d.FS.Open(d.file(logPrefix, number), vfs.Read)
+		if err != nil {
+			return err
+		}
+		size, err := f.Size()
+		f.Close()
+		if err != nil {
+			return err
+		}
+		if size > 0 || number > 1 {
+			return &Damage{Path: d.file(snapshotPrefix, logs[0]), Cause: "the file is missing"}
+		}
+	}
+	return fmt.Errorf("%s holds %w", d.Path, ErrNoStore)
+}
+
+func (d *Dir) open(snapshot uint64, logs []uint64) (_ *Image, err error) {
+	im := &Image{dir: d, Layout: Layout{Snapshot: File{Number: snapshot}}}
+	if im.snapshot, err = d.FS.Open(d.file(snapshotPrefix, snapshot), vfs.Read); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			im.Close()
+		}
+	}()
+	for i := range max(len(logs), 1) {
+		number := snapshot + uint64(i)
+		if i == len(logs) || logs[i] != number {
+			im.missing = &Damage{Path: d.file(logPrefix, number), Cause: "the file is missing"}
+			break
+		}
+		f, err := d.FS.Open(d.file(logPrefix, number), vfs.Read)
+		if err != nil {
+			return nil, err
+		}
+		im.logs, im.Logs = append(im.logs, f), append(im.Logs, File{Number: number})
+	}
+	return im, im.readHeader()
+}
+
+// Close closes the files.
+func (im *Image) Close() {
+	im.snapshot.Close()
+	for _, f := range im.logs {
+		f.Close()
+	}
+}
+
+func (im *Image) readHeader() (err error) {
+	if im.Snapshot.Size, err = im.snapshot.Size(); err != nil {
+		return err
+	}
+	header := make([]byte, snapshotHeader)
+	if _, err := im.snapshot.ReadAt(header, 0); err != nil && err != io.EOF {
+		return err
+	}
+	if string(header[:len(magic)]) != magic || le.Uint32(header[24:]) != crc32.ChecksumIEEE(header[:24]) {
+		return &Damage{Path: im.dir.file(snapshotPrefix, im.Snapshot.Number), Cause: "the header fails its checksum"}
+	}
+	if version := le.Uint32(header[8:]); version != Version {
+		return fmt.Errorf("the store in %s is in a newer format (version %d; this program reads version %d); build the program with a newer wo",
+			im.dir.Path, version, Version)
+	}
+	im.salt, im.first = le.Uint64(header[12:]), le.Uint32(header[20:])
+	r := im.snapshotFrames(snapshotHeader, 0)
+	im.Schema, err = r.require()
+	im.body = r.offset
+	return err
+}
+
+// Malformed returns the damage of a schema that has a good checksum and makes no sense.
+func (im *Image) Malformed(cause error) error {
+	return &Damage{im.dir.file(snapshotPrefix, im.Snapshot.Number), snapshotHeader, cause.Error()}
+}
+
+// Replay emits every operation of the store in order. An error from emit that
+// wraps [wire.ErrMalformed] counts as damage.
+func (im *Image) Replay(emit Emit) error {
+	if err := im.replaySnapshot(emit); err != nil {
+		return im.tolerate(err, func() { im.logs, im.missing = nil, nil })
+	}
+	return im.replayLogs(emit)
+}
+
+// tolerate returns err, unless it is damage that a salvage stops at.
+func (im *Image) tolerate(err error, stop func()) error {
+	damage, ok := errors.AsType[*Damage](err)
+	if !ok || !im.Salvage {
+		return err
+	}
+	im.Damage = damage
+	stop()
+	return nil
+}
+
+func (im *Image) snapshotFrames(offset int64, number uint32) *frameReader {
+	n := im.Snapshot.Number
+	return im.frames(im.snapshot, im.dir.file(snapshotPrefix, n), snapshotFraming(im.salt, n), offset, im.Snapshot.Size, number)
+}
+
+func (im *Image) replaySnapshot(emit Emit) error {
+	r := im.snapshotFrames(im.body, 1)
+	for {
+		payload, err := r.require()
+		if err != nil || len(payload) == 0 {
+			return err
+		}
+		if err := r.emit(payload, emit); err != nil {
+			return err
+		}
+	}
+}
+
+func (im *Image) replayLogs(emit Emit) error {
+	im.next = im.first
+	for i := range im.logs {
+		if err := im.replayLog(i, emit); err != nil {
+			return im.tolerate(err, func() { im.logs, im.missing, im.measured = im.logs[:i+1], nil, true })
+		}
+	}
+	im.measured = true
+	if im.missing != nil {
+		return im.tolerate(im.missing, func() { im.missing = nil })
+	}
+	return nil
+}
+
+func (im *Image) replayLog(i int, emit Emit) (err error) {
+	log := &im.Logs[i]
+	limit := log.Size
+	if !im.measured {
+		if limit, err = im.logs[i].Size(); err != nil {
+			return err
+		}
+		log.Size = 0
+	}
+	r := im.frames(im.logs[i], im.dir.file(logPrefix, log.Number), logFraming(im.salt, log.Number), 0, limit, im.next)
+	for r.offset < limit {
+		payload, ok, err := r.read()
+		if err != nil {
+			return err
+		}
+		if !ok {
+			return im.judgeTail(i, r)
+		}
+		if err := r.emit(payload, emit); err != nil {
+			return err
+		}
+		if im.next = r.number; !im.measured {
+			log.last, log.Size = r.last, r.offset
+		}
+	}
+	return nil
+}
+
+// judgeTail tells whether the bytes that follow the last good frame of a log are damage.
+func (im *Image) judgeTail(i int, r *frameReader) error {
+	tail := make([]byte, r.limit-r.offset)
+	if _, err := im.logs[i].ReadAt(tail, r.offset); err != nil {
+		return err
+	}
+	if r.validHeader(tail, r.offset) && frameNumber(tail) != r.number && i > 0 {
+		previous := im.Logs[i-1]
+		return &Damage{im.dir.file(logPrefix, previous.Number), previous.Size, "records are missing from here on"}
+	}
+	if im.measured || !r.unfinished(tail, r.number, r.offset) {
+		return r.badFrame()
+	}
+	return nil
+}
+
+// A frameReader reads consecutive frames.
+type frameReader struct {
+	framing
+	path          string
+	in            *bufio.Reader
+	offset, limit int64
+	last          int64  // the offset of the frame just read
+	number        uint32 // of the next frame
+	frame         []byte
+	op            wire.Op
+	progress      func(int64)
+}
+
+func (im *Image) frames(f vfs.File, path string, framing framing, offset, limit int64, number uint32) *frameReader {
+	in := bufio.NewReaderSize(io.NewSectionReader(f, offset, limit-offset), int(min(limit-offset, 128<<10)))
+	return &frameReader{framing: framing, path: path, in: in, offset: offset, limit: limit, number: number, progress: im.Progress}
+}
+
+// read returns the next payload, valid until the next call, if a good frame is next.
+func (r *frameReader) read() (payload []byte, ok bool, err error) {
+	if r.limit-r.offset < frameOverhead {
+		return nil, false, nil
+	}
+	header, err := r.in.Peek(frameHeader)
+	if err != nil {
+		return nil, false, err
+	}
+	size := frameSize(header)
+	if frameNumber(header) != r.number || size > r.limit-r.offset || !r.validHeader(header, r.offset) {
+		return nil, false, nil
+	}
+	r.frame = slices.Grow(r.frame[:0], int(size))[:size]
+	if _, err := io.ReadFull(r.in, r.frame); err != nil || !validBody(r.frame) {
+		return nil, false, err
+	}
+	r.last, r.offset = r.offset, r.offset+size
+	r.number++
+	if r.progress != nil {
+		r.progress(size)
+	}
+	return r.frame[frameHeader : size-1], true, nil
+}
+
+// require is read for a place where a frame must be.
+func (r *frameReader) require() ([]byte, error) {
+	payload, ok, err := r.read()
+	if err == nil && !ok {
+		err = r.badFrame()
+	}
+	return payload, err
+}
+
+func (r *frameReader) badFrame() error {
+	return &Damage{r.path, r.offset, "the record there is cut short or fails its checksum"}
+}
+
+// emit emits the operations in the frame just read.
+func (r *frameReader) emit(payload []byte, emit Emit) (err error) {
+	for ops := (wire.Reader{Data: payload}); len(ops.Data) > 0 && err == nil; {
+		if ops.Op(&r.op); ops.Malformed || r.op.ID < 0 {
+			err = wire.ErrMalformed
+		} else {
+			err = emit(&r.op)
+		}
+	}
+	if errors.Is(err, wire.ErrMalformed) {
+		return &Damage{r.path, r.last, err.Error()}
+	}
+	return err
+}

@@ -1,0 +1,324 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"wo/rt/db/vfs"
+)
+
+// The limits on sizes, in bytes of the stored encoding.
+const (
+	MaxCommit = 1 << 30
+	MaxRow    = 1 << 30
+	maxBatch  = 2*MaxCommit - 1<<20 // keeps a frame's length within 31 bits
+)
+
+// The reasons for refusing a commit that do not come from the disk.
+var (
+	ErrClosed         = errors.New("the store is closed")
+	ErrCommitTooLarge = errors.New("it is larger than the limit of 1 GiB; split it into several transactions")
+	ErrRowTooLarge    = errors.New("a row is larger than the limit of 1 GiB")
+	errUnsettled      = errors.New("it builds on a commit that was lost")
+)
+
+// A Log makes commits durable. They are numbered from 1 as they are staged, and
+// reach the disk in that order, in batches: the first task to wait writes all
+// that is staged, so a lone writer hands nothing off and a crowd shares a sync.
+//
+// If a batch fails, it and all that is staged behind it are lost. The log is then
+// unsettled, and refuses commits until its owner has undone them in memory.
+type Log struct {
+	report func(message string)
+	onLoss func()
+
+	latest    atomic.Uint64 // the last commit whose effects are in memory
+	durable   atomic.Uint64 // commits up to it are on disk, or else in lost
+	anyLost   atomic.Bool
+	unsettled atomic.Bool
+
+	mu      sync.Mutex
+	changed sync.Cond
+	dir     *Dir // nil until Start
+	layout  Layout
+	file    vfs.File // the last of layout.Logs
+
+	staged   uint64
+	batch    []byte // an open frame with the commits that are staged
+	spare    []byte
+	writing  int64 // the size of the frame that is being written, or 0
+	paused   bool  // no write may start
+	reserved int64 // the length of the file
+	unsealed bool  // the last frame holds commits
+
+	lost   []span
+	debris bool  // a lost frame may still be in the file
+	broken error // why no more commits are accepted
+
+	compactor
+}
+
+// A span is the commits after one, up to and including another.
+type span struct{ after, last uint64 }
+
+// NewLog returns a log that has no files yet. report is told the causes of
+// failures. onLoss is called, with no lock held, when the log becomes unsettled.
+func NewLog(report func(message string), onLoss func()) *Log {
+	l := &Log{report: report, onLoss: onLoss, batch: openFrame(nil)}
+	l.changed.L = &l.mu
+	return l
+}
+
+// Start takes over a locked directory whose store has been read to its end. live
+// is about the size that a snapshot of the rows would have.
+func (l *Log) Start(d *Dir, layout *Layout, live int64) (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.broken != nil {
+		return l.broken
+	}
+	if !layout.fresh {
+		if err := d.repair(layout); err != nil {
+			return err
+		}
+	}
+	l.layout = *layout
+	if l.file, err = d.FS.Open(d.file(logPrefix, l.active().Number), vfs.Update); err != nil {
+		return err
+	}
+	l.dir, l.live, l.reserved = d, live, l.active().Size
+	l.unsealed = l.active().Size-l.active().last > frameOverhead
+	l.compactIfDue()
+	return nil
+}
+
+func (l *Log) active() *File { return &l.layout.Logs[len(l.layout.Logs)-1] }
+
+// Latest returns the number of the last commit whose effects are in memory.
+func (l *Log) Latest() uint64 { return l.latest.Load() }
+
+// Durable returns the number of the last commit that has reached the disk.
+func (l *Log) Durable() uint64 { return l.durable.Load() }
+
+// Unsettled reports whether commits after Durable are lost, yet still in memory.
+func (l *Log) Unsettled() bool { return l.unsettled.Load() }
+
+// Settle tells the log that the lost commits have been undone.
+func (l *Log) Settle() {
+	l.latest.Store(l.durable.Load())
+	l.unsettled.Store(false)
+}
+
+// Lost reports whether a commit is known not to have reached the disk.
+func (l *Log) Lost(commit uint64) bool {
+	if !l.anyLost.Load() {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.isLost(commit)
+}
+
+func (l *Log) isLost(commit uint64) bool {
+	i := sort.Search(len(l.lost), func(i int) bool { return l.lost[i].last >= commit })
+	return i < len(l.lost) && l.lost[i].after < commit
+}
+
+// Stage queues a commit and returns its number. The space for it is claimed now,
+// so that a full disk refuses it before anyone has seen it. growth is the change
+// that it makes to the size of the live rows.
+func (l *Log) Stage(ops []byte, growth int64) (uint64, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.admit(len(ops)); err != nil {
+		if err != ErrClosed && err != errUnsettled {
+			l.report("commit failed: " + err.Error())
+		}
+		return 0, err
+	}
+	l.batch = append(l.batch, ops...)
+	l.live += growth
+	l.staged++
+	l.latest.Store(l.staged)
+	return l.staged, nil
+}
+
+func (l *Log) admit(size int) error {
+	if size > MaxCommit {
+		return ErrCommitTooLarge
+	}
+	for len(l.batch) > maxBatch-size {
+		l.advance()
+	}
+	switch {
+	case l.broken != nil:
+		return l.broken
+	case l.unsettled.Load():
+		return errUnsettled
+	}
+	err := l.erase()
+	if err == nil {
+		err = l.reserve(l.active().Size + l.writing + int64(len(l.batch)+size+1))
+	}
+	l.stopUnlessFull(err)
+	return err
+}
+
+// stopUnlessFull refuses all further commits after any error but lack of space:
+// what the file then holds is anyone's guess.
+func (l *Log) stopUnlessFull(err error) {
+	if err != nil && !vfs.IsFull(err) && l.broken == nil {
+		l.broken = fmt.Errorf("writes are stopped until the program restarts, because of an earlier error: %w", err)
+	}
+}
+
+// reserve extends the file with zeros to at least size. A sync of blocks that are
+// already there is much cheaper than one that must also record new ones.
+func (l *Log) reserve(size int64) error {
+	if size <= l.reserved {
+		return nil
+	}
+	const least, most = 16 << 10, 256 << 10
+	err := l.zeroUpTo((size + min(max(size, least), most)) &^ (sector - 1))
+	if vfs.IsFull(err) {
+		err = l.zeroUpTo(size)
+	}
+	return err
+}
+
+func (l *Log) zeroUpTo(size int64) error {
+	// Larger writes get larger units of page cache, and each sync then pays for a whole one.
+	const step = 16 << 10
+	zeros := make([]byte, min(size-l.reserved, step))
+	for at := l.reserved; at < size; at += step {
+		if _, err := l.file.WriteAt(zeros[:min(size-at, step)], at); err != nil {
+			_ = l.file.Truncate(l.reserved) // only gives space back: spare zeros do no harm
+			return err
+		}
+	}
+	l.reserved = size
+	return nil
+}
+
+// Await waits until a commit is on disk, and reports false if it is lost instead.
+func (l *Log) Await(commit uint64) bool {
+	if commit <= l.durable.Load() {
+		return !l.Lost(commit)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for !l.isLost(commit) {
+		if commit <= l.durable.Load() {
+			return true
+		}
+		l.advance()
+	}
+	return false
+}
+
+// advance writes the batch, or waits for whoever is in the way of that.
+func (l *Log) advance() {
+	if l.writing > 0 || l.paused {
+		l.changed.Wait()
+		return
+	}
+	file, offset, last := l.file, l.active().Size, l.staged
+	framing, number := logFraming(l.layout.salt, l.active().Number), l.layout.next
+	frame := l.batch
+	l.batch, l.spare, l.writing = openFrame(l.spare), nil, int64(len(frame)+1)
+
+	l.mu.Unlock()
+	frame = framing.close(frame, number, offset)
+	_, err := file.WriteAt(frame, offset)
+	if err == nil {
+		err = file.Sync()
+	}
+	l.mu.Lock()
+
+	if cap(frame) <= 1<<20 {
+		l.spare = frame
+	}
+	l.writing = 0
+	l.changed.Broadcast()
+	if err != nil {
+		l.lose(err)
+		return
+	}
+	l.active().Size += int64(len(frame))
+	l.layout.next++
+	l.unsealed = true
+	l.durable.Store(last)
+	l.compactIfDue()
+}
+
+// lose gives up every commit that is not yet durable.
+func (l *Log) lose(cause error) {
+	l.report("commit failed: " + cause.Error())
+	l.stopUnlessFull(cause)
+	l.debris = true
+	l.stopUnlessFull(l.erase()) // before anyone is told, or a crash could bring the commit back
+	l.batch = openFrame(nil)
+	if n := len(l.lost); n > 0 && l.lost[n-1].after == l.durable.Load() {
+		l.lost = l.lost[:n-1]
+	}
+	l.lost = append(l.lost, span{l.durable.Load(), l.staged})
+	l.anyLost.Store(true)
+	l.unsettled.Store(true)
+	l.mu.Unlock()
+	defer l.mu.Lock()
+	l.onLoss()
+}
+
+// erase removes from the file what a failed write may have left.
+func (l *Log) erase() error {
+	if !l.debris {
+		return nil
+	}
+	l.reserved = l.active().Size
+	if err := l.file.Truncate(l.reserved); err != nil {
+		return err
+	}
+	err := l.file.Sync()
+	l.debris = err != nil
+	return err
+}
+
+// Close writes what is staged, lets a compaction finish, and unlocks the directory.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	was := l.broken
+	if l.broken = ErrClosed; was == ErrClosed || l.dir == nil {
+		return nil
+	}
+	for l.writing > 0 || l.compacting || len(l.batch) > frameHeader {
+		if len(l.batch) > frameHeader {
+			l.advance()
+		} else {
+			l.changed.Wait()
+		}
+	}
+	if l.erase() == nil && was == nil {
+		l.seal()
+	}
+	return errors.Join(l.file.Close(), l.dir.Unlock())
+}
+
+// seal gives back the reserved space, and appends an empty frame as a witness
+// that the last commit was synced. A crash could not do either, so neither has
+// to succeed.
+func (l *Log) seal() {
+	end := l.active().Size
+	if l.unsealed {
+		frame := logFraming(l.layout.salt, l.active().Number).close(openFrame(nil), l.layout.next, end)
+		if _, err := l.file.WriteAt(frame, end); err == nil {
+			end += frameOverhead
+		}
+	}
+	if l.reserved > end {
+		_ = l.file.Truncate(end)
+	}
+}

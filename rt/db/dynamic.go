@@ -1,0 +1,68 @@
+package db
+
+import (
+	"slices"
+	"unsafe"
+
+	"wo/rt"
+)
+
+// A DynamicRow is the row of a table that has no Go struct. Once inserted it
+// belongs to the table, and copies of it must only be read.
+type DynamicRow struct {
+	words []uint64
+	texts []rt.Opt[string]
+	blobs []Blob
+}
+
+// dynamicLayout counts the places that a table's columns take in a [DynamicRow].
+type dynamicLayout struct{ words, texts, blobs int }
+
+// NewDynamicTable adds to s a table whose columns come from [NewDynamicColumn].
+func NewDynamicTable(s *Schema, name string, durability Durability) *Table[int64, DynamicRow] {
+	return NewTable[int64, DynamicRow](s, name, durability)
+}
+
+// NewRow returns a row whose columns are all zero.
+func (tb *Table[H, R]) NewRow() (row R) {
+	if dynamic, ok := any(&row).(*DynamicRow); ok {
+		*dynamic = DynamicRow{
+			words: make([]uint64, tb.dynamic.words),
+			texts: make([]rt.Opt[string], tb.dynamic.texts),
+			blobs: make([]Blob, tb.dynamic.blobs),
+		}
+	}
+	return row
+}
+
+// DynamicValue is what a dynamic column can hold.
+type DynamicValue interface {
+	int64 | float64 | bool | string | rt.Opt[int64] | rt.Opt[float64] | rt.Opt[bool] | rt.Opt[string] | Blob
+}
+
+// NewDynamicColumn adds a column to a dynamic table.
+func NewDynamicColumn[V DynamicValue](tb *Table[int64, DynamicRow], name string, of Type[V]) *Column[int64, DynamicRow, V] {
+	var (
+		zero   V
+		taken  = tb.dynamic
+		field  func(*DynamicRow) *V
+		detach func(*DynamicRow)
+	)
+	switch any(zero).(type) {
+	case Blob:
+		tb.dynamic.blobs++
+		field = func(r *DynamicRow) *V { return (*V)(unsafe.Pointer(&r.blobs[taken.blobs])) }
+		detach = func(r *DynamicRow) { r.blobs = slices.Clone(r.blobs) }
+	case string, rt.Opt[string]: // an Opt starts with its value
+		tb.dynamic.texts++
+		field = func(r *DynamicRow) *V { return (*V)(unsafe.Pointer(&r.texts[taken.texts])) }
+		detach = func(r *DynamicRow) { r.texts = slices.Clone(r.texts) }
+	default: // holds no pointer, so any memory will do
+		tb.dynamic.words += int(unsafe.Sizeof(zero)+7) / 8
+		field = func(r *DynamicRow) *V { return (*V)(unsafe.Pointer(&r.words[taken.words])) }
+		detach = func(r *DynamicRow) { r.words = slices.Clone(r.words) }
+	}
+	c := NewColumn(tb, name, of, field)
+	c.detach = detach
+	return c
+}

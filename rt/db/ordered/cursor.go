@@ -1,0 +1,63 @@
+package ordered
+
+import "bytes"
+
+// A Cursor is a place between two items. Any change to the tree invalidates it.
+type Cursor struct {
+	leaf *node
+	at   int // leaf.len only at the very end, so that equal places are ==
+}
+
+// Seek returns the place before the first item that is not below it.
+func (t *Tree) Seek(it *Item) Cursor {
+	n := t.root
+	if n == nil {
+		return Cursor{}
+	}
+	for n.children != nil {
+		n = n.children[n.search(1, it)-1]
+	}
+	return n.cursor(n.search(0, it))
+}
+
+func (n *node) cursor(at int) Cursor {
+	if at == n.len && n.next != nil {
+		return Cursor{n.next, 0}
+	}
+	return Cursor{n, at}
+}
+
+// Below reports whether an item follows c and is below limit.
+func (c Cursor) Below(limit *Item) bool {
+	return c.leaf != nil && c.at < c.leaf.len && c.leaf.below(c.at, limit)
+}
+
+// ID returns the id of the item after c.
+func (c Cursor) ID() int64 { return c.leaf.entries[c.at].id }
+
+// Key returns the key of the item after c, paired with id 0.
+func (c Cursor) Key() Item {
+	it := c.leaf.item(c.at)
+	it.id = 0
+	return it
+}
+
+// Has reports whether an item follows c and has the key of it.
+func (c Cursor) Has(it *Item) bool {
+	if c.leaf == nil || c.at == c.leaf.len {
+		return false
+	}
+	e := &c.leaf.entries[c.at]
+	return e.hi == it.hi && e.lo == it.lo && bytes.Equal(c.leaf.tail(c.at), it.tail)
+}
+
+// Next steps over the item after c.
+func (c Cursor) Next() Cursor { return c.leaf.cursor(c.at + 1) }
+
+// Prev steps back over the item before c, which must exist.
+func (c Cursor) Prev() Cursor {
+	if c.at == 0 {
+		return Cursor{c.leaf.prev, c.leaf.prev.len - 1}
+	}
+	return Cursor{c.leaf, c.at - 1}
+}

@@ -1,0 +1,270 @@
+// Package ordered is the B+tree behind every index: a sorted set of (key, id)
+// pairs, where keys are byte strings.
+//
+// The first 16 bytes of a key are held inline as two words, so most searches
+// compare integers in one array, and the collector has nothing to follow.
+package ordered
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+)
+
+const (
+	inline = 16
+	fanout = 61 // the most that keeps a node within a 1536-byte allocation
+)
+
+type entry struct {
+	hi, lo uint64
+	id     int64
+}
+
+// An Item is a key and an id. Keys compare as if padded with zeros, so no key
+// in a tree may be a prefix of another.
+type Item struct {
+	entry
+	tail []byte // what does not fit inline
+}
+
+// NewItem returns the pair of key and id. It refers to key without copying it.
+func NewItem(key []byte, id int64) Item {
+	var head [inline]byte
+	n := copy(head[:], key)
+	return Item{entry{binary.BigEndian.Uint64(head[:]), binary.BigEndian.Uint64(head[8:]), id}, key[n:]}
+}
+
+// Compare orders items by key, then id.
+func (a *Item) Compare(b *Item) int {
+	if a.hi != b.hi {
+		return cmp.Compare(a.hi, b.hi)
+	}
+	if a.lo != b.lo {
+		return cmp.Compare(a.lo, b.lo)
+	}
+	return cmp.Or(bytes.Compare(a.tail, b.tail), cmp.Compare(a.id, b.id))
+}
+
+// A node is a leaf unless it has children. Then entry i is no greater than
+// anything under child i, and greater than everything under child i-1.
+type node struct {
+	children   *[fanout]*node
+	tails      *[fanout][]byte // nil while every key fits inline
+	prev, next *node           // among leaves
+	len        int
+	entries    [fanout]entry
+}
+
+func (n *node) tail(i int) []byte {
+	if n.tails == nil {
+		return nil
+	}
+	return n.tails[i]
+}
+
+func (n *node) item(i int) Item { return Item{n.entries[i], n.tail(i)} }
+
+// below reports whether entry i comes before it.
+func (n *node) below(i int, it *Item) bool {
+	e := &n.entries[i]
+	if e.hi != it.hi {
+		return e.hi < it.hi
+	}
+	return n.belowAfterTie(i, it)
+}
+
+func (n *node) belowAfterTie(i int, it *Item) bool {
+	e := &n.entries[i]
+	if e.lo != it.lo {
+		return e.lo < it.lo
+	}
+	if n.tails != nil || len(it.tail) > 0 {
+		if order := bytes.Compare(n.tail(i), it.tail); order != 0 {
+			return order < 0
+		}
+	}
+	return e.id < it.id
+}
+
+// search returns the first position, from on, whose entry is not below it.
+func (n *node) search(from int, it *Item) int {
+	for to := n.len; from < to; {
+		if mid := int(uint(from+to) >> 1); n.below(mid, it) {
+			from = mid + 1
+		} else {
+			to = mid
+		}
+	}
+	return from
+}
+
+// childFor returns the position of the child under which it belongs.
+func (n *node) childFor(it *Item) int {
+	after := *it
+	after.id++
+	return n.search(1, &after) - 1
+}
+
+// set stores it at position i, keeping its tail.
+func (n *node) set(i int, it Item, child *node) {
+	n.entries[i] = it.entry
+	if len(it.tail) > 0 && n.tails == nil {
+		n.tails = new([fanout][]byte)
+	}
+	if n.tails != nil {
+		n.tails[i] = it.tail
+	}
+	if child != nil {
+		n.children[i] = child
+	}
+}
+
+// move copies the entries of src from position from on, so that n holds them
+// from position to on and ends with them.
+func (n *node) move(to int, src *node, from int) {
+	end := src.len
+	copy(n.entries[to:], src.entries[from:end])
+	if src.tails != nil {
+		if n.tails == nil {
+			n.tails = new([fanout][]byte)
+		}
+		copy(n.tails[to:], src.tails[from:end])
+	}
+	if src.children != nil {
+		copy(n.children[to:], src.children[from:end])
+	}
+	n.truncate(to + end - from)
+}
+
+func (n *node) truncate(length int) {
+	if length < n.len && n.tails != nil {
+		clear(n.tails[length:n.len])
+	}
+	if length < n.len && n.children != nil {
+		clear(n.children[length:n.len])
+	}
+	n.len = length
+}
+
+// sibling returns a new, empty node that follows n.
+func (n *node) sibling() *node {
+	if n.children != nil {
+		return &node{children: new([fanout]*node)}
+	}
+	right := &node{prev: n, next: n.next}
+	if n.next != nil {
+		n.next.prev = right
+	}
+	n.next = right
+	return right
+}
+
+// insertAt adds an entry, and returns the new right sibling if n had to split.
+func (n *node) insertAt(i int, it Item, child *node, last bool) (right *node) {
+	if n.len == fanout {
+		keep := fanout / 2
+		if last && i == fanout {
+			keep = fanout - 1 // keys that only grow leave full nodes behind
+		}
+		right = n.sibling()
+		right.move(0, n, keep)
+		n.truncate(keep)
+		if i > keep {
+			n, i = right, i-keep
+		}
+	}
+	n.move(i+1, n, i)
+	n.set(i, it, child)
+	return right
+}
+
+func (n *node) insert(it *Item, last bool) (right *node) {
+	if n.children == nil {
+		owned := Item{entry: it.entry}
+		if len(it.tail) > 0 {
+			owned.tail = bytes.Clone(it.tail)
+		}
+		return n.insertAt(n.search(0, it), owned, nil, last)
+	}
+	i := n.childFor(it)
+	split := n.children[i].insert(it, last && i == n.len-1)
+	if split == nil {
+		return nil
+	}
+	return n.insertAt(i+1, split.item(0), split, last)
+}
+
+func (n *node) delete(it *Item) {
+	if n.children == nil {
+		i := n.search(0, it)
+		n.move(i, n, i+1)
+		return
+	}
+	i := n.childFor(it)
+	n.children[i].delete(it)
+	if n.children[i].len < fanout/4 {
+		n.rebalance(max(i, 1))
+	}
+}
+
+// rebalance merges children i-1 and i, or evens them out if they do not fit in one.
+func (n *node) rebalance(i int) {
+	left, right := n.children[i-1], n.children[i]
+	total := left.len + right.len
+	if total <= fanout {
+		left.move(left.len, right, 0)
+		if left.next = right.next; left.next != nil {
+			left.next.prev = left
+		}
+		n.move(i, n, i+1)
+		return
+	}
+	if half := total / 2; left.len > half {
+		right.shift(left, half)
+	} else {
+		taken, length := half-left.len, right.len
+		right.len = taken
+		left.move(left.len, right, 0)
+		right.len = length
+		right.move(0, right, taken)
+	}
+	n.set(i, right.item(0), right)
+}
+
+// shift moves the entries of left, from position from on, to the front of n.
+func (n *node) shift(left *node, from int) {
+	n.move(left.len-from, n, 0)
+	for i := from; i < left.len; i++ {
+		var child *node
+		if left.children != nil {
+			child = left.children[i]
+		}
+		n.set(i-from, left.item(i), child)
+	}
+	left.truncate(from)
+}
+
+// A Tree is a sorted set of items. The zero Tree is empty.
+type Tree struct{ root *node }
+
+// Insert adds it, which must be absent.
+func (t *Tree) Insert(it *Item) {
+	if t.root == nil {
+		t.root = new(node)
+	}
+	if right := t.root.insert(it, true); right != nil {
+		left := t.root
+		t.root = &node{children: new([fanout]*node), len: 2}
+		t.root.set(0, left.item(0), left)
+		t.root.set(1, right.item(0), right)
+	}
+}
+
+// Delete removes it, which must be present.
+func (t *Tree) Delete(it *Item) {
+	t.root.delete(it)
+	if t.root.children != nil && t.root.len == 1 {
+		t.root = t.root.children[0]
+	}
+}

@@ -1,0 +1,217 @@
+package db
+
+import "wo/rt"
+
+// A Session is one task's standing with a store. It holds the task's share of
+// the lock, and is the gate that keeps the task's output behind the disk.
+type Session struct {
+	store *Store
+	locks bool // a read must take the lock: other tasks exist, and this one does not hold it
+	open  bool // it has the store to itself, for a block or one write
+
+	seen     uint64 // the latest commit that the task could have seen
+	lost     bool   // an earlier one was lost, and the task has yet to trap
+	deferred bool   // writes outside a block do not wait for the disk
+	unwaited uint64 // the latest of those writes
+
+	guards  int              // the depth of calls to Vanished
+	deleted map[rowName]bool // what the task itself deleted within them
+}
+
+type rowName struct {
+	table int
+	id    int64
+}
+
+func sessionOf(t *rt.Task) *Session {
+	s, ok := t.Session.(*Session)
+	if !ok {
+		panic(&rt.Trap{Code: rt.DB, Msg: "the tables are not open yet"})
+	}
+	return s
+}
+
+// CommitFailed returns the trap for a commit that did not reach the disk.
+func CommitFailed(at rt.Site) *rt.Trap {
+	return &rt.Trap{Code: rt.IO, Msg: "wal commit failed", At: at}
+}
+
+// View runs query on one state of the tables. It may nest, and be used inside a
+// block. query must neither write nor wait.
+func View[T any](t *rt.Task, query func() T) T {
+	s := sessionOf(t)
+	if s.beginRead() {
+		defer s.endRead()
+		if s.guards == 0 {
+			s.deleted = nil // they can be candidates of no query from here on
+		}
+	}
+	return query()
+}
+
+// beginRead reports whether it took the lock, which endRead then gives back.
+func (s *Session) beginRead() bool {
+	if !s.locks {
+		return false
+	}
+	s.lockShared()
+	return true
+}
+
+func (s *Session) lockShared() {
+	store := s.store
+	for store.mu.RLock(); store.log.Unsettled(); store.mu.RLock() {
+		store.mu.RUnlock()
+		store.lockAndSettle()
+	}
+	s.locks = false
+	s.see(store.log.Latest())
+}
+
+func (s *Session) endRead() {
+	s.locks = true
+	s.store.mu.RUnlock()
+}
+
+// beginWrite reports whether the write is a commit of its own.
+func (s *Session) beginWrite() (alone bool) {
+	if s.open {
+		return false
+	}
+	s.Acquire()
+	return true
+}
+
+// endWrite raises the trap that refused the write, or commits it if it is alone.
+func (s *Session) endWrite(alone bool, refusal *rt.Trap, at rt.Site) {
+	if alone || refusal != nil {
+		s.finishWrite(alone, refusal, at)
+	}
+}
+
+func (s *Session) finishWrite(alone bool, refusal *rt.Trap, at rt.Site) {
+	if refusal != nil {
+		if alone {
+			s.Release()
+		}
+		panic(refusal)
+	}
+	commit, ok := s.Stage()
+	if !ok {
+		s.Undo()
+	}
+	s.Release()
+	if ok && commit != 0 && s.deferred {
+		s.unwaited = commit
+	} else if !ok || commit != 0 && !s.Await(commit) {
+		panic(CommitFailed(at))
+	}
+}
+
+// guard catches the trap of body, and notes the rows that body deletes.
+func (s *Session) guard(body func()) *rt.Trap {
+	if s.deleted == nil {
+		s.deleted = map[rowName]bool{}
+	}
+	s.guards++
+	defer func() { s.guards-- }()
+	return rt.Catch(body)
+}
+
+// The steps of a commit follow. Package txn puts them in order.
+
+// Acquire waits until the task has the store to itself.
+func (s *Session) Acquire() {
+	if s.store.concurrent {
+		s.store.mu.Lock()
+		s.store.settle()
+		s.see(s.store.log.Latest())
+	}
+	s.open, s.locks = true, false
+}
+
+// Release lets other tasks at the store again.
+func (s *Session) Release() {
+	s.open = false
+	if s.store.concurrent {
+		s.locks = true
+		s.store.mu.Unlock()
+	}
+}
+
+// Stage makes one commit of the writes since Acquire, and gives it its place in
+// the log. The number is 0 if there is nothing to wait for. If the commit is
+// refused, the caller undoes it and traps.
+func (s *Session) Stage() (commit uint64, ok bool) {
+	commit, ok = s.store.stage()
+	if commit != 0 {
+		s.see(commit)
+	} else if !ok && s.store.log.Lost(s.seen) {
+		s.excuse()
+	}
+	return commit, ok
+}
+
+// Undo takes back the writes since Acquire.
+func (s *Session) Undo() { s.store.rollback() }
+
+// Await waits until a staged commit is on disk. If it reports false, the commit
+// is undone, and the caller traps.
+func (s *Session) Await(commit uint64) bool {
+	if !s.store.log.Await(commit) {
+		s.excuse()
+		return false
+	}
+	// Let go now of the old rows, which may be large, unless that would mean waiting.
+	if store := s.store; !store.concurrent {
+		store.forget(commit)
+	} else if store.mu.TryLock() {
+		store.forget(store.log.Durable())
+		store.mu.Unlock()
+	}
+	return true
+}
+
+// excuse spares a task that is about to trap a second trap for the same loss.
+// A lost write that it did not wait for is another matter: nothing told it of that.
+func (s *Session) excuse() { s.seen, s.unwaited = s.unwaited, 0 }
+
+// see moves on to a later state, without forgetting that an earlier one was lost.
+func (s *Session) see(commit uint64) {
+	if commit != s.seen {
+		s.lost = s.lost || s.store.log.Lost(s.seen)
+		s.seen = commit
+	}
+}
+
+// InTransaction reports whether the task has a block open.
+func (s *Session) InTransaction() bool { return s.open }
+
+// AwaitDurable waits until every commit that the task could have seen is on
+// disk. It traps, once, if one of them was lost.
+func (s *Session) AwaitDurable(at rt.Site) {
+	if s.seen == 0 && !s.lost {
+		return
+	}
+	ok := s.store.log.Await(s.seen) && !s.lost
+	s.seen, s.unwaited, s.lost = 0, 0, false
+	if !ok {
+		panic(CommitFailed(at))
+	}
+}
+
+// Seen returns what the task could have seen.
+func (s *Session) Seen() rt.Mark { return rt.Mark{Commit: s.seen, Lost: s.lost} }
+
+// Observe adds what another task could have seen.
+func (s *Session) Observe(m rt.Mark) {
+	earlier := min(m.Commit, s.seen)
+	s.lost = s.lost || m.Lost || s.store.log.Lost(earlier)
+	s.seen = max(m.Commit, s.seen)
+}
+
+// ObserveAll counts every commit so far as seen.
+func (s *Session) ObserveAll() { s.Observe(rt.Mark{Commit: s.store.log.Latest()}) }
+
+// DeferSyncs makes writes outside a block return before they are on disk.
+func (s *Session) DeferSyncs(on bool) { s.deferred = on }

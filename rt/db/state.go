@@ -1,0 +1,221 @@
+package db
+
+import (
+	"wo/rt"
+	"wo/rt/db/ordered"
+	"wo/rt/db/wire"
+)
+
+// A state is the live contents of one table in one store, guarded by its lock.
+type state[R any] struct {
+	*tableInfo
+	*layout[R]
+	store  *Store
+	newRow func() R // nil if the zero R will do
+
+	rows    rowSet[R]
+	trees   []ordered.Tree // one for each index
+	lastID  int64
+	version int64
+	changed chan struct{} // closed at the next change; nil if nobody waits
+	history history[R]
+
+	// Scratch space. Rows are handed to column functions by address, which would
+	// move a local variable to the heap.
+	draft R
+	bytes []byte
+	cell  wire.Reader
+}
+
+// anyState is a state of any row type.
+type anyState interface {
+	has(id int64) bool
+
+	// Ending commits; see history.go.
+	seal(commit uint64)
+	forget(durable uint64) (more bool)
+	undo(after uint64)
+
+	// Loading; see load.go.
+	apply(op *wire.Op) (growth int, err error)
+	indexBuilders() []func()
+	verify() error
+	dump(emit func(*wire.Op) error) error
+}
+
+func (tb *Table[H, R]) newState(s *Store) anyState {
+	st := &state[R]{tableInfo: &tb.tableInfo, layout: &tb.layout, store: s, trees: make([]ordered.Tree, len(tb.indexes))}
+	if tb.dynamic != (dynamicLayout{}) {
+		st.newRow = tb.NewRow
+	}
+	return st
+}
+
+func stateOf[R any](s *Store, slot int) *state[R] { return s.tables[slot].(*state[R]) }
+
+func (st *state[R]) has(id int64) bool { return st.rows.find(id) != nil }
+
+// watch returns a channel that is closed once the version differs from seen, or
+// nil if it already does.
+func (st *state[R]) watch(seen int64) <-chan struct{} {
+	if st.version != seen {
+		return nil
+	}
+	if st.changed == nil {
+		st.changed = make(chan struct{})
+	}
+	return st.changed
+}
+
+func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
+	st.draft = row
+	for _, x := range st.indexes {
+		if x.unique && st.taken(x, &st.draft) {
+			return 0, duplicateKey(at)
+		}
+	}
+	for _, c := range st.refs {
+		if st.dangles(c, &st.draft) {
+			return 0, danglingRef(at)
+		}
+	}
+	st.lastID++
+	id := st.lastID
+	st.rememberInsert(id)
+	st.add(id, &st.draft)
+	if s := st.store; s.logs(st.tableInfo) {
+		b, start := wire.OpenSpan(wire.AppendHead(s.redo, wire.Insert, st.number, id))
+		b = st.appendRow(b, &st.draft)
+		s.growth += rowOverhead + len(b) - start
+		s.redo = wire.CloseSpan(b, start)
+	}
+	return id, nil
+}
+
+// assign replaces row by the draft, which differs from it in c.
+func (st *state[R]) assign(id int64, row *R, c *column[R], at rt.Site) *rt.Trap {
+	rekeyed := len(c.indexes) > 0 && c.key(row) != c.key(&st.draft)
+	if rekeyed {
+		for _, x := range c.indexes {
+			if x.unique && st.taken(x, &st.draft) {
+				return duplicateKey(at)
+			}
+		}
+		if c.target != nil && st.dangles(c, &st.draft) {
+			return danglingRef(at)
+		}
+	}
+	if s := st.store; s.logs(st.tableInfo) {
+		b := wire.AppendLen(wire.AppendHead(s.redo, wire.Assign, st.number, id), c.position)
+		s.redo = c.appendCell(b, &st.draft)
+		s.growth += len(s.redo) - len(b) - st.cellSize(c, row)
+	}
+	var moved *column[R]
+	if rekeyed {
+		moved = c
+	}
+	st.remember(change[R]{verb: wire.Assign, id: id, moved: moved, old: *row})
+	st.replace(id, row, &st.draft, moved)
+	return nil
+}
+
+func (st *state[R]) delete(id int64, at rt.Site) *rt.Trap {
+	row := st.rows.find(id)
+	if row == nil {
+		return noSuchRow(at)
+	}
+	for _, x := range st.referrers {
+		if x.refersTo(st.store, st.tableInfo, id) {
+			return &rt.Trap{Code: rt.FK, Msg: "row is still referenced (restrict)", At: at}
+		}
+	}
+	if s := st.store; s.logs(st.tableInfo) {
+		s.redo = wire.AppendHead(s.redo, wire.Delete, st.number, id)
+		s.growth -= st.rowSize(row)
+	}
+	st.remember(change[R]{verb: wire.Delete, id: id, old: *row})
+	st.remove(id, row)
+	return nil
+}
+
+func duplicateKey(at rt.Site) *rt.Trap {
+	return &rt.Trap{Code: rt.Unique, Msg: "unique index violation", At: at}
+}
+
+func danglingRef(at rt.Site) *rt.Trap {
+	return &rt.Trap{Code: rt.FK, Msg: "ref to a missing row", At: at}
+}
+
+// taken reports whether x already has the key of row.
+func (st *state[R]) taken(x *index[R], row *R) bool {
+	it := st.item(x, 0, row)
+	return st.trees[x.position].Seek(&it).Has(&it)
+}
+
+// dangles reports whether the ref column c of row names a row that is not there.
+func (st *state[R]) dangles(c *column[R], row *R) bool {
+	id := c.key(row).num
+	return id != 0 && !st.store.tables[c.target.slot].has(id)
+}
+
+// item returns the entry that row has in x, valid until the scratch bytes are reused.
+func (st *state[R]) item(x *index[R], id int64, row *R) ordered.Item {
+	st.bytes = appendKeys(st.bytes[:0], x.columns, row)
+	return ordered.NewItem(st.bytes, id)
+}
+
+// The three steps below change rows and indexes together, and check nothing.
+
+func (st *state[R]) add(id int64, row *R) {
+	*st.rows.add(id) = *row
+	st.enter(st.indexes, id, row)
+}
+
+func (st *state[R]) remove(id int64, row *R) {
+	st.withdraw(st.indexes, id, row)
+	st.rows.remove(id)
+}
+
+// replace overwrites row. moved is the indexed column whose key changes, if any.
+func (st *state[R]) replace(id int64, row, with *R, moved *column[R]) {
+	if moved != nil {
+		st.withdraw(moved.indexes, id, row)
+		st.enter(moved.indexes, id, with)
+	}
+	*row = *with
+}
+
+func (st *state[R]) enter(indexes []*index[R], id int64, row *R) {
+	for _, x := range indexes {
+		it := st.item(x, id, row)
+		st.trees[x.position].Insert(&it)
+	}
+}
+
+func (st *state[R]) withdraw(indexes []*index[R], id int64, row *R) {
+	for _, x := range indexes {
+		it := st.item(x, id, row)
+		st.trees[x.position].Delete(&it)
+	}
+}
+
+func (st *state[R]) appendRow(b []byte, row *R) []byte {
+	for _, c := range st.columns {
+		b = c.appendCell(b, row)
+	}
+	return b
+}
+
+// rowOverhead is about what a snapshot spends on a row beyond its cells. The
+// sizes of rows tell the log how much of it is garbage.
+const rowOverhead = 5
+
+func (st *state[R]) rowSize(row *R) int {
+	st.bytes = st.appendRow(recycle(st.bytes), row)
+	return rowOverhead + len(st.bytes)
+}
+
+func (st *state[R]) cellSize(c *column[R], row *R) int {
+	st.bytes = c.appendCell(recycle(st.bytes), row)
+	return len(st.bytes)
+}

@@ -1,0 +1,161 @@
+package db
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"wo/rt"
+	"wo/rt/db/disk"
+)
+
+// A Store is an open database.
+//
+// Locks are taken in the order: a request's turn, the store, the log. Nobody
+// waits for the disk while holding the store, except a block that prints.
+type Store struct {
+	schema      *Schema
+	log         *disk.Log // never started if the rows live in memory only
+	persistent  bool
+	concurrent  bool
+	stderr      io.Writer
+	endsProcess bool // closing it is the last thing that the process does
+
+	mu      sync.RWMutex // guards what follows; unused unless concurrent
+	tables  []anyState
+	redo    []byte // the open commit, as the log will hold it
+	growth  int    // by how many bytes it changes the size of the live rows
+	touched []int  // the slots of the tables that it changed
+	atRisk  []int  // those of the tables with changes that are not yet safe
+
+	notice string       // to be reported at the first write to a durable table
+	create func() error // if set, makes the data directory, at the first commit that needs it
+}
+
+func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
+	s.linked.Do(s.link)
+	store := &Store{schema: s, concurrent: concurrent, stderr: stderr}
+	store.log = disk.NewLog(store.report, store.commitsLost)
+	for _, t := range s.tables {
+		store.tables = append(store.tables, t.newState(store))
+	}
+	return store
+}
+
+// NewSession returns the session of a new task.
+func (s *Store) NewSession() rt.Session { return &Session{store: s, locks: s.concurrent} }
+
+// Close waits for the commits and the compaction under way, and releases the
+// data directory. It does not wait for an open block, which can no longer commit.
+func (s *Store) Close() error { return s.log.Close() }
+
+// Compact folds the log into a new snapshot now, as the store does by itself
+// whenever most of the disk that it uses is history.
+func (s *Store) Compact() error { return s.log.Compact() }
+
+func (s *Store) report(message string) { fmt.Fprintln(s.stderr, "wo:", message) }
+
+// logs reports whether a write to the table goes in the log.
+func (s *Store) logs(table *tableInfo) bool {
+	if table.durability == Transient {
+		return false
+	}
+	if s.notice != "" {
+		s.report(s.notice)
+		s.notice = ""
+	}
+	return s.persistent
+}
+
+// stage hands the open commit to the log and returns its number, or 0 if it has
+// nothing for the disk. After a refusal the commit is still open.
+func (s *Store) stage() (commit uint64, ok bool) {
+	if s.log.Unsettled() {
+		return 0, false
+	}
+	if len(s.redo) > 0 {
+		if commit, ok = s.appendToLog(); !ok {
+			return 0, false
+		}
+	}
+	// Even a commit that writes no file builds on those before it, and falls with them.
+	latest, durable := s.log.Latest(), s.log.Durable()
+	for _, slot := range s.touched {
+		s.tables[slot].seal(latest)
+		if !slices.Contains(s.atRisk, slot) {
+			s.atRisk = append(s.atRisk, slot)
+		}
+	}
+	s.reset()
+	s.forget(durable)
+	return commit, true
+}
+
+func (s *Store) appendToLog() (commit uint64, ok bool) {
+	if s.create != nil {
+		if err := s.create(); err != nil {
+			s.report("commit failed: " + err.Error())
+			return 0, false
+		}
+		s.create = nil
+	}
+	commit, err := s.log.Stage(s.redo, int64(s.growth))
+	if s.endsProcess && errors.Is(err, disk.ErrClosed) {
+		select {} // main has returned, which cuts the other tasks off without a word
+	}
+	return commit, err == nil
+}
+
+// forget lets go of what it would take to undo the commits up to durable.
+func (s *Store) forget(durable uint64) {
+	kept := s.atRisk[:0]
+	for _, slot := range s.atRisk {
+		if s.tables[slot].forget(durable) {
+			kept = append(kept, slot)
+		}
+	}
+	s.atRisk = kept
+}
+
+// rollback undoes the open commit.
+func (s *Store) rollback() {
+	for _, slot := range s.touched {
+		s.tables[slot].undo(openCommit - 1)
+	}
+	s.reset()
+}
+
+func (s *Store) reset() {
+	s.redo, s.growth, s.touched = recycle(s.redo), 0, s.touched[:0]
+}
+
+// settle brings memory back to what the disk holds, if the log has lost commits.
+// The log cannot wait for the lock to do that itself, because a block that holds
+// the lock may be waiting for the log. So whoever takes the lock settles first.
+func (s *Store) settle() {
+	if !s.log.Unsettled() {
+		return
+	}
+	for _, slot := range s.atRisk {
+		s.tables[slot].undo(s.log.Durable())
+	}
+	s.log.Settle()
+}
+
+func (s *Store) lockAndSettle() {
+	s.mu.Lock()
+	s.settle()
+	s.mu.Unlock()
+}
+
+// commitsLost settles without waiting for the next use of a table, so that tasks
+// that watch one wake up. The log calls it.
+func (s *Store) commitsLost() {
+	if s.concurrent {
+		go s.lockAndSettle()
+	} else {
+		s.settle()
+	}
+}

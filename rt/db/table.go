@@ -1,0 +1,172 @@
+package db
+
+import (
+	"iter"
+	"time"
+
+	"wo/rt"
+	"wo/rt/db/shape"
+)
+
+// A Table describes a table whose handles are H and whose rows are R.
+type Table[H ~int64, R any] struct {
+	tableInfo
+	layout[R]
+	dynamic dynamicLayout
+}
+
+// A layout is what the engine knows of a row type.
+type layout[R any] struct {
+	columns []*column[R]
+	refs    []*column[R]
+	indexes []*index[R]
+}
+
+// NewTable adds a table to s. Its name identifies the stored data.
+func NewTable[H ~int64, R any](s *Schema, name string, durability Durability) *Table[H, R] {
+	tb := &Table[H, R]{tableInfo: tableInfo{name: name, durability: durability, slot: len(s.tables)}}
+	s.tables = append(s.tables, tb)
+	return tb
+}
+
+func (tb *Table[H, R]) link(tables map[string]anyTable) {
+	for _, ref := range tb.refs {
+		ref.target = tables[ref.Ref].info()
+		ref.target.referrers = append(ref.target.referrers, tb.indexLedBy(ref))
+	}
+}
+
+// indexLedBy returns the narrowest index that starts with c, adding one if need be.
+func (tb *Table[H, R]) indexLedBy(c *column[R]) (best *index[R]) {
+	for _, x := range c.indexes {
+		if x.columns[0] == c && (best == nil || len(x.columns) < len(best.columns)) {
+			best = x
+		}
+	}
+	if best == nil {
+		return tb.addIndex([]*column[R]{c})
+	}
+	return best
+}
+
+func (tb *Table[H, R]) shape() shape.Table {
+	described := shape.Table{Name: tb.name}
+	for _, c := range tb.columns {
+		described.Columns = append(described.Columns, c.Field)
+	}
+	return described
+}
+
+func noSuchRow(at rt.Site) *rt.Trap { return &rt.Trap{Code: rt.DB, Msg: noSuchRowMsg, At: at} }
+
+const noSuchRowMsg = "no such row"
+
+// Insert adds row and returns its handle.
+func (tb *Table[H, R]) Insert(t *rt.Task, row R, at rt.Site) H {
+	s := sessionOf(t)
+	alone := s.beginWrite()
+	id, trap := stateOf[R](s.store, tb.slot).insert(row, at)
+	s.endWrite(alone, trap, at)
+	return H(id)
+}
+
+// Delete removes a row and returns its id.
+func (tb *Table[H, R]) Delete(t *rt.Task, h H, at rt.Site) int64 {
+	s := sessionOf(t)
+	alone := s.beginWrite()
+	trap := stateOf[R](s.store, tb.slot).delete(int64(h), at)
+	s.endWrite(alone, trap, at)
+	if s.guards > 0 {
+		s.deleted[rowName{tb.slot, int64(h)}] = true
+	}
+	return int64(h)
+}
+
+// Row returns a copy of a whole row.
+func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
+	s := sessionOf(t)
+	if s.beginRead() {
+		defer s.endRead()
+	}
+	row := stateOf[R](s.store, tb.slot).rows.find(int64(h))
+	if row == nil {
+		panic(noSuchRow(at))
+	}
+	return *row
+}
+
+// Find returns a row in place. It is called inside [View], and the row is
+// valid, for reading, only there.
+func (tb *Table[H, R]) Find(t *rt.Task, h H) (*R, bool) {
+	row := stateOf[R](sessionOf(t).store, tb.slot).rows.find(int64(h))
+	return row, row != nil
+}
+
+// Scan yields every row in id order, under the rules of [Table.Find].
+func (tb *Table[H, R]) Scan(t *rt.Task) iter.Seq2[H, *R] {
+	return func(yield func(H, *R) bool) { walk(&stateOf[R](sessionOf(t).store, tb.slot).rows, 0, yield) }
+}
+
+// Count returns the number of rows.
+func (tb *Table[H, R]) Count(t *rt.Task) int64 {
+	s := sessionOf(t)
+	if s.beginRead() {
+		defer s.endRead()
+	}
+	return int64(stateOf[R](s.store, tb.slot).rows.count)
+}
+
+// Version returns a number that grows with every change, and every undoing of one.
+func (tb *Table[H, R]) Version(t *rt.Task) int64 {
+	s := sessionOf(t)
+	if s.beginRead() {
+		defer s.endRead()
+	}
+	return stateOf[R](s.store, tb.slot).version
+}
+
+// Wait returns when the version differs from seen, when ms milliseconds have
+// passed if ms is positive, or at a stop request.
+func (tb *Table[H, R]) Wait(t *rt.Task, seen, ms int64, at rt.Site) {
+	t.RefuseInTransaction(at)
+	s := sessionOf(t)
+	s.Acquire()
+	changed := stateOf[R](s.store, tb.slot).watch(seen)
+	s.Release()
+	if changed == nil {
+		return
+	}
+	var deadline <-chan time.Time
+	if ms > 0 {
+		const longest = int64(1<<63-1) / int64(time.Millisecond)
+		deadline = time.After(time.Duration(min(ms, longest)) * time.Millisecond)
+	}
+	stopping := t.Stopping()
+	t.Wait(func() {
+		select {
+		case <-changed:
+			s.ObserveAll()
+		case <-deadline:
+		case <-stopping:
+		}
+	})
+}
+
+// Vanished runs body, a query's work on the candidate h. It reports true, and
+// swallows the trap, if body missed a row because another task had deleted h.
+func (tb *Table[H, R]) Vanished(t *rt.Task, h H, body func()) bool {
+	s := sessionOf(t)
+	if !s.locks {
+		body()
+		return false
+	}
+	trap := s.guard(body)
+	if trap == nil {
+		return false
+	}
+	if trap.Code != rt.DB || trap.Msg != noSuchRowMsg || s.deleted[rowName{tb.slot, int64(h)}] ||
+		View(t, func() bool { _, found := tb.Find(t, h); return found }) {
+		panic(trap)
+	}
+	return true
+}

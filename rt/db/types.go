@@ -1,0 +1,88 @@
+package db
+
+import (
+	"wo/rt"
+	"wo/rt/db/wire"
+)
+
+// A Type says how a column whose Go type is V is stored and indexed.
+type Type[V any] struct {
+	text   string // in the language's syntax
+	target string // the table that a ref points into
+	write  func([]byte, V) []byte
+	read   func(*wire.Reader) V
+	key    func(V) Key // nil unless it is a key type
+}
+
+// The types of plain columns. Timestamp and Id are Int.
+var (
+	Int   = Type[int64]{text: "Int", write: wire.AppendInt, read: (*wire.Reader).Int, key: IntKey[int64]}
+	Float = Type[float64]{text: "Float", write: wire.AppendFloat, read: (*wire.Reader).Float, key: FloatKey}
+	Bool  = Type[bool]{text: "Bool", write: wire.AppendBool, read: (*wire.Reader).Bool, key: BoolKey}
+	Text  = textType("Text")
+	Bytes = textType("Bytes")
+	JSON  = textType("json.Value")
+)
+
+func textType(text string) Type[string] {
+	return Type[string]{text: text, write: wire.AppendText[string], read: (*wire.Reader).Text, key: TextKey}
+}
+
+// ID is the type of a handle that protects nothing. It is stored as an Int.
+func ID[H ~int64]() Type[H] {
+	return Type[H]{
+		text:  "Int",
+		write: func(b []byte, h H) []byte { return wire.AppendInt(b, int64(h)) },
+		read:  func(r *wire.Reader) H { return H(r.Int()) },
+		key:   IntKey[H],
+	}
+}
+
+// Ref is the type of a ref column that points into the named table.
+func Ref[H ~int64](table string) Type[H] {
+	ref := ID[H]()
+	ref.target = table
+	return ref
+}
+
+// Enum is the type of a union without payloads, given to [Schema.Declare] as declName.
+func Enum[V ~int64](declName string) Type[V] {
+	enum := ID[V]()
+	enum.text = declName
+	return enum
+}
+
+// Optional is the type ?T of a column that is not [Packed].
+func Optional[V any](of Type[V]) Type[rt.Opt[V]] {
+	return Type[rt.Opt[V]]{
+		text:   "?" + of.text,
+		target: of.target,
+		write: func(b []byte, o rt.Opt[V]) []byte {
+			if b = wire.AppendBool(b, o.OK); o.OK {
+				b = of.write(b, o.Val)
+			}
+			return b
+		},
+		read: func(r *wire.Reader) (o rt.Opt[V]) {
+			if r.Bool() {
+				o = rt.Some(of.read(r))
+			}
+			return o
+		},
+		key: func(o rt.Opt[V]) Key { return OptKey(o, of.key) },
+	}
+}
+
+// Packed is the type of every other column. typeText is in the language's
+// syntax, over the names given to [Schema.Declare].
+func Packed(typeText string) Type[Blob] {
+	return Type[Blob]{
+		text:  typeText,
+		write: func(b []byte, v Blob) []byte { return append(b, v.data...) },
+		read: func(r *wire.Reader) Blob {
+			v := Blob{data: string(r.Data)}
+			r.Data = nil
+			return v
+		},
+	}
+}
