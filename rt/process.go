@@ -60,7 +60,7 @@ func newLatch() latch {
 // NewProcess returns a process on store, which may be nil.
 func NewProcess(store Store) *Process {
 	p := &Process{
-		Stdout: os.Stdout, Stderr: os.Stderr,
+		Stdout: standardStream(os.Stdout), Stderr: standardStream(os.Stderr),
 		store: store, mailboxSize: defaultMailboxSize,
 		stop: newLatch(), graceOver: newLatch(),
 	}
