@@ -213,5 +213,6 @@ func (s *Session) Observe(m rt.Mark) {
 // ObserveAll counts every commit so far as seen.
 func (s *Session) ObserveAll() { s.Observe(rt.Mark{Commit: s.store.log.Latest()}) }
 
-// DeferSyncs makes writes outside a block return before they are on disk.
-func (s *Session) DeferSyncs(on bool) { s.deferred = on }
+// DeferSyncs makes writes outside a block return before they are on disk. A
+// lone task has nobody to share a sync with, and goes on waiting.
+func (s *Session) DeferSyncs(on bool) { s.deferred = on && s.store.concurrent }

@@ -69,6 +69,28 @@ func (d *Dir) numbers(names []string, prefix string) (numbers []uint64) {
 	return numbers
 }
 
+func (d *Dir) size(path string) (int64, error) {
+	f, err := d.FS.Open(path, vfs.Read)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return f.Size()
+}
+
+// Files yields the path and length of each snapshot, and then of each log, in order.
+func (d *Dir) Files(yield func(path string, size int64) bool) {
+	names, _ := d.FS.List(d.Path)
+	for _, prefix := range []string{snapshotPrefix, logPrefix} {
+		for _, number := range d.numbers(names, prefix) {
+			path := d.file(prefix, number)
+			if size, err := d.size(path); err == nil && !yield(path, size) { // else compaction has just removed it
+				return
+			}
+		}
+	}
+}
+
 // Make creates the directory unless it exists, and reports whether it did.
 func (d *Dir) Make() (created bool, err error) {
 	switch err := d.FS.Mkdir(d.Path); {

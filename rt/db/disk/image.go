@@ -2,6 +2,7 @@ package disk
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -67,12 +68,7 @@ func (d *Dir) Read() (*Image, error) {
 
 func (d *Dir) explainNoSnapshot(logs []uint64) error {
 	for _, number := range logs { // an empty one is from a creation that was interrupted
-		f, err := d.FS.Open(d.file(logPrefix, number), vfs.Read)
-		if err != nil {
-			return err
-		}
-		size, err := f.Size()
-		f.Close()
+		size, err := d.size(d.file(logPrefix, number))
 		if err != nil {
 			return err
 		}
@@ -147,20 +143,29 @@ func (im *Image) Malformed(cause error) error {
 // wraps [wire.ErrMalformed] counts as damage.
 func (im *Image) Replay(emit Emit) error {
 	if err := im.replaySnapshot(emit); err != nil {
-		return im.tolerate(err, func() { im.logs, im.missing = nil, nil })
+		return im.tolerate(err, 0)
 	}
 	return im.replayLogs(emit)
 }
 
-// tolerate returns err, unless it is damage that a salvage stops at.
-func (im *Image) tolerate(err error, stop func()) error {
+// tolerate returns err, unless it is damage that a salvage stops at, after
+// reading so many logs.
+func (im *Image) tolerate(err error, logs int) error {
 	damage, ok := errors.AsType[*Damage](err)
 	if !ok || !im.Salvage {
 		return err
 	}
-	im.Damage = damage
-	stop()
+	for _, f := range im.logs[logs:] {
+		f.Close()
+	}
+	im.Damage, im.logs, im.missing, im.measured = damage, im.logs[:logs], nil, true
 	return nil
+}
+
+// Skipped reports whether path is a log that lies beyond where a salvage stopped.
+func (im *Image) Skipped(path string) bool {
+	number := im.dir.numbers([]string{filepath.Base(path)}, logPrefix)
+	return len(number) > 0 && number[0] >= im.Snapshot.Number+uint64(len(im.logs))
 }
 
 func (im *Image) snapshotFrames(offset int64, number uint32) *frameReader {
@@ -185,12 +190,12 @@ func (im *Image) replayLogs(emit Emit) error {
 	im.next = im.first
 	for i := range im.logs {
 		if err := im.replayLog(i, emit); err != nil {
-			return im.tolerate(err, func() { im.logs, im.missing, im.measured = im.logs[:i+1], nil, true })
+			return im.tolerate(err, i+1)
 		}
 	}
 	im.measured = true
 	if im.missing != nil {
-		return im.tolerate(im.missing, func() { im.missing = nil })
+		return im.tolerate(im.missing, len(im.logs))
 	}
 	return nil
 }
@@ -211,7 +216,10 @@ func (im *Image) replayLog(i int, emit Emit) (err error) {
 			return err
 		}
 		if !ok {
-			return im.judgeTail(i, r)
+			if more, err := im.judgeTail(i, r); !more {
+				return err
+			}
+			continue
 		}
 		if err := r.emit(payload, emit); err != nil {
 			return err
@@ -223,20 +231,27 @@ func (im *Image) replayLog(i int, emit Emit) (err error) {
 	return nil
 }
 
-// judgeTail tells whether the bytes that follow the last good frame of a log are damage.
-func (im *Image) judgeTail(i int, r *frameReader) error {
+// judgeTail tells whether the bytes that follow the last good frame of a log are
+// damage, or by now more frames, from a program that is running.
+func (im *Image) judgeTail(i int, r *frameReader) (more bool, err error) {
 	tail := make([]byte, r.limit-r.offset)
 	if _, err := im.logs[i].ReadAt(tail, r.offset); err != nil {
-		return err
+		return false, err
 	}
-	if r.validHeader(tail, r.offset) && frameNumber(tail) != r.number && i > 0 {
-		previous := im.Logs[i-1]
-		return &Damage{im.dir.file(logPrefix, previous.Number), previous.Size, "records are missing from here on"}
+	if r.validHeader(tail, r.offset) {
+		switch size, expected := frameSize(tail), frameNumber(tail) == r.number; {
+		case expected && size <= int64(len(tail)) && validBody(tail[:size]):
+			r.in.Reset(bytes.NewReader(tail))
+			return true, nil
+		case !expected && i > 0:
+			previous := im.Logs[i-1]
+			return false, &Damage{im.dir.file(logPrefix, previous.Number), previous.Size, "records are missing from here on"}
+		}
 	}
 	if im.measured || !r.unfinished(tail, r.number, r.offset) {
-		return r.badFrame()
+		return false, r.badFrame()
 	}
-	return nil
+	return false, nil
 }
 
 // A frameReader reads consecutive frames.

@@ -13,7 +13,7 @@ import (
 // The limits on sizes, in bytes of the stored encoding.
 const (
 	MaxCommit = 1 << 30
-	MaxRow    = 1 << 30
+	MaxRow    = maxBatch
 	maxBatch  = 2*MaxCommit - 1<<20 // keeps a frame's length within 31 bits
 )
 
@@ -21,7 +21,7 @@ const (
 var (
 	ErrClosed         = errors.New("the store is closed")
 	ErrCommitTooLarge = errors.New("it is larger than the limit of 1 GiB; split it into several transactions")
-	ErrRowTooLarge    = errors.New("a row is larger than the limit of 1 GiB")
+	ErrRowTooLarge    = errors.New("a row is larger than the limit of 2 GiB")
 	errUnsettled      = errors.New("it builds on a commit that was lost")
 )
 

@@ -1,0 +1,178 @@
+// Package dbcmd is `wo db`: the commands that inspect, copy and repair a data directory.
+package dbcmd
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"wo/rt/db/tools"
+)
+
+// New returns the `db` command. Its errors call for exit status 2, unless they
+// have an ExitCode method.
+func New() *cobra.Command {
+	db := &cobra.Command{
+		Use:   "db",
+		Short: "Inspect, copy and repair a data directory",
+		Long:  "These commands read the schema from the store, so they need no source.\nOnly import and drop need the program to be stopped.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return fmt.Errorf("expected a command; see `%s -h`", cmd.CommandPath())
+		},
+	}
+	db.AddCommand(
+		command("info DIR", "Show the format version, tables, columns, row counts and sizes", 1, 1, info),
+		command("check DIR", "Verify checksums and constraints; exit 1 names the damage", 1, 1, check),
+		command("export DIR [TABLE]", "Write the rows to standard output as JSON Lines", 1, 2, export),
+		command("import DIR", "Add the rows of an export from standard input, all or nothing", 1, 1, importRows),
+		command("backup DIR DEST", "Make a consistent copy, also while the program runs", 2, 2, backup),
+		command("salvage DIR DEST", "Copy every commit that precedes the damage", 2, 2, salvage),
+		command("drop DIR TABLE[.COLUMN]", "Discard a table or a column", 2, 2, drop),
+	)
+	return db
+}
+
+// A call is one run of a command.
+type call struct {
+	tools.Store
+	operand string // what follows DIR, if anything
+	in      io.Reader
+	out     io.Writer
+}
+
+func command(use, short string, least, most int, run func(call) error) *cobra.Command {
+	return &cobra.Command{
+		Use:                   use,
+		Short:                 short,
+		DisableFlagsInUseLine: true,
+		SilenceUsage:          true,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < least || len(args) > most {
+				return fmt.Errorf("usage: %s", cmd.UseLine())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c := call{Store: tools.Store{Path: args[0]}, in: cmd.InOrStdin(), out: cmd.OutOrStdout()}
+			if len(args) > 1 {
+				c.operand = args[1]
+			}
+			if m := newMeter(cmd.ErrOrStderr(), c.out, cmd.Name()); m != nil {
+				c.Progress, c.out = m.advance, m
+				defer m.erase()
+			}
+			return run(c)
+		},
+	}
+}
+
+func info(c call) error {
+	summary, err := c.Info()
+	if err != nil {
+		return err
+	}
+	w := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "format version %d\n", summary.Version)
+	for _, f := range summary.Files {
+		fmt.Fprintf(w, "  %s\t%s\n", filepath.Base(f.Path), size(f.Bytes))
+	}
+	for _, t := range summary.Tables {
+		fmt.Fprintf(w, "\ntable %s: %s, %s, last id %d\n", t.Name, count(t.Rows, "row"), size(t.Bytes), t.LastID)
+		for _, column := range t.Columns {
+			if fmt.Fprintf(w, "  %s\t%s", column.Name, column.Spelling()); column.Unique {
+				fmt.Fprint(w, " @unique")
+			}
+			fmt.Fprintln(w)
+		}
+	}
+	return w.Flush()
+}
+
+// damaged is the verdict of a check, as opposed to a failure to make one.
+type damaged struct{ error }
+
+func (damaged) ExitCode() int { return 1 }
+
+func check(c call) error {
+	summary, err := c.Check()
+	if tools.IsDamage(err) {
+		return damaged{err}
+	} else if err != nil {
+		return err
+	}
+	return c.say("ok: %s", contents(summary))
+}
+
+func export(c call) error { return c.Export(c.out, c.operand) }
+
+func importRows(c call) error {
+	rows, err := c.Import(c.in)
+	if err != nil {
+		return fmt.Errorf("cannot import into %s: %w", c.Path, err)
+	}
+	return c.say("imported %s", count(rows, "row"))
+}
+
+func backup(c call) error {
+	summary, err := c.Backup(c.operand)
+	if err != nil {
+		return err
+	}
+	return c.say("copied %s to %s", contents(summary), c.operand)
+}
+
+func salvage(c call) error {
+	result, err := c.Salvage(c.operand)
+	if err != nil {
+		return err
+	}
+	report := "no damage found; nothing was left behind"
+	if d := result.Damage; d != nil {
+		report = fmt.Sprintf("stopped at %s, offset %d: %s", d.Path, d.Offset, d.Cause)
+	}
+	for _, f := range result.LeftBehind {
+		report += fmt.Sprintf("\nleft behind: %s of %s", size(f.Bytes), f.Path)
+	}
+	if result.Flaw != nil {
+		report += fmt.Sprintf("\nthe copy fails `wo db check`: %v; export it, mend the rows, and import them", result.Flaw)
+	}
+	return c.say("copied %s to %s\n%s", contents(result.Summary), c.operand, report)
+}
+
+func drop(c call) error {
+	rows, err := c.Drop(c.operand)
+	if err != nil {
+		return err
+	}
+	return c.say("dropped %s (%s)", c.operand, count(rows, "row"))
+}
+
+func (c call) say(format string, args ...any) error {
+	_, err := fmt.Fprintf(c.out, format+"\n", args...)
+	return err
+}
+
+func contents(s *tools.Summary) string {
+	return count(s.Rows(), "row") + " in " + count(int64(len(s.Tables)), "table")
+}
+
+func count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func size(bytes int64) string {
+	switch {
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	case bytes >= 1<<10:
+		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
+	}
+	return count(bytes, "byte")
+}

@@ -1,0 +1,205 @@
+package tools
+
+import (
+	"bufio"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"wo/rt/db/disk"
+	"wo/rt/db/shape"
+	"wo/rt/db/wire"
+)
+
+// A header is the first line of an export: all that a store holds beside its rows.
+type header struct {
+	Version int              `json:"wo_store"`
+	Schema  *shape.Schema    `json:"schema"`
+	LastIDs map[string]int64 `json:"last_ids"`
+}
+
+// Export writes the named table, or all of them if table is "", as JSON Lines:
+// a header, then the rows by table and id.
+func (s Store) Export(w io.Writer, table string) error {
+	c, err := s.read()
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	summary := newSummary(c.schema)
+	if err := c.rows(summary.count); err != nil { // so damage shows before anything is written
+		return err
+	}
+	head := header{disk.Version, &shape.Schema{Tables: c.schema.Tables, Decls: c.schema.Decls}, map[string]int64{}}
+	if table != "" {
+		number, err := c.table(table)
+		if err != nil {
+			return err
+		}
+		head.Schema.Tables = c.schema.Tables[number : number+1]
+		summary.Tables = summary.Tables[number : number+1]
+	}
+	for _, t := range summary.Tables {
+		head.LastIDs[t.Name] = t.LastID
+	}
+	if err := head.Schema.Resolve(); err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(head); err != nil {
+		return err
+	}
+	return c.writeRows(w, summary)
+}
+
+// ExportRows is Export without the header, so that stores with the same rows give
+// the same text whichever back end wrote them. A store that was never created has no rows.
+func (s Store) ExportRows(w io.Writer) error {
+	c, err := s.read()
+	if absent(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer c.Close()
+	summary := newSummary(c.schema)
+	if err := c.rows(summary.count); err != nil {
+		return err
+	}
+	return c.writeRows(w, summary)
+}
+
+// writeRows reads the files once for each table, so that it holds no rows in memory.
+func (c *contents) writeRows(w io.Writer, summary *Summary) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	var line []byte
+	var cells [][]byte
+	for _, t := range slices.DeleteFunc(summary.Tables, func(t TableSummary) bool { return t.Rows == 0 }) {
+		number := c.schema.Table(t.Name)
+		start := append(appendString([]byte(`{"table":`), t.Name), `,"id":`...)
+		err := c.rows(func(op *wire.Op) (err error) {
+			if op.Table != number || op.Verb != wire.Insert {
+				return nil
+			}
+			line = append(strconv.AppendInt(append(line[:0], start...), op.ID, 10), `,"row":`...)
+			if line, cells, err = appendRow(line, cells, c.schema, &t.Table, op.Body); err == nil {
+				line = append(line, "}\n"...)
+				_, err = out.Write(line)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// appendRow appends a row as a JSON object, and returns its cells as well.
+func appendRow(b []byte, cells [][]byte, schema *shape.Schema, t *shape.Table, row []byte) (_ []byte, _ [][]byte, err error) {
+	if cells, err = splitRow(cells, t, row); err != nil {
+		return nil, nil, err
+	}
+	b = append(b, '{')
+	for i := range t.Columns {
+		p := printer{schema, wire.Reader{Data: cells[i]}}
+		b = p.field(b, t.Columns, i, 0)
+		if err := p.Finish(); err != nil {
+			return nil, nil, fmt.Errorf("%s.%s: %w", t.Name, t.Columns[i].Name, err)
+		}
+	}
+	return append(b, '}'), cells, nil
+}
+
+// A printer turns stored values into JSON that loses nothing.
+type printer struct {
+	schema *shape.Schema
+	wire.Reader
+}
+
+func (p *printer) field(b []byte, fields []shape.Field, i, depth int) []byte {
+	if i > 0 {
+		b = append(b, ',')
+	}
+	return p.value(append(appendString(b, fields[i].Name), ':'), p.schema.TypeOf(&fields[i]), depth)
+}
+
+func (p *printer) fields(b []byte, fields []shape.Field, depth int) []byte {
+	b = append(b, '{')
+	for i := range fields {
+		b = p.field(b, fields, i, depth)
+	}
+	return append(b, '}')
+}
+
+func (p *printer) value(b []byte, t *shape.Type, depth int) []byte {
+	if depth++; depth > shape.MaxDepth || p.Malformed {
+		p.Fail()
+		return b
+	}
+	switch t.Kind {
+	case shape.Int:
+		return strconv.AppendInt(b, p.Int(), 10)
+	case shape.Bool, shape.Actor:
+		return strconv.AppendBool(b, p.Bool())
+	case shape.Float:
+		x := p.Float()
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			return fmt.Appendf(b, `{"bits":"%016x"}`, math.Float64bits(x))
+		}
+		return strconv.AppendFloat(b, x, 'g', -1, 64)
+	case shape.Text, shape.JSON, shape.Bytes:
+		text := p.Span()
+		if t.Kind != shape.Bytes && utf8.Valid(text) {
+			return appendString(b, string(text))
+		}
+		return append(base64.StdEncoding.AppendEncode(append(b, `{"base64":"`...), text), `"}`...)
+	case shape.Optional:
+		if !p.Bool() {
+			return append(b, "null"...)
+		}
+		return p.value(b, t.Elem, depth)
+	case shape.Record:
+		return p.fields(b, t.Cases[0].Fields, depth)
+	case shape.Choice:
+		return p.choice(b, t, depth)
+	}
+	b = append(b, '[')
+	for i, count := 0, p.Len(); i < count && !p.Malformed; i++ {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if t.Kind == shape.List {
+			b = p.value(b, t.Elem, depth)
+		} else {
+			b = append(p.value(append(b, '['), t.Key, depth), ',')
+			b = append(p.value(b, t.Elem, depth), ']')
+		}
+	}
+	return append(b, ']')
+}
+
+func (p *printer) choice(b []byte, t *shape.Type, depth int) []byte {
+	number := p.Int()
+	if number < 0 || number >= int64(len(t.Cases)) {
+		p.Fail()
+		return b
+	}
+	c := &t.Cases[number]
+	if len(c.Fields) == 0 {
+		return appendString(b, c.Name)
+	}
+	b = append(appendString(append(b, '{'), c.Name), ':')
+	return append(p.fields(b, c.Fields, depth), '}')
+}
+
+func appendString(b []byte, s string) []byte {
+	quoted, _ := json.Marshal(s) // a string always marshals
+	return append(b, quoted...)
+}

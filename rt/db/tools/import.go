@@ -1,0 +1,192 @@
+package tools
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"wo/rt/db/disk"
+	"wo/rt/db/shape"
+	"wo/rt/db/wire"
+)
+
+// Import adds the rows of an export to the store, creating it if need be, and
+// returns how many there were. It changes nothing unless all of them fit.
+func (s Store) Import(r io.Reader) (rows int64, err error) {
+	dir := s.dir(s.Path)
+	err = change(dir, true, func() error {
+		im := importer{schema: new(shape.Schema), tables: map[string]*importedTable{}}
+		old, err := im.keep(s)
+		if err != nil {
+			return err
+		}
+		if rows, err = im.read(r, s.Progress); err != nil {
+			return err
+		}
+		if _, err := check(im.schema, im.rows); err != nil {
+			return err
+		}
+		_, err = dir.Replace(old, im.schema.Encode(), im.rows)
+		return err
+	})
+	return rows, err
+}
+
+// An importer holds the whole of the store to be.
+type importer struct {
+	schema *shape.Schema
+	tables map[string]*importedTable
+}
+
+type importedTable struct {
+	rows   []importedRow
+	lastID int64
+}
+
+type importedRow struct {
+	id   int64
+	body []byte
+}
+
+func (im *importer) table(name string) *importedTable {
+	if im.tables[name] == nil {
+		im.tables[name] = new(importedTable)
+	}
+	return im.tables[name]
+}
+
+func (im *importer) add(table string, op *wire.Op) {
+	t := im.table(table)
+	if t.lastID = max(t.lastID, op.ID); op.Verb == wire.Insert {
+		t.rows = append(t.rows, importedRow{op.ID, bytes.Clone(op.Body)})
+	}
+}
+
+// keep takes in what the store already holds, and returns its layout, if it exists.
+func (im *importer) keep(s Store) (*disk.Layout, error) {
+	c, err := s.read()
+	if errors.Is(err, disk.ErrNoStore) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	im.schema = c.schema
+	return &c.Layout, c.rows(func(op *wire.Op) error {
+		im.add(c.schema.Tables[op.Table].Name, op)
+		return nil
+	})
+}
+
+func (im *importer) read(r io.Reader, progress func(int64)) (rows int64, err error) {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, disk.MaxRow)
+	for number := 1; lines.Scan(); number++ {
+		if progress != nil {
+			progress(int64(len(lines.Bytes())))
+		}
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
+		if len(line) == 0 {
+			continue
+		}
+		isRow, err := im.line(line)
+		if err != nil {
+			return 0, fmt.Errorf("line %d: %w", number, err)
+		} else if isRow {
+			rows++
+		}
+	}
+	if lines.Err() == nil && len(im.schema.Tables) == 0 {
+		return 0, errors.New("the input is empty; pass what `wo db export` wrote on standard input")
+	}
+	return rows, lines.Err()
+}
+
+func (im *importer) line(line []byte) (isRow bool, err error) {
+	object, err := parseLine(line)
+	if err != nil {
+		return false, err
+	}
+	if _, isHeader := object["wo_store"]; isHeader {
+		return false, im.header(line)
+	}
+	name, named := object["table"].(string)
+	id, _ := object["id"].(json.Number)
+	row, hasRow := object["row"].(jsonObject)
+	op := wire.Op{Verb: wire.Insert}
+	if op.ID, err = id.Int64(); err != nil || op.ID < 1 || op.ID > maxID || !named || !hasRow || len(object) != 3 {
+		return false, errors.New(`expected {"table": NAME, "id": a positive number, "row": {…}}`)
+	}
+	number := im.schema.Table(name)
+	if number < 0 {
+		return false, fmt.Errorf("there is no table %q in the store, or in a header line before this one", name)
+	}
+	if op.Body, err = (encoder{im.schema}).fields(nil, im.schema.Tables[number].Columns, row, true); err != nil {
+		return false, fmt.Errorf("%s.%w", name, err)
+	}
+	im.add(name, &op)
+	return true, nil
+}
+
+// maxID leaves a table more ids than it could ever issue.
+const maxID = 1 << 62
+
+// header adds the tables that a header describes.
+func (im *importer) header(line []byte) error {
+	var head header
+	if err := json.Unmarshal(line, &head); err != nil {
+		return err
+	}
+	if head.Version != disk.Version || head.Schema == nil {
+		return fmt.Errorf("expected a header of version %d, with a schema", disk.Version)
+	}
+	if err := head.Schema.Resolve(); err != nil {
+		return err
+	}
+	// Where both declare a name, the store's meaning stands.
+	merged := &shape.Schema{Tables: slices.Clone(im.schema.Tables), Decls: slices.Concat(head.Schema.Decls, im.schema.Decls)}
+	for _, t := range head.Schema.Tables {
+		if im.schema.Table(t.Name) < 0 {
+			merged.Tables = append(merged.Tables, t)
+		}
+	}
+	slices.SortFunc(merged.Tables, func(a, b shape.Table) int { return cmp.Compare(a.Name, b.Name) })
+	if err := merged.Resolve(); err != nil {
+		return err
+	}
+	for _, t := range head.Schema.Tables {
+		if !shape.SameTable(head.Schema, &t, merged, &merged.Tables[merged.Table(t.Name)]) {
+			return fmt.Errorf("table %s differs from what the store has; import into a new directory", t.Name)
+		}
+		if head.LastIDs[t.Name] > maxID {
+			return fmt.Errorf("the last id of %s is too large", t.Name)
+		}
+		im.add(t.Name, &wire.Op{Verb: wire.LastID, ID: head.LastIDs[t.Name]})
+	}
+	im.schema = merged
+	return nil
+}
+
+func (im *importer) rows(emit disk.Emit) error {
+	for number, described := range im.schema.Tables {
+		t := im.table(described.Name)
+		slices.SortFunc(t.rows, func(a, b importedRow) int { return cmp.Compare(a.id, b.id) })
+		for i, row := range t.rows {
+			if i > 0 && t.rows[i-1].id == row.id {
+				return fmt.Errorf("%s would have two rows with id %d", described.Name, row.id)
+			}
+			if err := emit(&wire.Op{Verb: wire.Insert, Table: number, ID: row.id, Body: row.body}); err != nil {
+				return err
+			}
+		}
+		if err := emit(&wire.Op{Verb: wire.LastID, Table: number, ID: t.lastID}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

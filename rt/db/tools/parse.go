@@ -1,0 +1,187 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"wo/rt/db/shape"
+	"wo/rt/db/wire"
+)
+
+// A jsonValue is nil, a bool, a json.Number, a string, a []jsonValue or a jsonObject.
+type (
+	jsonValue  = any
+	jsonObject = map[string]jsonValue
+)
+
+// parseLine goes by tokens because json.Unmarshal stops at a nesting that stored
+// values may exceed, and lets a repeated key overwrite a value.
+func parseLine(line []byte) (jsonObject, error) {
+	if !utf8.Valid(line) {
+		return nil, errors.New("it is not UTF-8")
+	}
+	tokens := json.NewDecoder(bytes.NewReader(line))
+	tokens.UseNumber()
+	value, err := parseValue(tokens, 0)
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid JSON: %w", err)
+	}
+	object, ok := value.(jsonObject)
+	if _, err := tokens.Token(); !ok || err != io.EOF {
+		return nil, errors.New("expected one JSON object")
+	}
+	return object, nil
+}
+
+func parseValue(tokens *json.Decoder, depth int) (jsonValue, error) {
+	token, err := tokens.Token()
+	opening, nested := token.(json.Delim)
+	if !nested {
+		return token, err
+	}
+	if depth > shape.MaxDepth {
+		return nil, fmt.Errorf("it nests more than %d deep", shape.MaxDepth)
+	}
+	items := []jsonValue{}
+	for tokens.More() { // an object's keys come as items too
+		item, err := parseValue(tokens, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	if _, err := tokens.Token(); err != nil || opening == '[' {
+		return items, err
+	}
+	object := make(jsonObject, len(items)/2)
+	for pair := range slices.Chunk(items, 2) {
+		object[pair[0].(string)] = pair[1]
+	}
+	if len(object) != len(items)/2 {
+		return nil, errors.New("an object repeats a key")
+	}
+	return object, nil
+}
+
+// An encoder is the inverse of a [printer].
+type encoder struct{ schema *shape.Schema }
+
+// fields appends the members of object, each as a cell if they make a row. An
+// optional one may be left out.
+func (e encoder) fields(b []byte, fields []shape.Field, object jsonObject, cells bool) (_ []byte, err error) {
+	for _, f := range fields {
+		var start int
+		if cells {
+			b, start = wire.OpenSpan(b)
+		}
+		if b, err = e.value(b, e.schema.TypeOf(&f), object[f.Name]); err != nil {
+			if cells { // naming every level of a deep value would take quadratic space
+				err = fmt.Errorf("%s: %w", f.Name, err)
+			}
+			return nil, err
+		}
+		if delete(object, f.Name); cells {
+			b = wire.CloseSpan(b, start)
+		}
+	}
+	if len(object) > 0 {
+		return nil, fmt.Errorf("%s: there is no such field", slices.Min(slices.Collect(maps.Keys(object))))
+	}
+	return b, nil
+}
+
+func (e encoder) value(b []byte, t *shape.Type, v jsonValue) ([]byte, error) {
+	if t.Kind == shape.Optional {
+		if b = wire.AppendBool(b, v != nil); v == nil {
+			return b, nil
+		}
+		return e.value(b, t.Elem, v)
+	}
+	textual := t.Kind == shape.Text || t.Kind == shape.Bytes || t.Kind == shape.JSON
+	switch v := v.(type) {
+	case bool:
+		if t.Kind == shape.Bool || t.Kind == shape.Actor {
+			return wire.AppendBool(b, v), nil
+		}
+	case json.Number:
+		if n, err := v.Int64(); err == nil && t.Kind == shape.Int {
+			return wire.AppendInt(b, n), nil
+		}
+		if x, err := v.Float64(); err == nil && t.Kind == shape.Float {
+			return wire.AppendFloat(b, x), nil
+		}
+	case string:
+		if textual {
+			return wire.AppendText(b, v), nil
+		}
+		if t.Kind == shape.Choice {
+			return e.choice(b, t, v, jsonObject{})
+		}
+	case []jsonValue:
+		if t.Kind == shape.List || t.Kind == shape.Map {
+			return e.items(b, t, v)
+		}
+	case jsonObject:
+		if t.Kind == shape.Record {
+			return e.fields(b, t.Cases[0].Fields, v, false)
+		}
+		tag, inner := soleMember(v)
+		if fields, ok := inner.(jsonObject); ok && t.Kind == shape.Choice {
+			return e.choice(b, t, tag, fields)
+		}
+		digits, ok := inner.(string)
+		if text, err := base64.StdEncoding.DecodeString(digits); ok && err == nil && tag == "base64" && textual {
+			return wire.AppendText(b, text), nil
+		}
+		if bits, err := strconv.ParseUint(digits, 16, 64); err == nil && tag == "bits" && t.Kind == shape.Float {
+			return wire.AppendFloat(b, math.Float64frombits(bits)), nil
+		}
+	}
+	return nil, fmt.Errorf("expected a value of type %s", t.Text)
+}
+
+func soleMember(object jsonObject) (string, jsonValue) {
+	if len(object) == 1 {
+		for key, value := range object {
+			return key, value
+		}
+	}
+	return "", nil
+}
+
+func (e encoder) choice(b []byte, t *shape.Type, name string, fields jsonObject) ([]byte, error) {
+	number := t.Case(name)
+	if number < 0 {
+		return nil, fmt.Errorf("%s has no variant %q", t.Text, name)
+	}
+	return e.fields(wire.AppendInt(b, int64(number)), t.Cases[number].Fields, fields, false)
+}
+
+func (e encoder) items(b []byte, t *shape.Type, items []jsonValue) (_ []byte, err error) {
+	b = wire.AppendLen(b, len(items))
+	for _, item := range items {
+		if t.Kind == shape.Map {
+			entry, _ := item.([]jsonValue)
+			if len(entry) != 2 {
+				return nil, fmt.Errorf("expected [key, value] as an entry of %s", t.Text)
+			}
+			if b, err = e.value(b, t.Key, entry[0]); err != nil {
+				return nil, err
+			}
+			item = entry[1]
+		}
+		if b, err = e.value(b, t.Elem, item); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
+}
