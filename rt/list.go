@@ -28,19 +28,25 @@ const badListIndex = "multi index out of range"
 func (l *List[T]) Len() int64 { return int64(len(l.Items)) }
 
 // At returns element i.
-func (l *List[T]) At(i int64, at Site) T {
-	if uint64(i) >= uint64(len(l.Items)) {
-		panic(&Trap{Bounds, badListIndex, at})
-	}
-	return l.Items[i]
-}
+func (l *List[T]) At(i int64, at Site) T { return At(l.Items, i, at) }
 
 // Set replaces element i.
-func (l *List[T]) Set(i int64, v T, at Site) {
-	if uint64(i) >= uint64(len(l.Items)) {
+func (l *List[T]) Set(i int64, v T, at Site) { Set(l.Items, i, v, at) }
+
+// At is [List.At] for a loop that has loaded the items already.
+func At[T any](items []T, i int64, at Site) T {
+	if uint64(i) >= uint64(len(items)) {
 		panic(&Trap{Bounds, badListIndex, at})
 	}
-	l.Items[i] = v
+	return items[i]
+}
+
+// Set is [List.Set] for such a loop.
+func Set[T any](items []T, i int64, v T, at Site) {
+	if uint64(i) >= uint64(len(items)) {
+		panic(&Trap{Bounds, badListIndex, at})
+	}
+	items[i] = v
 }
 
 // Push appends v.

@@ -44,7 +44,7 @@ func (f *Facts) Of(n typed.Node) (effects Effect) {
 // Own is [Facts.Of] without n's operands and blocks.
 func (f *Facts) Own(n typed.Node) Effect {
 	effects := f.direct(n)
-	for _, callee := range callees(n) {
+	for _, callee := range Callees(n) {
 		effects |= f.effects[callee]
 	}
 	return effects
@@ -138,14 +138,23 @@ func (f *Facts) ofStore(target typed.Expr) Effect {
 // ofChanging keeps a function that builds its result in place from counting as
 // one that changes its caller's data.
 func (f *Facts) ofChanging(object typed.Expr) Effect {
-	if local, ok := object.(*typed.Local); ok && f.fresh[local.Var] {
+	if f.FreshVar(object) != nil {
 		return ChangesLocals
 	}
 	return Mutates
 }
 
-// isNew reports whether e always makes a new object or container.
-func isNew(e typed.Expr) bool {
+// FreshVar returns the variable that e reads, if it only ever holds an object
+// that its own let made. Otherwise it returns nil.
+func (f *Facts) FreshVar(e typed.Expr) *typed.Var {
+	if local, ok := e.(*typed.Local); ok && f.fresh[local.Var] {
+		return local.Var
+	}
+	return nil
+}
+
+// IsNew reports whether e always makes a new object or container.
+func IsNew(e typed.Expr) bool {
 	switch e := e.(type) {
 	case *typed.New, *typed.NewList, *typed.NewMap, *typed.Query, *typed.ColumnRef, *typed.BacklinkRef:
 		return true
@@ -190,7 +199,7 @@ func (f *Facts) ofBuiltin(call *typed.BuiltinCall) (effects Effect) {
 		effects |= readsRows
 	}
 	if call.Func.Op == builtin.Encode {
-		eachWithin(call.Args[0].Type(), func(t typed.Type) {
+		typed.EachWithin(call.Args[0].Type(), func(t typed.Type) {
 			if row, ok := t.(*typed.Row); ok && !row.Ref {
 				effects |= readsRows
 			}

@@ -56,14 +56,14 @@ func (f *Facts) scan(fn *typed.Func) (started []Callee) {
 	typed.Inspect(fn.Body, func(n typed.Node) bool {
 		switch n := n.(type) {
 		case *typed.Let:
-			if !n.Var.Reassigned && isNew(n.Value) {
+			if !n.Var.Reassigned && IsNew(n.Value) {
 				f.fresh[n.Var] = true
 			}
 		case *typed.Spawn:
 			started = append(started, n.Receive)
 		}
 		effects |= f.direct(n)
-		f.calls[fn] = append(f.calls[fn], callees(n)...)
+		f.calls[fn] = append(f.calls[fn], Callees(n)...)
 		return true
 	})
 	f.effects[fn] = effects &^ (ChangesLocals | Jumps)
@@ -125,8 +125,8 @@ func (f *Facts) Live(fn *typed.Func) bool { return f.live[fn] }
 // Calls lists what c may call, with repeats.
 func (f *Facts) Calls(c Callee) []Callee { return f.calls[c] }
 
-// callees lists what n itself calls.
-func callees(n typed.Node) []Callee {
+// Callees lists what n itself calls.
+func Callees(n typed.Node) []Callee {
 	switch n := n.(type) {
 	case *typed.Call:
 		return []Callee{n.Func}
@@ -147,7 +147,7 @@ func callees(n typed.Node) []Callee {
 
 // defaultsWithin lists the field defaults that decoding a t may need.
 func defaultsWithin(t typed.Type) (defaults []Callee) {
-	eachWithin(t, func(t typed.Type) {
+	typed.EachWithin(t, func(t typed.Type) {
 		if class, ok := t.(*typed.Class); ok {
 			for _, field := range class.Fields {
 				if field.Default != nil {
@@ -157,21 +157,4 @@ func defaultsWithin(t typed.Type) (defaults []Callee) {
 		}
 	})
 	return defaults
-}
-
-// eachWithin visits t and the types of all that a t can hold, at any depth.
-func eachWithin(t typed.Type, visit func(typed.Type)) {
-	seen := map[typed.Type]bool{}
-	var walk func(typed.Type)
-	walk = func(t typed.Type) {
-		if seen[t] {
-			return
-		}
-		seen[t] = true
-		visit(t)
-		for _, part := range typed.Parts(t) {
-			walk(part)
-		}
-	}
-	walk(t)
 }

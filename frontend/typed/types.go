@@ -301,6 +301,29 @@ func Parts(t Type) []Type {
 	return parts
 }
 
+// EachWithin visits t and the types of all that a t can hold, at any depth.
+func EachWithin(t Type, visit func(Type)) {
+	seen := map[Type]bool{}
+	var walk func(Type)
+	walk = func(t Type) {
+		if seen[t] {
+			return
+		}
+		seen[t] = true
+		visit(t)
+		for _, part := range Parts(t) {
+			walk(part)
+		}
+	}
+	walk(t)
+}
+
+// HoldsItself reports whether a value of t can have another within it.
+func HoldsItself(t Type) (holds bool) {
+	EachWithin(t, func(within Type) { holds = holds || slices.Contains(Parts(within), t) })
+	return holds
+}
+
 // IsRecursive reports whether owned values can nest without bound in a value of
 // t, so that copying it must watch for cycles.
 func IsRecursive(t Type) bool {

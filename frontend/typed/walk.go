@@ -142,3 +142,37 @@ func Uses(n Node, v *Var) bool {
 	})
 	return found
 }
+
+// Declares lists the variables that n itself brings into scope.
+func Declares(n Node) (vars []*Var) {
+	switch n := n.(type) {
+	case *Let:
+		return []*Var{n.Var}
+	case *For:
+		if n.Key != nil {
+			vars = append(vars, n.Key)
+		}
+		return append(vars, n.Value)
+	case *Switch:
+		return []*Var{n.Var}
+	case *Match:
+		for _, arm := range n.Arms {
+			vars = append(vars, arm.Bindings...)
+		}
+	case *Try:
+		return []*Var{n.Err}
+	case *Aggregate:
+		return []*Var{n.Elem}
+	case *Query:
+		vars = append(vars, n.From.Var)
+		for _, clause := range n.Clauses {
+			if clause.Join != nil {
+				vars = append(vars, clause.Join.Source.Var)
+			}
+		}
+		if n.Group != nil {
+			vars = append(vars, n.Group.KeyVar, n.Group.Members)
+		}
+	}
+	return vars
+}

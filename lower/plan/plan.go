@@ -9,6 +9,8 @@
 package plan
 
 import (
+	"slices"
+
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 )
@@ -172,15 +174,17 @@ func (p *Planner) steps(clauses []*typed.Clause) (steps []Step) {
 	return steps
 }
 
-// mayTrap reports whether e can trap in a pure plan, where the columns of a row
-// that a table source has just bound can always be read.
+// BindsRow reports whether e is a variable that one of the plan's table sources
+// binds. Its columns can always be read.
+func (plan *Plan) BindsRow(e typed.Expr) bool {
+	return slices.ContainsFunc(plan.Sources(), func(s *Source) bool { return s.Table != nil && isVar(e, s.Var) })
+}
+
+// mayTrap reports whether e can trap in a pure plan.
 func (p *Planner) mayTrap(plan *Plan, e typed.Expr) (traps bool) {
-	sources := plan.Sources()
 	typed.Inspect(e, func(n typed.Node) bool {
-		for _, source := range sources {
-			if source.Table != nil && columnOf(n, source.Var) != nil {
-				return false
-			}
+		if column, ok := n.(*typed.ColumnRef); ok && plan.BindsRow(column.Row) {
+			return false
 		}
 		traps = traps || p.facts.Own(n).Has(facts.Traps)
 		return !traps

@@ -1,0 +1,171 @@
+package gen
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"wo"
+	"wo/lower/ir"
+)
+
+// A generated module keeps its runtime in a module of its own, under the import
+// path that it has here. So neither needs rewriting, and Go's build cache serves
+// one compiled runtime to all programs.
+const (
+	runtimeModule = "wo"
+	runtimeDir    = "runtime"
+)
+
+// Module returns a whole Go module: the program, and the parts of the runtime that it imports.
+func Module(prog *ir.Program, opts Options) (Files, error) {
+	files, err := Sources(prog, opts)
+	if err != nil {
+		return nil, err
+	}
+	runtime, external, err := runtimeFor(files)
+	if err != nil {
+		return nil, err
+	}
+	for name, content := range runtime {
+		files[path.Join(runtimeDir, name)] = content
+	}
+
+	ours, err := wo.Runtime.ReadFile("go.mod")
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := modfile.Parse("go.mod", ours, nil)
+	if err != nil {
+		return nil, err
+	}
+	needed := requirements(parsed, external)
+	files[path.Join(runtimeDir, "go.mod")] = goMod(runtimeModule, parsed.Go.Version, needed, "")
+	files["go.mod"] = goMod(modulePath(prog.Name), parsed.Go.Version, needed,
+		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => ./%s\n", runtimeModule, runtimeDir))
+	if len(needed) > 0 {
+		if files["go.sum"], err = checksums(needed); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// runtimeFor returns the runtime's files that sources need, and what those
+// import from elsewhere.
+func runtimeFor(sources Files) (runtime Files, external []string, err error) {
+	runtime = Files{}
+	seen := map[string]bool{}
+	pending := slices.Collect(maps.Values(sources))
+	for i := 0; i < len(pending); i++ {
+		file, err := parser.ParseFile(token.NewFileSet(), "", pending[i], parser.ImportsOnly)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if seen[imported] {
+				continue
+			}
+			seen[imported] = true
+			dir, isOurs := strings.CutPrefix(imported, runtimeModule+"/")
+			if !isOurs {
+				external = append(external, imported)
+				continue
+			}
+			files, err := runtimePackage(dir)
+			if err != nil {
+				return nil, nil, err
+			}
+			maps.Copy(runtime, files)
+			pending = slices.AppendSeq(pending, maps.Values(files))
+		}
+	}
+	return runtime, external, nil
+}
+
+func runtimePackage(dir string) (Files, error) {
+	names, err := fs.Glob(wo.Runtime, dir+"/*.go")
+	if err != nil {
+		return nil, err
+	}
+	files := Files{}
+	for _, name := range names {
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		content, err := wo.Runtime.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		files[name] = append([]byte(Header+"\n\n"), content...)
+	}
+	return files, nil
+}
+
+// behind lists the modules that the runtime's own dependencies import from. A
+// test builds a program that uses all of the runtime, which keeps it complete.
+var behind = []string{"golang.org/x/sys"}
+
+// requirements picks the modules that provide imports out of ours.
+func requirements(ours *modfile.File, imports []string) (needed []*modfile.Require) {
+	provides := func(r *modfile.Require) bool {
+		return slices.ContainsFunc(imports, func(imported string) bool { return strings.HasPrefix(imported+"/", r.Mod.Path+"/") })
+	}
+	if !slices.ContainsFunc(ours.Require, provides) {
+		return nil
+	}
+	for _, r := range ours.Require {
+		if provides(r) || slices.Contains(behind, r.Mod.Path) {
+			needed = append(needed, r)
+		}
+	}
+	slices.SortFunc(needed, func(a, b *modfile.Require) int { return cmp.Compare(a.Mod.Path, b.Mod.Path) })
+	return needed
+}
+
+func goMod(name, goVersion string, needed []*modfile.Require, tail string) []byte {
+	out := fmt.Appendf(nil, "%s\n\nmodule %s\n\ngo %s\n", Header, name, goVersion)
+	if len(needed) > 0 {
+		out = append(out, "\nrequire (\n"...)
+		for _, r := range needed {
+			out = fmt.Appendf(out, "\t%s %s\n", r.Mod.Path, r.Mod.Version)
+		}
+		out = append(out, ")\n"...)
+	}
+	return append(out, tail...)
+}
+
+// checksums returns the lines of our go.sum for the needed modules.
+func checksums(needed []*modfile.Require) (sums []byte, err error) {
+	ours, err := wo.Runtime.ReadFile("go.sum")
+	for line := range bytes.Lines(ours) {
+		if slices.ContainsFunc(needed, func(r *modfile.Require) bool { return bytes.HasPrefix(line, []byte(r.Mod.Path+" "+r.Mod.Version)) }) {
+			sums = append(sums, line...)
+		}
+	}
+	return sums, err
+}
+
+var notInModulePath = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// modulePath ends in the program's name, which is what go build calls the executable.
+func modulePath(name string) string {
+	candidate := "wo.program/" + strings.Trim(notInModulePath.ReplaceAllString(name, "-"), "-")
+	if module.CheckImportPath(candidate) != nil {
+		return "wo.program/main"
+	}
+	return candidate
+}

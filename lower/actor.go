@@ -1,0 +1,67 @@
+package lower
+
+import (
+	"wo/frontend/builtin"
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+func (f *function) spawn(e *typed.Spawn) ir.Expr {
+	state := f.temp("state", f.crossing(e.State, f.expr(e.State)))
+	msg, reply := variable("msg", f.goType(e.Receive.Params[0].Type)), e.Receive.Result
+	if reply == typed.Void {
+		return call(rt("SpawnSilent"), f.task, f.entered(nil, func(g *function) {
+			g.drop(g.invoke(e.Receive, []ir.Expr{state, msg}))
+		}, msg))
+	}
+	return call(rt("Spawn"), f.task, f.entered(f.goType(reply), func(g *function) {
+		g.emit(returns(g.copyAcross(g.invoke(e.Receive, []ir.Expr{state, msg}), reply)))
+	}, msg))
+}
+
+var messageFuncs = map[builtin.Op]string{
+	builtin.Send: "Send", builtin.Call: "Call", builtin.Monitor: "Monitor", builtin.After: "After",
+}
+
+// message lowers a builtin whose last argument goes to another actor.
+func (f *function) message(e *typed.BuiltinCall) ir.Expr {
+	last := len(e.Args) - 1
+	var list []operand
+	for _, arg := range e.Args[:last] {
+		list = append(list, f.objectOperand(arg, e))
+	}
+	args := f.sequence(append(list, f.operand(e.Args[last]))...)
+	args[last] = explicit(f.crossing(e.Args[last], args[last]))
+
+	fn := rt(messageFuncs[e.Func.Op])
+	if e.Func.Op == builtin.Call {
+		fn = rt("Call", f.goType(e.Type()))
+	}
+	return call(fn, f.withTraits(e, args)...)
+}
+
+// crossing copies value, which e gave, unless the sender cannot have kept any of it.
+func (l *lowerer) crossing(e typed.Expr, value ir.Expr) ir.Expr {
+	if isUnshared(e) {
+		return value
+	}
+	return l.copyAcross(value, e.Type())
+}
+
+func isUnshared(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.Zero, *typed.NewMap:
+		return true
+	case *typed.Call:
+		if e.Func.Kind == typed.Default { // it can see nothing that exists already
+			return true
+		}
+	case *typed.New, *typed.NewVariant, *typed.NewList, *typed.Convert:
+		unshared := true
+		typed.EachChild(e, func(part typed.Node) { unshared = unshared && isUnshared(part.(typed.Expr)) })
+		if unshared {
+			return true
+		}
+	}
+	return typed.KindOf(e.Type()) == typed.CopyKind
+}

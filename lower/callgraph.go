@@ -1,0 +1,102 @@
+package lower
+
+import (
+	"wo/frontend/facts"
+	"wo/frontend/typed"
+)
+
+// callGraph decides which functions take the two hidden parameters: the running
+// task, if they reach the runtime with it, and the depth of calls, if they can
+// recurse. The methods behind one signature must agree on both.
+type callGraph struct {
+	all     []facts.Callee
+	callers map[facts.Callee][]facts.Callee
+
+	takesTask, takesDepth map[facts.Callee]bool
+	// cycle numbers the groups of callees that can reach each other, from 1.
+	cycle map[facts.Callee]int
+}
+
+func newCallGraph(prog *typed.Program, known *facts.Facts) *callGraph {
+	g := &callGraph{callers: map[facts.Callee][]facts.Callee{}}
+	for _, fn := range prog.Funcs {
+		g.all = append(g.all, fn)
+	}
+	agrees := map[facts.Callee][]facts.Callee{}
+	for _, iface := range prog.Interfaces {
+		for _, sig := range iface.Methods {
+			g.all = append(g.all, sig)
+			for _, impl := range known.Calls(sig) {
+				agrees[sig], agrees[impl] = append(agrees[sig], impl), append(agrees[impl], sig)
+			}
+		}
+	}
+	for _, caller := range g.all {
+		for _, callee := range known.Calls(caller) {
+			g.callers[callee] = append(g.callers[callee], caller)
+		}
+	}
+	g.cycle = findCycles(g.all, known.Calls)
+	g.takesTask = g.spread(func(c facts.Callee) bool { return known.OfCallee(c).Has(facts.NeedsTask) }, agrees, g.callers)
+	g.takesDepth = g.spread(func(c facts.Callee) bool { return g.cycle[c] != 0 }, agrees)
+	return g
+}
+
+// spread returns the callees that are seeds or can be reached from one along edges.
+func (g *callGraph) spread(seed func(facts.Callee) bool, edges ...map[facts.Callee][]facts.Callee) map[facts.Callee]bool {
+	reached := map[facts.Callee]bool{}
+	var reach func(facts.Callee)
+	reach = func(c facts.Callee) {
+		if reached[c] {
+			return
+		}
+		reached[c] = true
+		for _, graph := range edges {
+			for _, next := range graph[c] {
+				reach(next)
+			}
+		}
+	}
+	for _, c := range g.all {
+		if seed(c) {
+			reach(c)
+		}
+	}
+	return reached
+}
+
+// findCycles is Tarjan's algorithm, keeping only the components that have a cycle.
+func findCycles(all []facts.Callee, calls func(facts.Callee) []facts.Callee) map[facts.Callee]int {
+	cycle, order, finished := map[facts.Callee]int{}, map[facts.Callee]int{}, map[facts.Callee]bool{}
+	var stack []facts.Callee
+	var visit func(facts.Callee) (lowest int)
+	visit = func(c facts.Callee) int {
+		order[c] = len(order) + 1
+		base, lowest, callsItself := len(stack), order[c], false
+		stack = append(stack, c)
+		for _, next := range calls(c) {
+			callsItself = callsItself || next == c
+			if order[next] == 0 {
+				lowest = min(lowest, visit(next))
+			} else if !finished[next] {
+				lowest = min(lowest, order[next])
+			}
+		}
+		if lowest == order[c] {
+			for _, member := range stack[base:] {
+				finished[member] = true
+				if callsItself || len(stack) > base+1 {
+					cycle[member] = lowest
+				}
+			}
+			stack = stack[:base]
+		}
+		return lowest
+	}
+	for _, c := range all {
+		if order[c] == 0 {
+			visit(c)
+		}
+	}
+	return cycle
+}

@@ -1,0 +1,129 @@
+package lower
+
+import (
+	"math"
+	"math/big"
+	"strings"
+
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// Go computes constants exactly and rejects those that overflow, where the
+// language wraps and rounds. So lowering keeps the value of every Go constant,
+// and folds an operation itself unless Go would agree.
+
+func literal(e typed.Expr) ir.Expr {
+	switch e := e.(type) {
+	case *typed.IntLit:
+		return integer(e.Value)
+	case *typed.FloatLit:
+		return float(e.Value)
+	case *typed.BoolLit:
+		return boolean(e.Value)
+	}
+	return text(e.(*typed.TextLit).Value)
+}
+
+// float spells x, also when no Go constant can.
+func float(x float64) ir.Expr {
+	switch {
+	case math.IsNaN(x):
+		return call(goMath("NaN"))
+	case math.IsInf(x, 0):
+		return call(goMath("Inf"), integer(int64(math.Copysign(1, x))))
+	case x == 0 && math.Signbit(x):
+		return call(goMath("Copysign"), integer(0), integer(-1))
+	}
+	return &ir.Float{Value: x}
+}
+
+func (l *lowerer) constant(c *typed.Const) []ir.Decl {
+	value := literal(c.Value)
+	if hasCall(value) {
+		return nil
+	}
+	return []ir.Decl{&ir.Values{Doc: c.Doc, Const: true, Specs: []ir.Value{{Name: l.names.of[c], Value: value}}}}
+}
+
+func (l *lowerer) constRef(c *typed.Const) ir.Expr {
+	switch value := literal(c.Value).(type) {
+	case *ir.Int:
+		return &ir.Int{Value: value.Value, Spelling: l.named(c)}
+	case *ir.Float:
+		return &ir.Float{Value: value.Value, Spelling: l.named(c)}
+	case *ir.Text:
+		return &ir.Text{Value: value.Value, Spelling: l.named(c)}
+	case *ir.Call:
+		return value
+	}
+	return l.named(c)
+}
+
+func unary(op typed.Op, x ir.Expr) ir.Expr {
+	if op == typed.Not {
+		return not(x)
+	}
+	negated := &ir.Unary{Op: "-", X: x}
+	switch x := x.(type) {
+	case *ir.Int:
+		if x.Spelling == nil || x.Value == math.MinInt64 {
+			return integer(-x.Value)
+		}
+		return &ir.Int{Value: -x.Value, Spelling: negated, Typed: x.Typed}
+	case *ir.Float:
+		return float(-x.Value)
+	}
+	return negated
+}
+
+// foldInts applies an operator that cannot trap on these operands.
+func foldInts(op typed.Op, x, y *ir.Int) ir.Expr {
+	exact, other := big.NewInt(x.Value), big.NewInt(y.Value)
+	switch op {
+	case typed.Shl:
+		exact.Lsh(exact, uint(y.Value))
+	case typed.Shr:
+		exact.Rsh(exact, uint(y.Value))
+	default:
+		exactOps[op](exact, exact, other)
+	}
+	if exact.IsInt64() {
+		isShift := op == typed.Shl || op == typed.Shr
+		return &ir.Int{Value: exact.Int64(), Spelling: binary(x, op.String(), y), Typed: x.Typed || y.Typed && !isShift}
+	}
+	return integer(int64(exact.And(exact, new(big.Int).SetUint64(math.MaxUint64)).Uint64()))
+}
+
+var exactOps = map[typed.Op]func(result, x, y *big.Int) *big.Int{
+	typed.Add: (*big.Int).Add, typed.Sub: (*big.Int).Sub, typed.Mul: (*big.Int).Mul,
+	typed.Div: (*big.Int).Quo, typed.Rem: (*big.Int).Rem,
+	typed.BitAnd: (*big.Int).And, typed.BitOr: (*big.Int).Or, typed.BitXor: (*big.Int).Xor,
+}
+
+func foldFloats(op typed.Op, x, y float64) ir.Expr {
+	switch op {
+	case typed.Add:
+		return float(x + y)
+	case typed.Sub:
+		return float(x - y)
+	case typed.Mul:
+		return float(x * y)
+	}
+	return float(x / y)
+}
+
+func concat(parts []ir.Expr) ir.Expr {
+	if len(parts) == 0 {
+		return text("")
+	}
+	var value strings.Builder
+	for _, part := range parts {
+		constant, ok := part.(*ir.Text)
+		if !ok {
+			return chain("+", parts)
+		}
+		value.WriteString(constant.Value)
+	}
+	return &ir.Text{Value: value.String(), Spelling: chain("+", parts)}
+}

@@ -1,0 +1,215 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"wo/frontend/facts"
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// expr lowers e. The value is nil if e has none and needs nothing more done.
+func (f *function) expr(e typed.Expr) ir.Expr {
+	switch e := e.(type) {
+	case *typed.IntLit, *typed.FloatLit, *typed.BoolLit, *typed.TextLit:
+		return literal(e)
+	case *typed.ConstRef:
+		return f.constRef(e.Const)
+	case *typed.Zero, *typed.NewMap:
+		return f.zero(e.Type())
+	case *typed.Local:
+		return f.vars[e.Var]
+	case *typed.Unary:
+		return unary(e.Op, f.expr(e.X))
+	case *typed.Binary:
+		return f.binary(e)
+	case *typed.IsNil:
+		if e.Negated {
+			return present(f.expr(e.X), e.X.Type())
+		}
+		return not(present(f.expr(e.X), e.X.Type()))
+	case *typed.Concat:
+		return concat(f.operands(flatten(e)...))
+	case *typed.Convert:
+		return f.convert(e)
+	case *typed.New:
+		return addressOf(composite(f.structType(e.Class), f.inits(e.Inits)...))
+	case *typed.NewVariant:
+		return f.newVariant(e.Variant, f.operands(e.Args...))
+	case *typed.NewList:
+		return call(rt("NewList", f.goType(e.Type().(*typed.List).Elem)), f.operands(e.Elems...)...)
+	case *typed.FieldRef:
+		f.hazard |= loads
+		return field(f.object(e.X, e), f.names.of[e.Field])
+	case *typed.Index:
+		return f.index(e)
+	case *typed.Call:
+		return f.call(e)
+	case *typed.InterfaceCall:
+		return f.callWith(e.Method, e, f.withReceiver(e.Args, e), nil)
+	case *typed.BuiltinCall:
+		return f.builtin(e)
+	case *typed.Spawn:
+		return f.spawn(e)
+	case *typed.Block:
+		if e.Value != nil {
+			f.stmts(e.Stmts)
+			return f.expr(e.Value)
+		}
+		f.block(e, discard)
+		return f.zeroUnlessVoid(e.Type())
+	case *typed.Switch, *typed.Match, *typed.Try:
+		result := f.declare("result", f.goType(e.Type()))
+		f.into(e, sink{target: result})
+		return result
+	case *typed.Insert:
+		return f.asInt(f.insert(e), &typed.Row{Class: e.Class})
+	case *typed.Delete:
+		return method(f.tableOf(e.Row).descriptor, "Delete", f.task, f.expr(e.Row), f.siteOf(e))
+	case *typed.ColumnRef:
+		return f.column(e)
+	case *typed.BacklinkRef:
+		return f.backlink(e)
+	case *typed.Query:
+		return f.queryList(e)
+	case *typed.Aggregate:
+		return f.aggregate(e)
+	}
+	panic(fmt.Sprintf("lower: unexpected %T", e))
+}
+
+// zeroUnlessVoid stands in for the value of a block that leaves.
+func (l *lowerer) zeroUnlessVoid(t typed.Type) ir.Expr {
+	if t == typed.Void {
+		return nil
+	}
+	return l.zero(t)
+}
+
+// object lowers x for the operation user, which traps if x is absent.
+func (f *function) object(x typed.Expr, user typed.Node) ir.Expr {
+	if f.facts.MayBeAbsent(x.Type()) {
+		return infer(rt("Must"), f.expr(x), f.siteOf(user))
+	}
+	return f.expr(x)
+}
+
+func (f *function) objectOperand(x typed.Expr, user typed.Node) operand {
+	return f.prepare(func() ir.Expr { return f.object(x, user) })
+}
+
+// withReceiver lowers args, of which the first must not be absent.
+func (f *function) withReceiver(args []typed.Expr, user typed.Node) []ir.Expr {
+	receiver := f.objectOperand(args[0], user)
+	return f.sequence(slices.Insert(f.prepareAll(args[1:]), 0, receiver)...)
+}
+
+// inits lowers the fields of a constructor, leaving out those that are nil anyway.
+func (f *function) inits(inits []typed.Init) (items []ir.Item) {
+	var exprs []typed.Expr
+	for _, init := range inits {
+		if _, isZero := init.Value.(*typed.Zero); !isZero || !typed.IsOptional(init.Value.Type()) {
+			exprs = append(exprs, init.Value)
+			items = append(items, ir.Item{Field: f.names.of[init.Field]})
+		}
+	}
+	for i, value := range f.operands(exprs...) {
+		items[i].Value = value
+	}
+	return items
+}
+
+func (l *lowerer) newVariant(v *typed.Variant, args []ir.Expr) ir.Expr {
+	if v.Union.Bare {
+		return l.bareVariant(v)
+	}
+	value := l.filled(l.named(v), v.Fields, args)
+	if len(args) > 0 {
+		value = addressOf(value)
+	}
+	return implicit(l.named(v.Union), value)
+}
+
+// filled is a struct literal with a value for each field.
+func (l *lowerer) filled(t ir.Type, fields []*typed.Field, values []ir.Expr) ir.Expr {
+	items := make([]ir.Item, len(fields))
+	for i, field := range fields {
+		items[i] = ir.Item{Field: l.names.of[field], Value: values[i]}
+	}
+	return composite(t, items...)
+}
+
+func (f *function) index(e *typed.Index) ir.Expr {
+	args := f.operands(e.X, e.Key)
+	m, isMap := e.X.Type().(*typed.Map)
+	switch {
+	case !isMap:
+		return f.element(e.X, args[0], args[1], f.siteOf(e))
+	case hasNil(m.Value) || typed.IsOptional(m.Value):
+		return method(args[0], "Value", args[1])
+	}
+	return call(rt("Maybe"), method(args[0], "Lookup", args[1]))
+}
+
+func (f *function) call(e *typed.Call) ir.Expr {
+	switch {
+	case e.Func.Kind == typed.Default:
+		return f.defaultOf(e.Func, f.siteOf(e))
+	case e.Func.Self != nil:
+		return f.callWith(e.Func, e, f.withReceiver(e.Args, e), e.Guards)
+	}
+	return f.callWith(e.Func, e, f.operands(e.Args...), e.Guards)
+}
+
+func (f *function) callWith(callee facts.Callee, e typed.Expr, args []ir.Expr, guards []typed.Guard) ir.Expr {
+	f.noteEffects(f.facts.OfCallee(callee))
+	f.guard(guards, args, e)
+	return f.invoke(callee, args)
+}
+
+// noteEffects records the hazard of a call. One that waits may let another
+// request change what this one is reading.
+func (f *function) noteEffects(effects facts.Effect) {
+	if effects.Has(facts.Mutates) || f.facts.Concurrent && effects.Has(facts.Acts|facts.WritesTables) {
+		f.hazard |= mutates
+	}
+}
+
+// guard evaluates operands, in place, and emits the identity tests on them.
+func (f *function) guard(guards []typed.Guard, operands []ir.Expr, user typed.Node) {
+	if len(guards) == 0 {
+		return
+	}
+	for i, value := range operands {
+		operands[i] = f.keep(value)
+	}
+	side := func(s typed.GuardSide) ir.Expr {
+		if s.Alias != nil {
+			return f.vars[s.Alias]
+		}
+		return explicit(operands[s.Operand])
+	}
+	for _, g := range guards {
+		f.emit(do(call(rt("CheckDistinct"), side(g.A), side(g.B), boolean(g.Exclusive), f.siteOf(user))))
+	}
+}
+
+// inlineDefault returns the expression of a default that cannot trap, and so can
+// stand where it is used. For others it returns nil.
+func (l *lowerer) inlineDefault(fn *typed.Func) typed.Expr {
+	if l.facts.OfCallee(fn).Has(facts.Traps) {
+		return nil
+	}
+	return fn.Body.Stmts[0].(*typed.Return).Value
+}
+
+func (f *function) defaultOf(fn *typed.Func, at ir.Expr) ir.Expr {
+	if value := f.inlineDefault(fn); value != nil {
+		return f.expr(value)
+	}
+	f.noteEffects(f.facts.OfCallee(fn))
+	c := f.invoke(fn, nil)
+	c.Args = append(c.Args, at)
+	return c
+}

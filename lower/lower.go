@@ -1,0 +1,98 @@
+// Package lower turns a checked program into [ir], making explicit all that Go
+// would otherwise get wrong or refuse: the order of evaluation, jumps out of
+// expressions, constant arithmetic, checks that trap, and names.
+//
+// Each source file becomes one Go file. Three more hold what no source file
+// spells out: program.go the entry point, tables.go the schema, and values.go
+// the functions that copy, compare, pack and encode particular types.
+package lower
+
+import (
+	"wo/frontend/facts"
+	"wo/frontend/source"
+	"wo/frontend/typed"
+	"wo/lower/ir"
+	"wo/lower/plan"
+)
+
+// lowerer holds what is known about the program as a whole.
+type lowerer struct {
+	prog    *typed.Program
+	facts   *facts.Facts
+	planner *plan.Planner
+	names   *names
+	calls   *callGraph
+	resizes *resizeFacts
+	tables  map[*typed.Class]*table
+	origins map[ir.Node]source.Span
+
+	helperNames map[helperKey]ir.Expr
+	helpers     []ir.Decl // of values.go
+}
+
+// Program lowers a program that has no errors and has an entry point.
+func Program(prog *typed.Program) *ir.Program {
+	known := facts.Analyze(prog)
+	l := &lowerer{
+		prog:        prog,
+		facts:       known,
+		planner:     plan.New(prog, known),
+		names:       newNames(prog),
+		calls:       newCallGraph(prog, known),
+		origins:     map[ir.Node]source.Span{},
+		helperNames: map[helperKey]ir.Expr{},
+	}
+	l.resizes = newResizeFacts(l.calls, known)
+	l.nameTables()
+
+	out := &ir.Program{Name: prog.Name, Origins: l.origins}
+	add := func(name, doc string, decls []ir.Decl) {
+		for _, d := range decls {
+			ir.Settle(d)
+		}
+		if len(decls) > 0 {
+			out.Files = append(out.Files, &ir.File{Name: name, Doc: doc, Decls: decls})
+		}
+	}
+	for _, file := range prog.Files {
+		add(l.names.file(file), file.Doc, l.file(file))
+	}
+	add("program.go", "", l.entryPoint())
+	add("tables.go", "", l.schema())
+	add("values.go", "", append(l.projections(), l.helpers...))
+	return out
+}
+
+func (l *lowerer) file(file *typed.File) (decls []ir.Decl) {
+	for _, d := range file.Decls {
+		switch d := d.(type) {
+		case *typed.Const:
+			decls = append(decls, l.constant(d)...)
+		case *typed.Func:
+			decls = append(decls, l.function(d)...)
+		case *typed.Union:
+			decls = append(decls, l.union(d)...)
+		case *typed.Interface:
+			decls = append(decls, l.iface(d))
+		case *typed.Class:
+			decls = append(decls, l.class(d)...)
+		}
+	}
+	return decls
+}
+
+// A helperKey names the generated function that does one job for one type.
+type helperKey struct{ job, subject string }
+
+// helper returns the function of values.go that does job for t, building it at
+// first use. The name exists before the body does, for recursive types.
+func (l *lowerer) helper(job string, t typed.Type, build func(f *function) *ir.Closure) ir.Expr {
+	key := helperKey{job, typeKey(t)}
+	if l.helperNames[key] == nil {
+		fn := &ir.Func{Name: l.names.globals.Take(job + l.names.label(t))}
+		l.helperNames[key] = global(fn.Name)
+		l.helpers = append(l.helpers, fn)
+		fn.Closure = build(l.newFunction(nil))
+	}
+	return l.helperNames[key]
+}

@@ -1,0 +1,211 @@
+package lower
+
+import (
+	"wo/frontend/typed"
+	"wo/lower/ir"
+	"wo/lower/plan"
+)
+
+// A query becomes nested loops. Each clause is a stage that wraps the one before,
+// and what consumes the results, be it a list, a count or a sum, sits innermost.
+
+// A stage emits the loops that bind the query's variables to each row in turn,
+// calling body where they are bound.
+type stage func(body func())
+
+// queryState is what the queries around the code being lowered have bound.
+type queryState struct {
+	inView bool
+	// rows holds the pointer to the row of each variable that a table source binds.
+	rows map[*typed.Var]ir.Expr
+	// sizes and folded hold what a group has worked out on the way.
+	sizes  map[*typed.Var]ir.Expr
+	folded map[*typed.Aggregate]ir.Expr
+}
+
+func newQueryState() queryState {
+	return queryState{rows: map[*typed.Var]ir.Expr{}, sizes: map[*typed.Var]ir.Expr{}, folded: map[*typed.Aggregate]ir.Expr{}}
+}
+
+func lookupLocal(in map[*typed.Var]ir.Expr, e typed.Expr) ir.Expr {
+	if local, ok := e.(*typed.Local); ok {
+		return in[local.Var]
+	}
+	return nil
+}
+
+func (s *queryState) rowOf(e typed.Expr) ir.Expr     { return lookupLocal(s.rows, e) }
+func (s *queryState) groupSize(e typed.Expr) ir.Expr { return lookupLocal(s.sizes, e) }
+
+// viewed lowers what build does, inside a view of the tables if p needs one.
+func (f *function) viewed(p *plan.Plan, result ir.Type, build func() ir.Expr) ir.Expr {
+	if !p.View || f.queries.inView {
+		return build()
+	}
+	f.queries.inView = true
+	body := f.closure(result, func() {
+		value := build()
+		f.emit(returns(value))
+	})
+	f.queries.inView = false
+	return call(db("View"), f.task, body)
+}
+
+func (f *function) queryList(q *typed.Query) ir.Expr {
+	p := f.planner.Query(q)
+	return f.viewed(p, f.goType(q.Type()), func() ir.Expr {
+		found := f.temp("found", f.zero(q.Type()))
+		f.eachResult(p, func() { f.emit(do(method(found, "Push", f.selected(p)))) })
+		return found
+	})
+}
+
+// queryOne gives the result of a query that has at most one, or nil.
+func (f *function) queryOne(q *typed.Query) ir.Expr {
+	p, elem := f.planner.Query(q), q.Select.Type()
+	optional := f.goType(&typed.Optional{Elem: typed.Plain(elem)})
+	return f.viewed(p, optional, func() ir.Expr {
+		found := f.declare("found", optional)
+		f.eachResult(p, func() { f.emit(assign(found, wrap(f.selected(p), elem))) })
+		return found
+	})
+}
+
+func (f *function) queryCount(q *typed.Query) ir.Expr {
+	p := f.planner.Query(q)
+	if whole := p.WholeTable(); whole != nil {
+		return method(f.tables[whole.Class].descriptor, "Count", f.task)
+	}
+	return f.viewed(p, goInt64, func() ir.Expr {
+		count := f.declare("count", goInt64)
+		f.eachResult(p, func() {
+			if p.SelectTraps {
+				f.drop(f.expr(p.Select))
+			}
+			f.emit(update(count, "++", nil))
+		})
+		return count
+	})
+}
+
+func (f *function) selected(p *plan.Plan) ir.Expr {
+	if p.CopySelected {
+		return f.clone(f.expr(p.Select), p.Select.Type())
+	}
+	return f.expr(p.Select)
+}
+
+// eachResult emits the query, calling consume where Select is to be evaluated.
+func (f *function) eachResult(p *plan.Plan, consume func()) {
+	rows := f.filtered(p)
+	var group *binding
+	if p.Group != nil {
+		rows, group = f.grouped(p, rows)
+	}
+	switch inOrder := p.Pure && len(p.Order) == 0; {
+	case inOrder && (p.Streams || p.Group != nil):
+		rows = f.limited(p, rows)
+	case inOrder:
+		rows = f.collected(p, f.limited(p, rows), nil, false)
+	default:
+		rows = f.collected(p, rows, group, true)
+	}
+	rows(consume)
+	for _, source := range p.Sources() {
+		delete(f.queries.rows, source.Var)
+	}
+}
+
+// filtered evaluates the sources, and returns the stage of the rows that pass all steps.
+func (f *function) filtered(p *plan.Plan) stage {
+	rows := f.scan(&p.From)
+	for _, step := range p.Steps {
+		var inner stage
+		switch {
+		case step.Where != nil:
+			inner = func(body func()) { f.filter(f.expr(step.Where), body) }
+		case step.Nested != nil:
+			inner = f.scan(step.Nested)
+		default:
+			inner = f.hashJoin(step.Hash)
+		}
+		outer := rows
+		rows = func(body func()) { outer(func() { inner(body) }) }
+	}
+	return rows
+}
+
+// filter emits body under cond, as one test with a filter that body starts with.
+func (f *function) filter(cond ir.Expr, body func()) {
+	then := f.capture(body)
+	if len(then) == 1 {
+		if inner, ok := then[0].(*ir.If); ok && inner.Init == nil && inner.Else == nil {
+			cond, then = binary(cond, "&&", inner.Cond), inner.Then
+		}
+	}
+	f.emit(when(cond, then...))
+}
+
+// window evaluates the plan's skip and take, as written. Each is nil if absent.
+func (f *function) window(p *plan.Plan) (skip, take ir.Expr) {
+	evaluate := func(name string, e typed.Expr) ir.Expr {
+		if e == nil {
+			return nil
+		}
+		return f.keepAs(name, f.expr(e))
+	}
+	if p.SkipFirst {
+		skip = evaluate("skip", p.Skip)
+		return skip, evaluate("take", p.Take)
+	}
+	take = evaluate("take", p.Take)
+	return evaluate("skip", p.Skip), take
+}
+
+// limited applies skip and take to rows as they come, stopping at the last.
+func (f *function) limited(p *plan.Plan, rows stage) stage {
+	skip, take := f.window(p)
+	if skip != nil {
+		all := rows
+		rows = func(body func()) {
+			toSkip := f.temp("toSkip", skip)
+			all(func() {
+				f.emit(&ir.If{Cond: binary(toSkip, ">", integer(0)), Then: []ir.Stmt{update(toSkip, "--", nil)}, Else: f.capture(body)})
+			})
+		}
+	}
+	if take == nil {
+		return rows
+	}
+	return func(body func()) {
+		stop := &ir.Branch{}
+		last := []ir.Stmt{stop}
+		if !samePlace(take, integer(1)) {
+			wanted := f.temp("wanted", take)
+			last = []ir.Stmt{update(wanted, "--", nil), when(binary(wanted, "==", integer(0)), stop)}
+		}
+		loops := breakable(stop, f.capture(func() {
+			rows(func() {
+				body()
+				f.emit(last...)
+			})
+		}))
+		if n, ok := take.(*ir.Int); !ok || n.Value <= 0 {
+			loops = []ir.Stmt{when(binary(take, ">", integer(0)), loops...)}
+		}
+		f.emit(loops...)
+	}
+}
+
+// breakable aims stop at the outermost loop that holds it, making one up if the
+// rows come from no loop.
+func breakable(stop *ir.Branch, list []ir.Stmt) []ir.Stmt {
+	if len(list) > 0 {
+		if loop, ok := list[len(list)-1].(*ir.Loop); ok {
+			stop.Loop = loop
+			return list
+		}
+	}
+	stop.Loop = &ir.Loop{Range: integer(1), Body: list}
+	return []ir.Stmt{stop.Loop}
+}

@@ -1,0 +1,94 @@
+package lower
+
+import (
+	"slices"
+
+	"wo/frontend/builtin"
+	"wo/frontend/facts"
+	"wo/frontend/typed"
+)
+
+// resizeFacts tells whether a list keeps its length while some code runs. If it
+// does, that code can work on the list's slice, as hand-written Go would.
+//
+// Two lists are taken to be one whenever their types agree, unless one is known
+// to be newer than the other.
+type resizeFacts struct {
+	facts *facts.Facts
+	calls *callGraph
+
+	resized  map[facts.Callee][]typed.Type // by the function itself, leaving out its own new lists
+	resizers []resizers
+}
+
+// resizers holds the callees that may resize an existing list of one type.
+type resizers struct {
+	list    typed.Type
+	callees map[facts.Callee]bool
+}
+
+func newResizeFacts(calls *callGraph, known *facts.Facts) *resizeFacts {
+	r := &resizeFacts{facts: known, calls: calls, resized: map[facts.Callee][]typed.Type{}}
+	for _, c := range calls.all {
+		if fn, ok := c.(*typed.Func); ok {
+			typed.Inspect(fn.Body, func(n typed.Node) bool {
+				if list := resizedBy(n); list != nil && known.FreshVar(list) == nil {
+					r.resized[fn] = append(r.resized[fn], list.Type())
+				}
+				return true
+			})
+		}
+	}
+	return r
+}
+
+// resizedBy returns the list whose length n itself changes, if any.
+func resizedBy(n typed.Node) typed.Expr {
+	if c, ok := n.(*typed.BuiltinCall); ok {
+		if op := c.Func.Op; op == builtin.Push || op == builtin.Pop || op == builtin.Shift {
+			return c.Args[0]
+		}
+	}
+	return nil
+}
+
+func (r *resizeFacts) resizersOf(list typed.Type) map[facts.Callee]bool {
+	identical := func(t typed.Type) bool { return typed.Identical(t, list) }
+	for _, known := range r.resizers {
+		if identical(known.list) {
+			return known.callees
+		}
+	}
+	callees := r.calls.spread(func(c facts.Callee) bool { return slices.ContainsFunc(r.resized[c], identical) }, r.calls.callers)
+	r.resizers = append(r.resizers, resizers{list, callees})
+	return callees
+}
+
+// keepsLength reports whether list, evaluated in fn before code runs, cannot be
+// resized meanwhile.
+func (r *resizeFacts) keepsLength(fn *typed.Func, list typed.Expr, code typed.Node) bool {
+	if facts.IsNew(list) {
+		return true
+	}
+	keeps := true
+	typed.Inspect(code, func(n typed.Node) bool {
+		if other := resizedBy(n); other != nil && typed.Identical(other.Type(), list.Type()) {
+			keeps = keeps && (r.older(fn, list, other) || r.older(fn, other, list))
+		}
+		for _, callee := range facts.Callees(n) {
+			keeps = keeps && !r.resizersOf(list.Type())[callee]
+		}
+		// While a request waits, others run on the same objects.
+		keeps = keeps && !(r.facts.Concurrent && r.facts.Own(n).Has(facts.Acts|facts.WritesTables))
+		return keeps
+	})
+	return keeps
+}
+
+// older reports whether b is a list that fn made, and a another such or a parameter.
+func (r *resizeFacts) older(fn *typed.Func, a, b typed.Expr) bool {
+	local, ok := a.(*typed.Local)
+	made := r.facts.FreshVar(b)
+	return ok && made != nil && made != local.Var &&
+		(r.facts.FreshVar(a) != nil || !local.Var.Reassigned && slices.Contains(fn.Params, local.Var))
+}

@@ -1,0 +1,202 @@
+package lower
+
+import (
+	"slices"
+
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// A sink is where the value of an expression goes. Handing it down into the arms
+// of a switch or try lets them be plain statements.
+type sink struct {
+	target  ir.Expr // a variable to assign
+	returns bool
+}
+
+var discard = sink{}
+
+// into lowers e and delivers its value.
+func (f *function) into(e typed.Expr, to sink) {
+	switch e := e.(type) {
+	case *typed.Block:
+		f.block(e, to)
+	case *typed.Switch:
+		f.switchOnValue(e, to)
+	case *typed.Match:
+		f.match(e, to)
+	case *typed.Try:
+		f.try(e, to)
+	default:
+		f.deliver(f.expr(e), to)
+	}
+}
+
+// isStatement reports whether Go has only a statement for e.
+func isStatement(e typed.Expr) bool {
+	switch e.(type) {
+	case *typed.Switch, *typed.Match, *typed.Try:
+		return true
+	}
+	return false
+}
+
+func (f *function) deliver(value ir.Expr, to sink) {
+	switch {
+	case to.returns:
+		f.leave(returning, value)
+	case to.target != nil:
+		f.store(to.target, value)
+	default:
+		f.drop(value)
+	}
+}
+
+// drop evaluates value for its effects alone.
+func (f *function) drop(value ir.Expr) {
+	switch value := value.(type) {
+	case nil:
+	case *ir.Call:
+		if value.Func == goLen { // not allowed as a statement
+			f.drop(value.Args[0])
+		} else {
+			f.emit(do(value))
+		}
+	case *ir.Convert:
+		f.drop(value.X)
+	default:
+		if hasCall(value) {
+			f.emit(assign(ir.Blank, value))
+		}
+	}
+}
+
+// store assigns a variable or field, as Go programmers would write it.
+func (f *function) store(target, value ir.Expr) {
+	if samePlace(target, value) {
+		return
+	}
+	if b, ok := value.(*ir.Binary); ok && isArithmetic(b.Op) && samePlace(target, b.X) {
+		f.emit(compound(target, b.Op, b.Y))
+		return
+	}
+	f.emit(assign(target, value))
+}
+
+func isArithmetic(op string) bool {
+	return slices.Contains([]string{"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"}, op)
+}
+
+func compound(target ir.Expr, op string, value ir.Expr) ir.Stmt {
+	if n, ok := value.(*ir.Int); ok && n.Value == 1 && n.Spelling == nil && (op == "+" || op == "-") {
+		return update(target, op+op, nil)
+	}
+	return update(target, op+"=", value)
+}
+
+func (f *function) block(b *typed.Block, to sink) {
+	f.stmts(b.Stmts)
+	if b.Value != nil {
+		f.into(b.Value, to)
+	}
+}
+
+// body returns the statements of b, which may be nil.
+func (f *function) body(b *typed.Block, to sink) []ir.Stmt {
+	if b == nil {
+		return nil
+	}
+	return f.capture(func() { f.block(b, to) })
+}
+
+func (f *function) stmts(list []typed.Stmt) {
+	for _, s := range list {
+		first := len(f.out)
+		f.stmt(s)
+		if span := s.Where().Span; first < len(f.out) && span.File != nil {
+			f.origins[f.out[first]] = span
+		}
+	}
+}
+
+func (f *function) stmt(s typed.Stmt) {
+	switch s := s.(type) {
+	case *typed.Comment:
+		f.emit(&ir.Comment{Text: s.Text})
+	case *typed.Let:
+		f.let(s)
+	case *typed.Assign:
+		f.assign(s)
+	case *typed.ExprStmt:
+		f.into(s.X, discard)
+	case *typed.Return:
+		if s.Value == nil {
+			f.leave(returning, nil)
+		} else {
+			f.into(s.Value, sink{returns: true})
+		}
+	case *typed.Break:
+		f.leave(breaking, nil)
+	case *typed.Continue:
+		f.leave(continuing, nil)
+	case *typed.If:
+		cond := f.expr(s.Cond)
+		f.emit(&ir.If{Cond: cond, Then: f.body(s.Then, discard), Else: f.body(s.Else, discard)})
+	case *typed.While:
+		f.withSlices(s, func() { f.while(s) })
+	case *typed.For:
+		f.withSlices(s, func() { f.forEach(s) })
+	case *typed.Transaction:
+		body := &ir.Closure{Body: f.body(s.Body, discard)}
+		f.emit(do(call(txn("Run"), f.task, body, f.siteOf(s), f.siteOf(s.Body))))
+	}
+}
+
+func (f *function) let(s *typed.Let) {
+	if local, ok := s.Value.(*typed.Local); ok && local.Narrowed {
+		f.copiesOptional[s.Var] = true
+	}
+	if isStatement(s.Value) {
+		v := f.bind(s.Var)
+		f.emit(&ir.Declare{Var: v})
+		f.into(s.Value, sink{target: v})
+		return
+	}
+	value := f.expr(s.Value)
+	f.initialise(f.bind(s.Var), value)
+}
+
+func (f *function) assign(s *typed.Assign) {
+	switch target := s.Target.(type) {
+	case *typed.Local:
+		f.hazard |= assigns
+		if !f.appendInLoop(target, s.Value) {
+			f.into(s.Value, sink{target: f.vars[target.Var]})
+		}
+	case *typed.FieldRef:
+		args := f.sequence(f.objectOperand(target.X, target), f.operand(s.Value))
+		f.guard(s.Guards, args, target)
+		f.store(field(args[0], f.names.of[target.Field]), args[1])
+	case *typed.ColumnRef:
+		f.setColumn(target, s.Value)
+	case *typed.Index:
+		args := f.operands(target.X, target.Key, s.Value)
+		f.guard(s.Guards, args, target)
+		if _, isMap := target.X.Type().(*typed.Map); isMap {
+			f.setEntry(args[0], args[1], args[2])
+		} else {
+			f.setElement(target.X, args[0], args[1], args[2], f.siteOf(target))
+		}
+	}
+}
+
+// setEntry stores value in a map. For m[k] += n it looks the key up only once.
+func (f *function) setEntry(m, key, value ir.Expr) {
+	if b, ok := value.(*ir.Binary); ok && isArithmetic(b.Op) && !hasCall(b.Y) {
+		if read, ok := b.X.(*ir.Call); ok && samePlace(read.Func, field(m, "Value")) && samePlace(read.Args[0], key) {
+			f.emit(compound(&ir.Unary{Op: "*", X: method(m, "Slot", key)}, b.Op, b.Y))
+			return
+		}
+	}
+	f.emit(do(method(m, "Set", key, value)))
+}

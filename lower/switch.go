@@ -1,0 +1,140 @@
+package lower
+
+import (
+	"slices"
+
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+func (f *function) switchOnValue(e *typed.Switch, to sink) {
+	subject := f.keepAs("subject", f.expr(e.Subject))
+	f.vars[e.Var] = subject
+
+	tests := make([]operand, len(e.Cases))
+	for i, c := range e.Cases {
+		tests[i] = f.operand(anyOf(c.Tests))
+	}
+	if slices.ContainsFunc(tests, func(o operand) bool { return len(o.setup) > 0 }) {
+		f.ifChain(tests, e.Cases, e.Default, to)
+		return
+	}
+
+	s := &ir.Switch{}
+	for i, c := range e.Cases {
+		s.Cases = append(s.Cases, ir.Case{Labels: disjuncts(tests[i].value), Body: f.body(c.Body, to)})
+	}
+	compareWithTag(s, subject)
+	f.emit(withDefault(s, f.body(e.Default, to)))
+}
+
+func anyOf(tests []typed.Expr) typed.Expr {
+	either := tests[0]
+	for _, test := range tests[1:] {
+		either = &typed.Binary{Info: typed.Info{Place: *test.Where(), T: typed.Bool}, Op: typed.Or, X: either, Y: test}
+	}
+	return either
+}
+
+func disjuncts(x ir.Expr) []ir.Expr {
+	if or, ok := x.(*ir.Binary); ok && or.Op == "||" {
+		return append(disjuncts(or.X), or.Y)
+	}
+	return []ir.Expr{x}
+}
+
+// compareWithTag rewrites `switch { case x == 1 }` as `switch x { case 1 }`, if all
+// labels allow it. Go would reject a constant that is there twice.
+func compareWithTag(s *ir.Switch, subject ir.Expr) {
+	type constant struct {
+		n int64
+		x float64
+		s string
+	}
+	seen := map[constant]bool{}
+	cases := slices.Clone(s.Cases)
+	for i, c := range cases {
+		cases[i].Labels = nil
+		for _, test := range c.Labels {
+			eq, ok := test.(*ir.Binary)
+			if !ok || eq.Op != "==" || eq.X != subject {
+				return
+			}
+			var value constant
+			switch label := eq.Y.(type) {
+			case *ir.Int:
+				value.n = label.Value
+			case *ir.Float:
+				value.x = label.Value
+			case *ir.Text:
+				value.s = label.Value
+			default:
+				return
+			}
+			if seen[value] {
+				return
+			}
+			seen[value] = true
+			cases[i].Labels = append(cases[i].Labels, eq.Y)
+		}
+	}
+	if len(cases) > 0 {
+		s.Tag, s.Cases = explicit(subject), cases
+	}
+}
+
+func withDefault(s *ir.Switch, body []ir.Stmt) *ir.Switch {
+	if len(body) > 0 {
+		s.Cases = append(s.Cases, ir.Case{Body: body})
+	}
+	return s
+}
+
+// ifChain is for labels that need statements, which may run only when reached.
+func (f *function) ifChain(tests []operand, cases []*typed.Case, otherwise *typed.Block, to sink) {
+	if len(tests) == 0 {
+		f.block(otherwise, to)
+		return
+	}
+	f.emit(tests[0].setup...)
+	f.emit(&ir.If{
+		Cond: tests[0].value,
+		Then: f.body(cases[0].Body, to),
+		Else: f.capture(func() { f.ifChain(tests[1:], cases[1:], otherwise, to) }),
+	})
+}
+
+func (f *function) match(e *typed.Match, to sink) {
+	union := e.Subject.Type().(*typed.Union)
+	s := &ir.Switch{Tag: explicit(f.object(e.Subject, e)), OnType: !union.Bare}
+	if s.OnType {
+		s.Var = variable(camel(union.Name), nil)
+	}
+	for _, arm := range e.Arms {
+		if len(arm.Variants) == 0 {
+			continue
+		}
+		var c ir.Case
+		for _, v := range arm.Variants {
+			c.Labels = append(c.Labels, f.variantType(v))
+		}
+		c.Body = f.capture(func() {
+			f.bindPayload(arm, s.Var)
+			f.block(arm.Body, to)
+		})
+		s.Cases = append(s.Cases, c)
+	}
+	otherwise := f.body(e.Default, to)
+	if e.Default == nil && !slices.ContainsFunc(s.Cases, func(c ir.Case) bool { return !ir.Leaves(c.Body) }) {
+		otherwise = []ir.Stmt{unreachable()}
+	}
+	f.emit(withDefault(s, otherwise))
+}
+
+func (f *function) bindPayload(arm *typed.Arm, payload ir.Expr) {
+	for i, v := range arm.Bindings {
+		if typed.Uses(arm.Body, v) {
+			f.initialise(f.bind(v), field(payload, f.names.of[arm.Variants[0].Fields[i]]))
+		}
+	}
+}

@@ -1,0 +1,21 @@
+package rt
+
+// These serve generated code only. The VM has its own ways with values.
+
+// As converts between an object and an interface, or two interfaces. Nil, and
+// a value of another type, give nil.
+func As[To any, From comparable](v From) (converted To) {
+	var none From
+	if v != none {
+		converted, _ = any(v).(To)
+	}
+	return converted
+}
+
+// CheckDistinct traps if a and b are one object.
+func CheckDistinct[T comparable](a, b T, exclusive bool, at Site) {
+	var none T
+	if a == b && a != none {
+		panic(BorrowConflict(exclusive, at))
+	}
+}
