@@ -1,0 +1,157 @@
+package vm
+
+//go:generate go run ./internal/bindgen bindings.go
+
+import (
+	"wo/frontend/builtin"
+	"wo/frontend/typed"
+	"wo/rt"
+)
+
+func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
+	args, name := e.Args, e.Func.String()
+	switch e.Func.Op {
+	case builtin.Plain:
+		c.plainBuiltin(dst, e)
+	case builtin.Len:
+		c.length(dst, e)
+	case builtin.Fail:
+		c.emit(opFail, c.operand(args[0]), 0, 0).detail = c.blame(e)
+	case builtin.Range:
+		c.apply(dst, name, numbers, e, args...)
+	case builtin.Push:
+		c.emit(opPush, c.operand(args[0]), c.operand(args[1]), 0)
+	case builtin.Set:
+		c.setEntry(args[0].Type().(*typed.Map), c.operand(args[0]), c.operand(args[1]), c.operand(args[2]), e)
+	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
+		c.message(dst, e)
+	case builtin.TableVersion, builtin.TableWait:
+		c.apply(dst, name, c.tables[e.Table].watcher(e.Func.Op), e, args...)
+	case builtin.Encode:
+		c.apply(dst, name, c.encoderOf(args[0].Type()), e, args...)
+	case builtin.Decode:
+		text := c.window(args[0])
+		c.gather(link)
+		c.native(dst, name, c.decoderOf(typed.Plain(e.Type()).(*typed.Class)), text, 2, e)
+	default:
+		if t, isMap := args[0].Type().(*typed.Map); isMap {
+			c.apply(dst, name, mapBuiltin(e.Func.Op, t), e, args...)
+			return
+		}
+		if q, ok := args[0].(*typed.Query); ok && e.Func.Op == builtin.First && !c.planner.Scan {
+			args = []typed.Expr{c.planner.First(q)}
+		}
+		c.apply(dst, name, listBuiltin(e.Func.Op, args[0].Type().(*typed.List).Elem), e, args...)
+	}
+}
+
+func (c *compiler) plainBuiltin(dst reg, e *typed.BuiltinCall) {
+	switch name := e.Func.String(); {
+	case name == "float":
+		c.emit(opFloat, dst, c.operand(e.Args[0]), 0)
+	case name == "math.sqrt":
+		c.emit(opSqrt, dst, c.operand(e.Args[0]), 0)
+	case name == "byte_at":
+		c.emit(opByte, dst, c.operand(e.Args[0]), c.operand(e.Args[1])).detail = c.blame(e)
+	default:
+		c.native(dst, name, bindings[name], c.builtinArgs(e), len(e.Args), e)
+	}
+}
+
+func (c *compiler) length(dst reg, e *typed.BuiltinCall) {
+	x := e.Args[0]
+	if q, ok := x.(*typed.Query); ok && !c.planner.Scan {
+		c.countQuery(dst, q)
+		return
+	}
+	switch t := x.Type().(type) {
+	case *typed.List:
+		c.emit(opLen, dst, c.operand(x), 0)
+	case *typed.Map:
+		c.apply(dst, "len", mapLen(mapKindOf(t)), e, x)
+	default:
+		c.emit(opNumber, dst, c.operand(x), 0)
+	}
+}
+
+// numbers is range.
+func numbers(_ *rt.Task, a []value, at rt.Site) value {
+	return ofItems(mapSlice(rt.Range(a[0].int(), a[1].int(), at).Items, ofInt))
+}
+
+func listBuiltin(op builtin.Op, elem typed.Type) native {
+	switch op {
+	case builtin.Get:
+		return func(_ *rt.Task, a []value, at rt.Site) value { return a[0].list().At(a[1].int(), at) }
+	case builtin.First:
+		mark := needsMark(elem)
+		return func(_ *rt.Task, a []value, _ rt.Site) value {
+			v, found := a[0].list().First()
+			return either(found && mark, v.some(), v)
+		}
+	case builtin.Latest:
+		return func(_ *rt.Task, a []value, at rt.Site) value { return a[0].list().Latest(at) }
+	case builtin.Pop:
+		return func(_ *rt.Task, a []value, at rt.Site) value { return a[0].list().Pop(at) }
+	case builtin.Shift:
+		return func(_ *rt.Task, a []value, at rt.Site) value { return a[0].list().Shift(at) }
+	case builtin.Slice:
+		copied := elementCopier(elem)
+		return func(_ *rt.Task, a []value, _ rt.Site) value {
+			part := a[0].list().Slice(a[1].int(), a[2].int())
+			for i, item := range part.Items {
+				part.Items[i] = copied(item)
+			}
+			return ofPointer(part)
+		}
+	case builtin.Sort:
+		return procedure(func(_ *rt.Task, a []value, _ rt.Site) { sortItems(a[0].list(), formOf(elem)) })
+	}
+	return procedure(func(_ *rt.Task, a []value, _ rt.Site) { a[0].list().Reverse() })
+}
+
+func mapBuiltin(op builtin.Op, t *typed.Map) native {
+	kind := mapKindOf(t)
+	switch op {
+	case builtin.Get:
+		return func(_ *rt.Task, a []value, at rt.Site) value { return kind.get(a[0], a[1], at) }
+	case builtin.Has:
+		return func(_ *rt.Task, a []value, _ rt.Site) value {
+			_, found := kind.lookup(a[0], a[1])
+			return ofBool(found)
+		}
+	case builtin.Remove:
+		return func(_ *rt.Task, a []value, _ rt.Site) value { return ofBool(kind.remove(a[0], a[1])) }
+	case builtin.KeyAt:
+		return keyAt(kind)
+	case builtin.ValAt:
+		return valAt(kind)
+	}
+	wantKeys := op == builtin.Keys
+	copied := elementCopier(either(wantKeys, t.Key, t.Value))
+	return func(_ *rt.Task, a []value, _ rt.Site) value {
+		items := make([]value, 0, kind.len(a[0]))
+		for key, v := range kind.all(a[0]) {
+			items = append(items, copied(either(wantKeys, key, v)))
+		}
+		return ofItems(items)
+	}
+}
+
+func mapLen(kind mapKind) native {
+	return func(_ *rt.Task, a []value, _ rt.Site) value { return ofInt(kind.len(a[0])) }
+}
+
+func keyAt(kind mapKind) native {
+	return func(_ *rt.Task, a []value, at rt.Site) value {
+		key, _ := kind.entry(a[0], a[1].int(), at)
+		return key
+	}
+}
+
+func valAt(kind mapKind) native {
+	return func(_ *rt.Task, a []value, at rt.Site) value {
+		_, v := kind.entry(a[0], a[1].int(), at)
+		return v
+	}
+}

@@ -1,0 +1,148 @@
+package vm
+
+import (
+	"wo/frontend/builtin"
+	"wo/frontend/typed"
+	"wo/rt"
+)
+
+func (c *compiler) call(dst reg, e *typed.Call) {
+	if v, ok := constantDefault(e.Func); ok {
+		c.into(dst, v)
+		return
+	}
+	frame := c.frame(e, e.Args, e.Func.Self != nil)
+	c.guards(e.Guards, func(i int) reg { return frame + 1 + reg(i) }, e)
+	in := c.emit(opCall, dst, frame, 0)
+	in.detail = c.blame(e)
+	in.callee = c.functions[e.Func]
+}
+
+// constantDefault returns the value of a field's default, if that needs no call.
+func constantDefault(fn *typed.Func) (typed.Expr, bool) {
+	if fn.Kind != typed.Default {
+		return nil, false
+	}
+	result := fn.Body.Stmts[0].(*typed.Return).Value
+	_, ok := constant(result)
+	return result, ok
+}
+
+func (c *compiler) interfaceCall(dst reg, e *typed.InterfaceCall) {
+	in := c.emit(opInvoke, dst, c.frame(e, e.Args, true), 0)
+	in.detail = c.blame(e)
+	in.methods, in.note = c.dispatch(e.Method), e.Method.Name
+}
+
+// frame evaluates the arguments of a call after room for its link, which it returns.
+func (c *compiler) frame(call typed.Node, args []typed.Expr, hasReceiver bool) reg {
+	first := c.reserve(1)
+	for i, arg := range args {
+		if r := c.window(arg); i == 0 && hasReceiver {
+			c.checkPresent(r, arg.Type(), call)
+		}
+	}
+	return first
+}
+
+// guards compiles the identity tests of n. operand gives the register of one of its operands.
+func (c *compiler) guards(guards []typed.Guard, operand func(int) reg, n typed.Node) {
+	side := func(s typed.GuardSide) reg {
+		if s.Alias != nil {
+			return c.vars[s.Alias]
+		}
+		return operand(s.Operand)
+	}
+	for _, guard := range guards {
+		apart := c.newLabel()
+		c.jumpIf(opIfDiffer, side(guard.A), side(guard.B), apart)
+		c.jumpIf(opIfNil, side(guard.A), 0, apart)
+		c.native(link, "borrow conflict", func(_ *rt.Task, _ []value, at rt.Site) value {
+			panic(rt.BorrowConflict(guard.Exclusive, at))
+		}, link, 0, n)
+		c.place(apart)
+	}
+}
+
+// builtinArgs evaluates the arguments of a builtin into a row of registers.
+func (c *compiler) builtinArgs(e *typed.BuiltinCall, addresses ...int) reg {
+	first := c.top
+	for i, arg := range e.Args {
+		r := c.window(arg)
+		for _, address := range addresses {
+			if address == i {
+				c.checkPresent(r, arg.Type(), e)
+			}
+		}
+		if e.Func.Op != builtin.Plain {
+			continue
+		}
+		switch e.Func.Params[i] {
+		case builtin.SignalActor:
+			c.checkPresent(r, arg.Type(), e)
+		case builtin.Callback:
+			c.checkPresent(r, arg.Type(), e)
+			c.native(r, "callback", c.callback(arg.Type().(*typed.Interface).Methods[0]), r, 1, e)
+		}
+	}
+	return first
+}
+
+// callback returns the native that makes an [rt.Callback] of an interface value.
+func (c *compiler) callback(method *typed.Signature) native {
+	methods := c.dispatch(method)
+	return func(_ *rt.Task, a []value, at rt.Site) value {
+		self := a[0]
+		callee := methods.choose(&self)
+		return ofPointer(new(rt.Callback(func(t *rt.Task, event int64) { callee.call(t, 0, at, self, ofInt(event)) })))
+	}
+}
+
+func (c *compiler) spawn(dst reg, e *typed.Spawn) {
+	receive := c.functions[e.Receive]
+	copyState, copyReply := c.messageCopier(e.State.Type()), c.messageCopier(e.Receive.Result)
+	c.apply(dst, "spawn", func(t *rt.Task, a []value, at rt.Site) value {
+		state := copyState(a[0])
+		return ofPointer(rt.Spawn(t, func(t *rt.Task, msg any) value {
+			return copyReply(receive.call(t, 0, at, state, ofMessage(msg)))
+		}))
+	}, e, e.State)
+}
+
+// ofMessage takes in a message, which comes from the program or from the runtime.
+func ofMessage(msg any) value {
+	if signal, ok := msg.(*rt.Signal); ok {
+		return ofSignal(signal)
+	}
+	return msg.(value)
+}
+
+// message compiles a builtin whose last argument goes to an actor.
+func (c *compiler) message(dst reg, e *typed.BuiltinCall) {
+	copied := c.messageCopier(e.Args[len(e.Args)-1].Type())
+	var fn native
+	addresses := []int{0}
+	switch e.Func.Op {
+	case builtin.Call:
+		fn = func(t *rt.Task, a []value, at rt.Site) value {
+			return rt.Call[value](t, a[0].actor(), copied(a[1]), at)
+		}
+	case builtin.Send:
+		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Send(t, a[0].actor(), copied(a[1]), at) })
+	case builtin.Monitor:
+		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Monitor(t, a[0].actor(), a[1].actor(), copied(a[2]), at) })
+		addresses = []int{0, 1}
+	case builtin.After:
+		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.After(t, a[0].int(), a[1].actor(), copied(a[2]), at) })
+		addresses = []int{1}
+	}
+	c.native(dst, e.Func.String(), fn, c.builtinArgs(e, addresses...), len(e.Args), e)
+}
+
+// procedure makes a native of a function with no result.
+func procedure(fn func(t *rt.Task, args []value, at rt.Site)) native {
+	return func(t *rt.Task, args []value, at rt.Site) value {
+		fn(t, args, at)
+		return value{}
+	}
+}

@@ -1,0 +1,374 @@
+package vm
+
+import (
+	"wo/frontend/typed"
+	"wo/lower/plan"
+	"wo/rt"
+	"wo/rt/query"
+)
+
+// A queryCompiler compiles one plan, as nested loops.
+//
+// The range variables lie in one row of registers, the tuple. A variable over a
+// table has two: the handle, and the row itself. What has to wait for a later
+// step, to be joined, sorted or selected, is kept as copies of the tuple, end to
+// end in a list.
+type queryCompiler struct {
+	*compiler
+	plan *plan.Plan
+	node *typed.Query
+
+	tuple tuple
+	// inputs holds, for each source, its list or the buckets of its hash join.
+	inputs map[*plan.Source]reg
+	// limits is two registers: how many rows are yet to skip, and to take.
+	limits reg
+	// stop becomes true when take has been reached.
+	stop       reg
+	stopsEarly bool
+}
+
+// A tuple is a row of registers.
+type tuple struct {
+	first reg
+	width int
+}
+
+func (c *compiler) query(dst reg, q *typed.Query) {
+	p, results := c.planner.Query(q), c.reserve(1)
+	c.apply(results, "new list", newList, q)
+	c.runPlan(p, q, func() {
+		selected := c.operand(p.Select)
+		if p.CopySelected {
+			copied, original := elementCopier(p.Select.Type()), selected
+			selected = c.reserve(1)
+			c.native(selected, "copy", func(_ *rt.Task, a []value, _ rt.Site) value { return copied(a[0]) }, original, 1, q)
+		}
+		c.emit(opPush, results, selected, 0)
+	})
+	c.move(dst, results)
+}
+
+// countQuery is the length of a query's list, without the list.
+func (c *compiler) countQuery(dst reg, q *typed.Query) {
+	p := c.planner.Query(q)
+	if whole := p.WholeTable(); whole != nil {
+		tb := c.tables[whole.Class]
+		c.apply(dst, "count "+whole.Name, func(t *rt.Task, _ []value, _ rt.Site) value { return ofInt(tb.Count(t)) }, q)
+		return
+	}
+	count := c.number(0)
+	c.runPlan(p, q, func() {
+		if p.SelectTraps {
+			c.effect(p.Select)
+		}
+		c.emitK(opAddK, count, count, 1)
+	})
+	c.move(dst, count)
+}
+
+func (c *compiler) aggregate(dst reg, e *typed.Aggregate) {
+	values := c.window(e.Source)
+	if !isLocal(e.Value, e.Elem) {
+		elems := values
+		values = c.reserve(1)
+		c.apply(values, "new list", newList, e)
+		c.eachItem(c.declare(e.Elem), elems, e, func(loop) { c.emit(opPush, values, c.operand(e.Value), 0) })
+	}
+	c.native(dst, e.Func.String(), folder(e), values, 1, e)
+}
+
+// runPlan compiles a plan, with result in the place of its select.
+func (c *compiler) runPlan(p *plan.Plan, node *typed.Query, result func()) {
+	defer c.release(c.top)
+	q := &queryCompiler{compiler: c, plan: p, node: node, inputs: map[*plan.Source]reg{}}
+	q.stop, q.limits = c.number(0), c.number(0)
+	c.number(query.All)
+	if p.View {
+		c.control("view", view, q.stop, q.stop, func() { q.run(result) })
+	} else {
+		q.run(result)
+	}
+	for _, source := range p.Sources() {
+		delete(c.rows, source.Var)
+	}
+}
+
+func (q *queryCompiler) run(result func()) {
+	p := q.plan
+	limitsFirst := p.Pure && !q.planner.Scan
+	inOrder := limitsFirst && p.Group == nil && len(p.Order) == 0
+	q.stopsEarly = inOrder && p.Take != nil
+	if limitsFirst {
+		q.evaluateLimits()
+	}
+	q.openSources()
+
+	if inOrder && p.Streams {
+		q.loops(func(next label) { q.withinLimits(next, result) })
+		return
+	}
+	kept := q.reserve(1)
+	if p.Group != nil {
+		q.group(kept)
+	} else {
+		q.apply(kept, "new list", newList, q.node)
+		keep := func() { q.pushTuple(kept, q.tuple) }
+		q.loops(func(next label) {
+			if inOrder {
+				q.withinLimits(next, keep)
+			} else {
+				keep()
+			}
+		})
+	}
+	if !inOrder {
+		q.arrange(kept, !limitsFirst)
+	}
+	q.eachKept(kept, result)
+}
+
+func (q *queryCompiler) evaluateLimits() {
+	p := q.plan
+	if p.Skip != nil && p.SkipFirst {
+		q.into(q.limits, p.Skip)
+	}
+	if p.Take != nil {
+		q.into(q.limits+1, p.Take)
+	}
+	if p.Skip != nil && !p.SkipFirst {
+		q.into(q.limits, p.Skip)
+	}
+}
+
+// withinLimits applies skip and take to rows as they come.
+func (q *queryCompiler) withinLimits(next label, use func()) {
+	skip, take := q.limits, q.limits+1
+	if q.plan.Skip != nil {
+		wanted := q.newLabel()
+		q.jumpIf(opIfAtMostK, skip, 0, wanted)
+		q.emitK(opAddK, skip, skip, -1)
+		q.jump(next)
+		q.place(wanted)
+	}
+	use()
+	if q.stopsEarly {
+		q.emitK(opAddK, take, take, -1)
+		q.jumpIf(opIfAtLeastK, take, 0, next).k = 1
+		q.emitK(opConst, q.stop, 0, 1)
+	}
+}
+
+func widthOf(s *plan.Source) int { return either(s.Table != nil, 2, 1) }
+
+// openSources lays out the tuple, evaluates the lists and builds the hash joins.
+func (q *queryCompiler) openSources() {
+	sources := q.plan.Sources()
+	for _, s := range sources {
+		q.tuple.width += widthOf(s)
+	}
+	q.tuple.first = q.reserve(q.tuple.width)
+	joins := map[*plan.Source]*plan.HashJoin{}
+	for _, step := range q.plan.Steps {
+		if step.Hash != nil {
+			joins[&step.Hash.Source] = step.Hash
+		}
+	}
+	place := q.tuple.first
+	for _, s := range sources {
+		if s.List != nil {
+			q.inputs[s] = q.window(s.List)
+		}
+		if s.Snapshot {
+			q.native(q.inputs[s], "snapshot", snapshot, q.inputs[s], 1, q.node)
+		}
+		// Only now, since a list of candidates binds the same variable for itself.
+		if q.vars[s.Var] = place; s.Table != nil {
+			q.rows[s.Var] = place + 1
+		}
+		place += reg(widthOf(s))
+		if join := joins[s]; join != nil {
+			q.inputs[s] = q.buildJoin(join)
+		}
+	}
+}
+
+func (q *queryCompiler) tupleOf(s *plan.Source) tuple { return tuple{q.vars[s.Var], widthOf(s)} }
+
+func (q *queryCompiler) buildJoin(join *plan.HashJoin) (buckets reg) {
+	buckets = q.reserve(1)
+	q.apply(buckets, "new buckets", newBuckets, q.node)
+	q.each(&join.Source, func(label) {
+		q.pushTuple(q.bucket(buckets, join.Inner, "bucket", bucketFor), q.tupleOf(&join.Source))
+	})
+	return buckets
+}
+
+// bucket returns a register with the list that find gives for key.
+func (q *queryCompiler) bucket(buckets reg, key typed.Expr, name string, find func(typed.Type) native) reg {
+	args := q.gather(buckets)
+	q.window(key)
+	q.native(args, name, find(key.Type()), args, 2, q.node)
+	return args
+}
+
+// loops runs body for each tuple that passes all the steps. It may jump to its
+// label to go on with the next.
+func (q *queryCompiler) loops(body func(next label)) {
+	end := q.newLabel()
+	if q.stopsEarly {
+		q.jumpIf(opIfAtMostK, q.limits+1, 0, end)
+	}
+	q.each(&q.plan.From, func(next label) { q.steps(q.plan.Steps, next, body) })
+	q.place(end)
+}
+
+func (q *queryCompiler) steps(steps []plan.Step, next label, body func(next label)) {
+	for len(steps) > 0 && steps[0].Where != nil {
+		q.branch(steps[0].Where, false, next)
+		steps = steps[1:]
+	}
+	rest := func(next label) { q.steps(steps[1:], next, body) }
+	switch {
+	case len(steps) == 0:
+		body(next)
+	case steps[0].Nested != nil:
+		q.each(steps[0].Nested, rest)
+	default:
+		join := steps[0].Hash
+		matches := q.bucket(q.inputs[&join.Source], join.Outer, "matches", matchesOf)
+		q.eachTuple(matches, q.tupleOf(&join.Source), func(this loop) { q.pass(&join.Source, this, rest) })
+	}
+}
+
+// each runs body for each element or row of a source.
+func (q *queryCompiler) each(s *plan.Source, body func(next label)) {
+	defer q.release(q.top)
+	if s.Table == nil {
+		q.eachItem(q.vars[s.Var], q.inputs[s], q.node, func(this loop) { q.pass(s, this, body) })
+		return
+	}
+	tb, args := q.tables[s.Table.Class], q.reserve(2)
+	name, walk := "scan", tb.scan
+	switch {
+	case s.ID != nil:
+		name, walk = "find", tb.find
+		q.window(s.ID)
+	case s.Probe != nil:
+		name, walk = "probe", tb.prober(s.Probe)
+		q.probeKeys(s.Probe)
+	}
+	q.control(name+" "+s.Table.Name, walk, args, q.stop, func() {
+		q.move(q.vars[s.Var], args)
+		q.move(q.rows[s.Var], args+1)
+		q.labelled(body)
+	})
+}
+
+// probeKeys evaluates what [table.prober] takes: whether the keys are there, and the keys.
+func (q *queryCompiler) probeKeys(probe *plan.Probe) {
+	keys := keysOf(probe)
+	usable := q.number(1)
+	if !probe.Tentative {
+		q.window(keys...)
+		return
+	}
+	q.try(usable, func() { q.window(keys...) }, func() { q.emitK(opConst, usable, 0, 0) })
+}
+
+// labelled compiles body with a label for its end.
+func (q *queryCompiler) labelled(body func(end label)) {
+	defer q.release(q.top)
+	end := q.newLabel()
+	body(end)
+	q.place(end)
+}
+
+// pass is one pass of a loop over a list that s is bound from.
+func (q *queryCompiler) pass(s *plan.Source, this loop, body func(next label)) {
+	q.unlessVanished([]*plan.Source{s}, func() { q.labelled(body) })
+	if q.stopsEarly {
+		q.branchOn(q.stop, true, this.end)
+	}
+}
+
+// unlessVanished abandons work if another task has deleted one of the sources' rows.
+func (q *queryCompiler) unlessVanished(sources []*plan.Source, work func()) {
+	if len(sources) == 0 {
+		work()
+		return
+	}
+	s, rest := sources[0], func() { q.unlessVanished(sources[1:], work) }
+	if s.Volatile == nil {
+		rest()
+		return
+	}
+	q.control("unless vanished", q.tables[s.Volatile.Class].unlessVanished, q.vars[s.Var], q.stop, rest)
+}
+
+// group leaves a tuple for each group in kept, and makes that the query's tuple.
+func (q *queryCompiler) group(kept reg) {
+	g := q.plan.Group
+	q.apply(kept, "new buckets", newBuckets, q.node)
+	q.loops(func(label) {
+		args := q.gather(kept)
+		q.window(g.Key)
+		member := q.operand(g.Member) // before the bucket exists, as its row may vanish
+		q.native(args, "bucket", bucketFor(g.Key.Type()), args, 2, q.node)
+		q.emit(opPush, args, member, 0)
+	})
+	q.native(kept, "groups", groupsOf, kept, 1, q.node)
+	q.tuple = tuple{q.declare(g.KeyVar), 2}
+	q.declare(g.Members)
+}
+
+// arrange sorts the kept tuples and cuts them down to the limits.
+func (q *queryCompiler) arrange(kept reg, evaluateLimits bool) {
+	p := q.plan
+	defer q.release(q.top)
+	if len(p.Order) > 0 {
+		keyed := q.reserve(1)
+		q.apply(keyed, "new list", newList, q.node)
+		q.eachKept(kept, func() {
+			keys := tuple{q.top, len(p.Order)}
+			for _, key := range p.Order {
+				q.window(key.Key)
+			}
+			q.pushTuple(keyed, keys)
+			q.pushTuple(keyed, q.tuple)
+		})
+		q.move(kept, keyed)
+	}
+	if evaluateLimits {
+		q.evaluateLimits()
+	}
+	q.native(kept, "arrange", arranger(p.Order, q.tuple.width), q.gather(kept, q.limits, q.limits+1), 3, q.node)
+}
+
+// eachKept runs work with the query's variables set from each tuple in kept.
+func (q *queryCompiler) eachKept(kept reg, work func()) {
+	var sources []*plan.Source
+	if q.plan.Group == nil {
+		sources = q.plan.Sources()
+	}
+	q.eachTuple(kept, q.tuple, func(loop) { q.unlessVanished(sources, work) })
+}
+
+func (q *queryCompiler) pushTuple(list reg, t tuple) {
+	for i := range reg(t.width) {
+		q.emit(opPush, list, t.first+i, 0)
+	}
+}
+
+// eachTuple runs body with each tuple of a list in t.
+func (q *queryCompiler) eachTuple(list reg, t tuple, body func(loop)) {
+	cursor := q.top // where eachItem keeps its place
+	q.eachItem(t.first, list, q.node, func(this loop) {
+		for i := 1; i < t.width; i++ {
+			loaded := q.newLabel()
+			q.jumpIf(opNextItem, t.first+reg(i), cursor, loaded)
+			q.place(loaded)
+		}
+		body(this)
+	})
+}

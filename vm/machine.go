@@ -1,0 +1,179 @@
+package vm
+
+import (
+	"sync"
+
+	"wo/rt"
+	"wo/rt/txn"
+)
+
+// A machine runs one call from Go, with all the calls under it.
+type machine struct {
+	task    *rt.Task
+	stack   []value // moves when it grows, so what outlasts a call holds an index
+	last    *value  // of stack
+	catches []catchFrame
+
+	// start is the code that makes the first call, and firstCall its detail.
+	start     [2]instr
+	firstCall detail
+}
+
+// A catchFrame is an open try or transaction.
+type catchFrame struct {
+	opener *instr // an opTry, or the opBegin that flags a transaction
+	frame  int
+}
+
+const (
+	firstStack = 64   // registers; most messages and requests need no more
+	keptStack  = 4096 // a machine that outgrew this is not reused
+
+	// maxDepth leaves room for the calls around a recursion, which generated Go
+	// does not count.
+	maxDepth = rt.MaxDepth + 1000
+)
+
+var idleMachines = sync.Pool{New: func() any {
+	m := new(machine)
+	m.start = [...]instr{{op: opCall, b: valueSize, detail: &m.firstCall}, {op: opYield}}
+	m.resize(firstStack)
+	return m
+}}
+
+// call runs f as if it were called from the given site and depth. Any goroutine
+// may do so at any time, including one that is inside a native.
+func (f *function) call(t *rt.Task, depth int64, at rt.Site, args ...value) value {
+	m := idleMachines.Get().(*machine)
+	m.task, m.firstCall.callee, m.firstCall.at = t, f, at
+	m.stack[0] = ofInt(depth)
+	copy(m.stack[2:], args)
+	result := m.run(&m.start[0], 0)
+	if len(m.stack) <= keptStack {
+		m.task = nil
+		idleMachines.Put(m)
+	}
+	return result
+}
+
+func (m *machine) resize(registers int) {
+	stack := make([]value, registers)
+	copy(stack, m.stack)
+	m.stack, m.last = stack, &stack[registers-1]
+}
+
+func (m *machine) window(frame int) window { return windowAt(&m.stack[frame]) }
+
+// makeRoom readies the stack for a call that does not fit or goes too deep, and
+// returns where the caller's registers are now.
+func (m *machine) makeRoom(call *instr, regs window, callee *function) window {
+	if regs.at(0).int() >= maxDepth {
+		panic(rt.StackOverflow(recursiveSite(call, regs)))
+	}
+	frame := regs.index(m.stack)
+	m.resize(2 * (frame + int((call.b+callee.frameSize)/valueSize)))
+	return m.window(frame)
+}
+
+// caller returns the call that made a frame and the registers that it ran on.
+// The call is nil for the machine's own first frame.
+func caller(regs window) (*instr, window) {
+	call := pointer[instr](*regs.at(0))
+	if call == nil {
+		return nil, regs
+	}
+	return call, regs.moved(-call.b)
+}
+
+// recursiveSite returns the site of the call that is most often on the stack. The
+// call that overflows may lie in a helper outside the cycle.
+func recursiveSite(call *instr, regs window) (at rt.Site) {
+	counts, most := map[rt.Site]int{}, 0
+	for ; call != nil; call, regs = caller(regs) {
+		if counts[call.at]++; call.at != "" && counts[call.at] > most {
+			at, most = call.at, counts[call.at]
+		}
+	}
+	return at
+}
+
+// site returns what a trap of the instruction is blamed on.
+func (in *instr) site(regs window) rt.Site {
+	for in.at == "" {
+		in, regs = caller(regs)
+	}
+	return in.at
+}
+
+// run executes from in until a yield. It handles the traps that catch frames
+// pushed meanwhile are there for, and lets the others go on as panics.
+func (m *machine) run(in *instr, frame int) value {
+	floor := len(m.catches)
+	for {
+		result, trap := m.attempt(in, frame, floor)
+		if trap == nil {
+			return result
+		}
+		try, caught := m.unwind(floor)
+		if !caught {
+			panic(trap)
+		}
+		*m.window(try.frame).at(try.opener.a) = ofError(trap.Record())
+		in, frame = try.opener.moved(try.opener.c), try.frame
+	}
+}
+
+// attempt is execute, but for turning a panic into a trap if a catch frame
+// above floor has a use for it.
+func (m *machine) attempt(in *instr, frame, floor int) (result value, trap *rt.Trap) {
+	defer func() {
+		if len(m.catches) == floor {
+			return
+		}
+		failure := recover()
+		if _, isTrap := failure.(*rt.Trap); failure != nil && !isTrap {
+			for len(m.catches) > floor { // the task is cut off, which no try sees
+				m.unwind(floor)
+			}
+		}
+		if failure != nil {
+			trap = rt.AsTrap(failure)
+		}
+	}()
+	return m.execute(in, m.window(frame))
+}
+
+// unwind pops the catch frames above floor up to the first try, and aborts the
+// transaction that it passes.
+func (m *machine) unwind(floor int) (try catchFrame, found bool) {
+	for len(m.catches) > floor {
+		if try = m.popCatch(); try.opener.op == opTry {
+			return try, true
+		}
+		txn.Abort(m.task)
+	}
+	return try, false
+}
+
+func (m *machine) pushCatch(opener *instr, regs window) {
+	m.catches = append(m.catches, catchFrame{opener, regs.index(m.stack)})
+}
+
+func (m *machine) popCatch() catchFrame {
+	top := m.catches[len(m.catches)-1]
+	m.catches = m.catches[:len(m.catches)-1]
+	return top
+}
+
+// A block is the code that a [control] runs, in the frame of the function that holds it.
+type block struct {
+	m       *machine
+	control *instr
+	frame   int
+}
+
+// arg returns one of the control's registers. It is good until the block next runs.
+func (b block) arg(i int) *value { return b.m.window(b.frame).at(b.control.b + offset(i)*valueSize) }
+
+// run runs the code once and returns what it yields.
+func (b block) run() value { return b.m.run(b.control.moved(instrSize), b.frame) }

@@ -1,0 +1,186 @@
+package vm
+
+import (
+	"wo/frontend/typed"
+	"wo/lower/plan"
+	"wo/rt"
+	"wo/rt/db"
+)
+
+type (
+	row   = db.DynamicRow
+	index = db.Index[int64, row]
+)
+
+// A table is the store's descriptors for one [plan.Table].
+type table struct {
+	*db.Table[int64, row]
+	plan    *plan.Table
+	columns []column // by the position of the field; nil for one that is not stored
+	indexes map[*plan.Index]*index
+}
+
+// A column is one of the store's columns, in terms of values.
+type column interface {
+	get(t *rt.Task, id int64, at rt.Site) value
+	set(t *rt.Task, id int64, v value, at rt.Site)
+	read(r *row) value
+	write(r *row, v value, at rt.Site)
+
+	key() db.KeyColumn[row]
+	newIndex(unique bool, more []db.KeyColumn[row]) *index
+}
+
+func (p *Program) storeOptions() db.Options {
+	return db.Options{
+		Name:             p.source.Name,
+		HasManifest:      p.source.HasManifest,
+		OnlyDependencies: p.planner.Schema.OnlyDependencies,
+		Concurrent:       p.facts.Concurrent,
+	}
+}
+
+// declareTables tells the store what the planner's schema says.
+func (p *Program) declareTables() {
+	p.schema, p.tables = db.NewSchema(), map[*typed.Class]*table{}
+	for _, planned := range p.planner.Schema.Tables {
+		tb := &table{
+			Table:   db.NewDynamicTable(p.schema, planned.Name, db.Durability(planned.Durable)),
+			plan:    planned,
+			columns: make([]column, len(planned.Class.Fields)),
+			indexes: map[*plan.Index]*index{},
+		}
+		for _, field := range planned.Columns {
+			tb.columns[field.Index] = p.declareColumn(tb, field)
+		}
+		for _, x := range planned.Indexes {
+			more := mapSlice(x.Columns[1:], func(f *typed.Field) db.KeyColumn[row] { return tb.columns[f.Index].key() })
+			tb.indexes[x] = tb.columns[x.Columns[0].Index].newIndex(x.Unique, more)
+		}
+		p.tables[planned.Class] = tb
+	}
+	for _, decl := range p.planner.Schema.Decls {
+		declared := db.Decl{Name: decl.Name, Kind: db.Record}
+		if decl.Choice {
+			declared.Kind = db.Choice
+		}
+		for _, c := range decl.Cases {
+			declared.Cases = append(declared.Cases, db.Case{Name: c.Name, Fields: mapSlice(c.Fields, p.describeField)})
+		}
+		p.schema.Declare(declared)
+	}
+}
+
+func (p *Program) describeField(field *typed.Field) db.Field {
+	return db.Field{
+		Name: field.Name, Type: p.planner.Schema.TypeText(field.Type), Was: field.Was,
+		Default: storedDefault(p, field, p.blobs(field.Type)),
+	}
+}
+
+// storedDefault returns what gives a new field to old rows, or nil if it has no default.
+func storedDefault[V any](p *Program, field *typed.Field, cells codec[V]) func(*rt.Task) V {
+	if field.Default == nil {
+		return nil
+	}
+	return func(t *rt.Task) V {
+		at := siteOf(field.Span, field.Default)
+		return cells.as(p.functions[field.Default].call(t, 0, at), at)
+	}
+}
+
+// A codec converts between values and what a row holds.
+type codec[V any] struct {
+	stored db.Type[V]
+	as     func(value, rt.Site) V
+	of     func(V) value
+}
+
+func (p *Program) blobs(t typed.Type) codec[db.Blob] {
+	return codec[db.Blob]{
+		db.Packed(p.planner.Schema.TypeText(t)),
+		func(v value, at rt.Site) db.Blob { return p.toBlob(t, v, at) },
+		func(b db.Blob) value { return p.ofBlob(t, b) },
+	}
+}
+
+func plainCells[V any](stored db.Type[V], as func(value) V, of func(V) value) codec[V] {
+	return codec[V]{stored, func(v value, _ rt.Site) V { return as(v) }, of}
+}
+
+func optionalCells[V any](stored db.Type[V], as func(value) V, of func(V) value) codec[rt.Opt[V]] {
+	return plainCells(db.Optional(stored),
+		func(v value) rt.Opt[V] { return optional(v, as) },
+		func(o rt.Opt[V]) value { return ofOptional(o, of) })
+}
+
+var textColumns = map[typed.Type]db.Type[string]{typed.Text: db.Text, typed.Bytes: db.Bytes, typed.JSON: db.JSON}
+
+func (p *Program) declareColumn(tb *table, field *typed.Field) column {
+	switch plain, isOptional := typed.Plain(field.Type), typed.IsOptional(field.Type); {
+	case plan.IsPacked(field.Type):
+		return newColumn(p, tb, field, p.blobs(field.Type))
+	case plain == typed.Float && isOptional:
+		return newColumn(p, tb, field, optionalCells(db.Float, value.float, ofFloat))
+	case plain == typed.Float:
+		return newColumn(p, tb, field, plainCells(db.Float, value.float, ofFloat))
+	case plain == typed.Bool && isOptional:
+		return newColumn(p, tb, field, optionalCells(db.Bool, value.bool, ofBool))
+	case plain == typed.Bool:
+		return newColumn(p, tb, field, plainCells(db.Bool, value.bool, ofBool))
+	case formOf(plain) == textForm && isOptional:
+		return newColumn(p, tb, field, optionalCells(textColumns[plain], value.text, ofText))
+	case formOf(plain) == textForm:
+		return newColumn(p, tb, field, plainCells(textColumns[plain], value.text, ofText))
+	case isOptional:
+		return newColumn(p, tb, field, optionalCells(p.wordColumn(tb, field), value.int, ofInt))
+	}
+	return newColumn(p, tb, field, plainCells(p.wordColumn(tb, field), value.int, ofInt))
+}
+
+func (p *Program) wordColumn(tb *table, field *typed.Field) db.Type[int64] {
+	if target := tb.plan.Target(field); target != nil {
+		return db.Ref[int64](target.Name)
+	}
+	if union, ok := typed.Plain(field.Type).(*typed.Union); ok {
+		return db.Enum[int64](p.planner.Schema.TypeText(union))
+	}
+	return db.Int
+}
+
+// columnOf is a column that rows hold as V.
+type columnOf[V any] struct {
+	*db.Column[int64, row, V]
+	codec[V]
+}
+
+func newColumn[V db.DynamicValue](p *Program, tb *table, field *typed.Field, cells codec[V]) column {
+	c := db.NewDynamicColumn(tb.Table, field.Name, cells.stored)
+	c.Was(field.Was)
+	c.SetDefault(storedDefault(p, field, cells))
+	return &columnOf[V]{c, cells}
+}
+
+func (c *columnOf[V]) get(t *rt.Task, id int64, at rt.Site) value    { return c.of(c.Get(t, id, at)) }
+func (c *columnOf[V]) set(t *rt.Task, id int64, v value, at rt.Site) { c.Set(t, id, c.as(v, at), at) }
+func (c *columnOf[V]) read(r *row) value                             { return c.of(*c.In(r)) }
+func (c *columnOf[V]) write(r *row, v value, at rt.Site)             { *c.In(r) = c.as(v, at) }
+func (c *columnOf[V]) key() db.KeyColumn[row]                        { return c.Column }
+
+func (c *columnOf[V]) newIndex(unique bool, more []db.KeyColumn[row]) *index {
+	if unique {
+		return db.NewUniqueIndex(c.Column)
+	}
+	return db.NewIndex(c.Column, more...)
+}
+
+// insert is the native that adds a row, given all the fields of its class.
+func (tb *table) insert(t *rt.Task, fields []value, at rt.Site) value {
+	r := tb.NewRow()
+	for i, c := range tb.columns {
+		if c != nil {
+			c.write(&r, fields[i], at)
+		}
+	}
+	return ofInt(tb.Insert(t, r, at))
+}
