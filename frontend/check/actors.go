@@ -1,0 +1,97 @@
+package check
+
+import (
+	"wo/frontend/builtin"
+	"wo/frontend/diag"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+// receiveOf returns the method that makes class fit to be an actor, or nil.
+func (c *checker) receiveOf(class *typed.Class) *typed.Func {
+	receive := c.methods[memberName{class, "receive"}]
+	if receive == nil || receive.Self == nil || len(receive.Params) != 1 {
+		return nil
+	}
+	if message := receive.Params[0].Type; classOf(message) == nil && !isUnion(message) && message != typed.Invalid {
+		return nil
+	}
+	return receive
+}
+
+func (c *checker) findReceivers() {
+	c.receivers = map[string][]*typed.Func{}
+	for _, class := range c.prog.Classes {
+		if receive := c.receiveOf(class); receive != nil {
+			key := typeKey(receive.Params[0].Type)
+			c.receivers[key] = append(c.receivers[key], receive)
+		}
+	}
+}
+
+func (b *body) spawn(e *syntax.Ctor, state *typed.New) typed.Expr {
+	at := keyword(e, "spawn")
+	receive := b.receiveOf(state.Class)
+	if receive == nil {
+		b.diags.Report(diag.NoReceive, at, "to be an actor, `%s` needs a method `fn receive(msg: M)`, where M is a class, a record or a union", state.Class)
+	}
+	if receive == nil || receive.Params[0].Type == typed.Invalid {
+		return invalid(e.Span(), state)
+	}
+	return &typed.Spawn{Info: infoAt(e, at, &typed.Actor{Message: receive.Params[0].Type}), State: state, Receive: receive}
+}
+
+// checkMessage checks send, call, monitor and time.after.
+func (u *builtinUse) checkMessage() typed.Type {
+	op := u.out.Func.Op
+	if op == builtin.After {
+		u.take(typed.Int)
+	} else if op == builtin.Monitor && u.takeAddress() == nil {
+		return typed.Invalid
+	}
+	target := u.takeAddress()
+	if target == nil {
+		return typed.Invalid
+	}
+	u.out.Args = append(u.out.Args, u.convertTo(u.next(), dest{typ: target.Message, at: u.out.At}))
+	if op == builtin.Call {
+		return u.replyType(target.Message)
+	}
+	return typed.Void
+}
+
+// takeAddress checks the next argument, and returns nil unless it is an actor.
+func (u *builtinUse) takeAddress() *typed.Actor {
+	x := u.takePlain()
+	actor, ok := x.Type().(*typed.Actor)
+	if !ok && x.Type() != typed.Invalid {
+		u.diags.Report(diag.TypeMismatch, x.Where().Span, "`%s` needs an actor here, as `spawn` gives, not `%s`", u.out.Func, x.Type())
+	}
+	return actor
+}
+
+// replyType returns the one result of all the methods that receive message.
+func (u *builtinUse) replyType(message typed.Type) typed.Type {
+	receivers := u.receivers[typeKey(message)]
+	if len(receivers) == 0 {
+		if len(u.dropped) == 0 && !u.truncated {
+			u.diags.Report(diag.BadReply, u.out.Span, "no class receives `%s`, so nothing says what `call` returns", message)
+		}
+		return typed.Invalid
+	}
+	first := receivers[0]
+	for _, receive := range receivers {
+		switch {
+		case receive.Result == typed.Void:
+			u.diags.Report(diag.BadReply, u.out.Span, "`%s.receive` declares no result for `call` to return; declare one, or use `send`", receive.Class).
+				Relate(receive.Span, "declared here")
+		case !sameOrInvalid(receive.Result, first.Result):
+			u.diags.Report(diag.BadReply, u.out.Span, "`%s` replies to `%s` with `%s`, but `%s` with `%s`; `call` needs them to agree",
+				first.Class, message, first.Result, receive.Class, receive.Result).Relate(receive.Span, "declared here")
+		default:
+			continue
+		}
+		return typed.Invalid
+	}
+	return first.Result
+}

@@ -1,0 +1,196 @@
+package check
+
+import (
+	"slices"
+
+	"wo/frontend/diag"
+	"wo/frontend/source"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+// A body is the state of checking one function.
+type body struct {
+	*checker
+	file *file
+	fn   *typed.Func
+
+	inScope []*variable // in the order of their declarations
+	narrowing
+
+	loop          *loop // the innermost, or nil
+	transactions  int   // how many are open around this point
+	inWhere       bool
+	updateTargets int // how many targets of `+=` and the like enclose this point
+
+	leaving       map[typed.Expr]bool // the expressions that never complete
+	bareReturn    bool
+	droppedResult bool // a function without a result returns a value
+}
+
+// A variable is a name in scope.
+type variable struct {
+	*typed.Var
+	shadows  *variable
+	declared bool // its optionals must be checked before use
+	narrowed bool
+	hidden   bool         // a range variable, in a clause that cannot see it
+	group    *typed.Group // set for the name after `into`
+}
+
+func (c *checker) newBody(f *file, fn *typed.Func) *body { return &body{checker: c, file: f, fn: fn} }
+
+func (b *body) function(decl *syntax.Func) {
+	// Of two parameters with one name, the first counts.
+	for _, param := range slices.Backward(b.fn.Params) {
+		b.bind(param).declared = true
+	}
+	if b.fn.Self != nil {
+		b.bind(b.fn.Self).declared = true
+	}
+	block, leaves := b.block(decl.Body)
+	b.closeScope(0)
+	b.fn.Body = block
+	if result := b.fn.Result; result != typed.Void && !leaves {
+		end := lastByte(decl.Body)
+		block.Stmts = append(block.Stmts, &typed.Return{Place: typed.Place{Span: end, At: end}, Value: zero(result, end)})
+	}
+	switch {
+	case decl.Result == nil || b.fn.Result == typed.Invalid:
+	case !leaves:
+		b.diags.Report(diag.MissingReturn, b.fn.Span, "`%s` can reach its end, and then gives the zero of `%s`; add a `return`", b.fn.Name, b.fn.Result)
+	case b.bareReturn:
+		b.diags.Report(diag.MissingReturn, b.fn.Span, "`%s` has a bare `return`, which gives the zero of `%s`; give it a value", b.fn.Name, b.fn.Result)
+	}
+}
+
+func (b *body) fieldDefault(e syntax.Expr) {
+	// In a default, either empty literal serves for either container.
+	if _, isMap := typed.Plain(b.fn.Result).(*typed.Map); isMap && isEmptyList(e) {
+		e = &syntax.MapLit{At: syntax.At{Extent: e.Span()}}
+	} else if literal, ok := e.(*syntax.MapLit); ok && !isMap {
+		e = &syntax.ListLit{At: literal.At}
+	}
+	value := b.convertTo(e, into(b.fn.Result))
+	b.fn.Body = &typed.Block{Info: info(e, typed.Void), Stmts: []typed.Stmt{&typed.Return{Place: *value.Where(), Value: value}}}
+}
+
+// declare brings a new variable into scope.
+func (b *body) declare(name syntax.Ident, t typed.Type) *variable {
+	return b.bind(&typed.Var{Name: name.Name, Span: name.Span(), Type: t})
+}
+
+func (b *body) bind(v *typed.Var) *variable {
+	bound := &variable{Var: v, shadows: b.scope[v.Name]}
+	b.scope[v.Name], b.inScope = bound, append(b.inScope, bound)
+	return bound
+}
+
+// openScope returns the mark that closeScope takes.
+func (b *body) openScope() int { return len(b.inScope) }
+
+func (b *body) closeScope(mark int) {
+	for _, v := range slices.Backward(b.inScope[mark:]) {
+		if v.shadows != nil {
+			b.scope[v.Name] = v.shadows
+		} else {
+			delete(b.scope, v.Name)
+		}
+	}
+	b.inScope = b.inScope[:mark]
+}
+
+// lookupVar returns the variable that name means here, or nil.
+func (b *body) lookupVar(name string) *variable {
+	v := b.scope[name]
+	for v != nil && v.hidden {
+		v = v.shadows
+	}
+	return v
+}
+
+// variableOf returns the variable that x reads, or nil if x is something else.
+func (b *body) variableOf(x typed.Expr) *variable {
+	if local, ok := x.(*typed.Local); ok {
+		if v := b.lookupVar(local.Var.Name); v != nil && v.Var == local.Var {
+			return v
+		}
+	}
+	return nil
+}
+
+func (b *body) markLeaving(x typed.Expr) {
+	if b.leaving == nil {
+		b.leaving = map[typed.Expr]bool{}
+	}
+	b.leaving[x] = true
+}
+
+// Small pieces of tree.
+
+func place(n syntax.Node) typed.Place { return typed.Place{Span: n.Span(), At: n.Span()} }
+
+func info(n syntax.Node, t typed.Type) typed.Info { return typed.Info{Place: place(n), T: t} }
+
+func infoAt(n syntax.Node, at source.Span, t typed.Type) typed.Info {
+	return typed.Info{Place: typed.Place{Span: n.Span(), At: at}, T: t}
+}
+
+func infoOf(span source.Span, t typed.Type) typed.Info {
+	return typed.Info{Place: typed.Place{Span: span, At: span}, T: t}
+}
+
+// keyword returns the span of the word with which n starts.
+func keyword(n syntax.Node, word string) source.Span {
+	span := n.Span()
+	span.End = span.Start + int32(len(word))
+	return span
+}
+
+func keywordPlace(n syntax.Node, word string) typed.Place {
+	return typed.Place{Span: n.Span(), At: keyword(n, word)}
+}
+
+func lastByte(n syntax.Node) source.Span {
+	span := n.Span()
+	span.Start = span.End - 1
+	return span
+}
+
+// invalid stands for an expression whose error has been reported.
+func invalid(span source.Span, parts ...typed.Expr) *typed.Bad {
+	return &typed.Bad{Info: infoOf(span, typed.Invalid), Parts: parts}
+}
+
+func read(v *typed.Var, span source.Span) *typed.Local {
+	return &typed.Local{Info: infoOf(span, v.Type), Var: v}
+}
+
+func zero(t typed.Type, span source.Span) typed.Expr { return &typed.Zero{Info: infoOf(span, t)} }
+
+func dropValue(x typed.Expr) *typed.ExprStmt { return &typed.ExprStmt{Place: *x.Where(), X: x} }
+
+// sequence evaluates x for its effect and then yields value.
+func sequence(x, value typed.Expr) *typed.Block {
+	return &typed.Block{Info: typed.Info{Place: *x.Where(), T: value.Type()}, Stmts: []typed.Stmt{dropValue(x)}, Value: value}
+}
+
+func unparen(e syntax.Expr) syntax.Expr {
+	for {
+		paren, ok := e.(*syntax.Paren)
+		if !ok {
+			return e
+		}
+		e = paren.X
+	}
+}
+
+func isNil(e syntax.Expr) bool {
+	_, ok := unparen(e).(*syntax.NilLit)
+	return ok
+}
+
+func isEmptyList(e syntax.Expr) bool {
+	list, ok := e.(*syntax.ListLit)
+	return ok && len(list.Elems) == 0
+}

@@ -1,0 +1,332 @@
+package check
+
+import (
+	"wo/frontend/builtin"
+	"wo/frontend/diag"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+var (
+	jsonDecode = builtin.Lookup("json", "decode")
+	countItems = builtin.Lookup("", "count")
+)
+
+// builtinType returns the type that t stands for in a builtin's signature.
+func (c *checker) builtinType(t builtin.Type) typed.Type {
+	switch t {
+	case builtin.Int:
+		return typed.Int
+	case builtin.Float:
+		return typed.Float
+	case builtin.Bool:
+		return typed.Bool
+	case builtin.Text:
+		return typed.Text
+	case builtin.Bytes:
+		return typed.Bytes
+	case builtin.OptInt:
+		return optionalOf(typed.Int)
+	case builtin.OptText:
+		return optionalOf(typed.Text)
+	case builtin.OptBytes:
+		return optionalOf(typed.Bytes)
+	case builtin.TextList:
+		return listOf(typed.Text)
+	case builtin.TextMap:
+		return &typed.Map{Key: typed.Text, Value: typed.Text}
+	case builtin.OptStat:
+		return optionalOf(c.predeclared["Stat"])
+	case builtin.TimeParts:
+		return c.predeclared["TimeParts"]
+	case builtin.OptProc:
+		return optionalOf(c.predeclared["Proc"])
+	case builtin.OptChild:
+		return optionalOf(c.predeclared["Child"])
+	case builtin.OptTermSize:
+		return optionalOf(c.predeclared["TermSize"])
+	case builtin.SignalActor:
+		return &typed.Actor{Message: c.predeclared["Signal"]}
+	case builtin.Callback:
+		return c.callbackInterface()
+	}
+	return typed.Void
+}
+
+func (c *checker) callbackInterface() *typed.Interface {
+	if c.callback == nil {
+		c.callback = &typed.Interface{}
+		c.addSignature(c.callback, &typed.Signature{
+			Named:  typed.Named{Name: builtin.CallbackMethod},
+			Params: []*typed.Var{{Name: "event", Type: typed.Int}},
+			Result: typed.Void,
+		})
+		c.prog.Interfaces = append(c.prog.Interfaces, c.callback)
+	}
+	return c.callback
+}
+
+// A builtinUse is a call of a builtin whose arguments are being checked, in order.
+type builtinUse struct {
+	*body
+	args []syntax.Expr // those still to be checked
+	out  *typed.BuiltinCall
+}
+
+func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d dest) typed.Expr {
+	if len(e.Args) != len(f.Params) {
+		code := diag.BuiltinArgument
+		if f.Module != "" {
+			code = diag.Meaningless
+		} else if f.Op == builtin.Send || f.Op == builtin.Call || f.Op == builtin.Monitor {
+			code = diag.PayloadCount
+		}
+		b.reportArgumentCount(e, f.String(), len(f.Params), code)
+		if f.Op == builtin.TableVersion || f.Op == builtin.TableWait {
+			return invalid(e.Span())
+		}
+		return b.badCall(e)
+	}
+	switch f.Op {
+	case builtin.NewList:
+		return b.emptyList(e, d)
+	case builtin.NewMap:
+		return b.emptyMap(e, d)
+	case builtin.Decode:
+		b.diags.Report(diag.Meaningless, e.Span(), "`json.decode` needs a class or record to decode into: `json.decode(text) as Name`")
+		return b.badCall(e)
+	}
+	call := &typed.BuiltinCall{Info: infoAt(e, name.Span(), nil), Func: f, Args: make([]typed.Expr, 0, len(e.Args))}
+	u := builtinUse{b, e.Args, call}
+	if call.T = u.check(); call.T == typed.Invalid {
+		return invalid(e.Span(), append(call.Args, b.checkAll(u.args)...)...)
+	}
+	if f.Op == builtin.Fail {
+		b.markLeaving(call)
+	}
+	return call
+}
+
+// check checks the arguments and returns the result type.
+func (u *builtinUse) check() typed.Type {
+	switch f := u.out.Func; f.Op {
+	case builtin.Plain:
+		for _, param := range f.Params {
+			u.take(u.builtinType(param))
+		}
+		return u.builtinType(f.Result)
+	case builtin.Fail:
+		u.take(typed.Text)
+		return typed.Void
+	case builtin.Range:
+		u.take(typed.Int, typed.Int)
+		return listOf(typed.Int)
+	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
+		return u.checkMessage()
+	case builtin.TableVersion, builtin.TableWait:
+		return u.checkWatch()
+	case builtin.Encode:
+		u.out.Args = append(u.out.Args, u.encoded(u.next()))
+		return typed.Text
+	}
+	return u.checkContainer()
+}
+
+func (u *builtinUse) next() syntax.Expr {
+	e := u.args[0]
+	u.args = u.args[1:]
+	return e
+}
+
+// take checks the next arguments against the given types.
+func (u *builtinUse) take(types ...typed.Type) {
+	for _, t := range types {
+		d := dest{typ: t, at: u.out.At}
+		if u.out.Func.Module == "" {
+			d.use = builtinArg
+		}
+		u.out.Args = append(u.out.Args, u.convertTo(u.next(), d))
+	}
+}
+
+// takePlain checks the next argument, which may have any plain type.
+func (u *builtinUse) takePlain() typed.Expr {
+	x := u.plain(u.next(), u.out.At)
+	u.out.Args = append(u.out.Args, x)
+	return x
+}
+
+// checkContainer checks a builtin whose first argument decides the other types.
+func (u *builtinUse) checkContainer() typed.Type {
+	f, container := u.out.Func, u.takePlain()
+	var result typed.Type
+	switch t := container.Type().(type) {
+	case *typed.List:
+		result = u.checkList(t)
+	case *typed.Map:
+		result = u.checkMap(t)
+	case typed.Basic:
+		if t == typed.Invalid {
+			return t
+		}
+		if f.Op == builtin.Len && f != countItems && isTextual(t) {
+			u.out.Args[0], result = u.convert(container, typed.Text, u.out.At), typed.Int
+		}
+	}
+	if result == nil {
+		u.diags.Report(diag.BuiltinArgument, container.Where().Span, "`%s` needs %s, not `%s`", f, containersOf(f), container.Type())
+		return typed.Invalid
+	}
+	// pop and shift have a result, which makes sense also when taken from a copy.
+	if f.Has(builtin.Mutates) && f.Op != builtin.Pop && f.Op != builtin.Shift {
+		u.refuseColumnPart(container)
+	}
+	return result
+}
+
+func containersOf(f *builtin.Func) string {
+	switch f.Op {
+	case builtin.Len, builtin.Get:
+		if f.Name == "len" {
+			return "`Text`, a `multi` or a `map`"
+		}
+		return "a `multi` or a `map`"
+	case builtin.Set, builtin.Has, builtin.Remove, builtin.Keys, builtin.Values, builtin.KeyAt, builtin.ValAt:
+		return "a `map`"
+	}
+	return "a `multi`"
+}
+
+// checkList returns nil if the builtin takes no list.
+func (u *builtinUse) checkList(list *typed.List) typed.Type {
+	switch u.out.Func.Op {
+	case builtin.Len:
+		return typed.Int
+	case builtin.Push:
+		u.take(list.Elem)
+		return typed.Void
+	case builtin.Get:
+		u.take(typed.Int)
+		return list.Elem
+	case builtin.First:
+		return optionalOf(list.Elem)
+	case builtin.Latest, builtin.Pop, builtin.Shift:
+		return list.Elem
+	case builtin.Slice:
+		u.take(typed.Int, typed.Int)
+		return list
+	case builtin.Sort:
+		if typed.IsOptional(list.Elem) || !isKey(list.Elem) && list.Elem != typed.Bytes {
+			u.diags.Report(diag.BuiltinArgument, u.out.Args[0].Where().Span,
+				"`sort` knows no order for `%s`; sort with a query, `from x in xs order by … select x`", list.Elem)
+		}
+		return typed.Void
+	case builtin.Reverse:
+		return typed.Void
+	}
+	return nil
+}
+
+// checkMap returns nil if the builtin takes no map.
+func (u *builtinUse) checkMap(m *typed.Map) typed.Type {
+	switch u.out.Func.Op {
+	case builtin.Len:
+		return typed.Int
+	case builtin.Set:
+		u.take(m.Key, m.Value)
+		return typed.Void
+	case builtin.Get:
+		u.take(m.Key)
+		return m.Value
+	case builtin.Has, builtin.Remove:
+		u.take(m.Key)
+		return typed.Bool
+	case builtin.Keys:
+		return listOf(m.Key)
+	case builtin.Values:
+		return listOf(m.Value)
+	case builtin.KeyAt:
+		u.take(typed.Int)
+		return m.Key
+	case builtin.ValAt:
+		u.take(typed.Int)
+		return m.Value
+	}
+	return nil
+}
+
+// checkWatch checks table_version and table_wait.
+func (u *builtinUse) checkWatch() typed.Type {
+	e := u.next()
+	t := u.bareType(e)
+	class, isClass := t.(*typed.Class)
+	if !isClass && t != typed.Invalid {
+		u.diags.Report(diag.TableMisuse, e.Span(), "`%s` needs the bare name of a table", u.out.Func)
+	}
+	if !isClass || !u.isTable(class, e) {
+		return typed.Invalid
+	}
+	if u.out.Table = class; u.out.Func.Op == builtin.TableVersion {
+		return typed.Int
+	}
+	u.take(typed.Int, typed.Int)
+	return typed.Void
+}
+
+// bareType returns the type that e is the bare name of, or nil.
+func (b *body) bareType(e syntax.Expr) typed.Type {
+	if name, ok := e.(*syntax.Ident); ok {
+		return b.lookupType(b.file, *name)
+	}
+	return nil
+}
+
+// encoded checks the argument of json.encode, which alone may be a literal of a table.
+func (b *body) encoded(e syntax.Expr) typed.Expr {
+	if isNil(e) {
+		return zero(optionalOf(typed.Int), e.Span())
+	}
+	ctor, ok := unparen(e).(*syntax.Ctor)
+	if !ok || ctor.Kind != syntax.Construct {
+		return orZero(b.value(e, dest{}))
+	}
+	if class := b.ctorClass(ctor); class != nil {
+		return b.object(ctor, class)
+	}
+	return b.badCtor(ctor)
+}
+
+func (b *body) as(e *syntax.As) typed.Expr {
+	target := b.resolveType(b.file, e.Type, e.Type.Span())
+	call, name := b.decodeCall(e.X)
+	if call == nil {
+		b.diags.Report(diag.Meaningless, e.Span(), "`as` follows only `json.decode(…)`; convert with a builtin such as `float`, or annotate a `let`")
+		return invalid(e.Span(), b.value(e.X, into(typed.Invalid)))
+	}
+	b.file.usesStandard("json")
+	_, isClass := target.(*typed.Class)
+	switch {
+	case len(call.Args) != 1:
+		b.reportArgumentCount(call, jsonDecode.String(), 1, diag.Meaningless)
+	case isClass:
+		text := b.convertTo(call.Args[0], into(optionalOf(typed.Text)))
+		return &typed.BuiltinCall{Info: infoAt(e, name.Span(), optionalOf(target)), Func: jsonDecode, Args: []typed.Expr{text}}
+	case isRow(target) && e.Type.Kind == syntax.NamedType:
+		b.diags.Report(diag.TableMisuse, e.Type.Span(), "`%s` is a table, and has no rows outside it; decode into a record, then `insert`", target)
+	case target != typed.Invalid:
+		b.diags.Report(diag.Meaningless, e.Type.Span(), "JSON is decoded into a class or a record, not `%s`", target)
+	}
+	return b.badCall(call)
+}
+
+// decodeCall returns e and the name in it if e is a call of json.decode.
+func (b *body) decodeCall(e syntax.Expr) (*syntax.Call, *syntax.Ident) {
+	if call, ok := unparen(e).(*syntax.Call); ok {
+		if callee, ok := call.Callee.(*syntax.Selector); ok && callee.Name.Name == "decode" {
+			if module, ok := callee.X.(*syntax.Ident); ok && module.Name == "json" && !b.isValue("json") {
+				return call, &callee.Name
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,150 @@
+// Package check resolves names and types, and turns the syntax trees of a
+// project into a [typed.Program].
+//
+// It works in passes, because declarations may refer forward: first every name,
+// then the types of fields and signatures, then the bodies of functions, and
+// last the classes behind each interface.
+//
+// Types flow both ways in a body. An expression is checked against its
+// destination, from which nil, empty containers and the arms of a switch take
+// their type, and is then converted to it. What has an error gets the type
+// [typed.Invalid], which fits everywhere, so that one mistake is reported once.
+package check
+
+import (
+	"iter"
+
+	"wo/frontend/diag"
+	"wo/frontend/project"
+	"wo/frontend/source"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+// A checker holds what is known about the whole program.
+type checker struct {
+	prog  *typed.Program
+	diags *diag.List
+	files []*file
+
+	names
+	implementations
+
+	// Declarations that wait for a later pass, in source order.
+	classes    []pending[*syntax.Class, *typed.Class]
+	unions     []pending[*syntax.Union, *typed.Union]
+	interfaces []pending[*syntax.Interface, *typed.Interface]
+	funcs      []pending[*syntax.Func, *typed.Func]
+	defaults   []pending[syntax.Expr, *typed.Func]
+	backlinks  []pendingBacklink
+
+	shapes      map[string]*typed.Class // by shapeKey
+	projections map[*syntax.Projection]*typed.Class
+	receivers   map[string][]*typed.Func // the receive methods, by the typeKey of their message
+	callback    *typed.Interface         // nil until a builtin asks for it
+
+	scope map[string]*variable // empty between functions, and reused by each
+}
+
+// pending pairs a declaration with its source.
+type pending[S, T any] struct {
+	file   *file
+	syntax S
+	typed  T
+}
+
+// Program checks a project. The result is complete even if diags has errors.
+func Program(proj *project.Project, diags *diag.List) *typed.Program {
+	c := &checker{
+		prog:            &typed.Program{Name: proj.Name, HasManifest: proj.Manifest != nil},
+		diags:           diags,
+		names:           newNames(),
+		implementations: newImplementations(),
+		projections:     map[*syntax.Projection]*typed.Class{},
+		scope:           map[string]*variable{},
+	}
+	c.declareLibrary()
+	for _, f := range proj.Files {
+		c.declareFile(proj, f)
+	}
+	c.resolveDeclarations()
+	c.groupShapes()
+	c.checkTables()
+	c.findReceivers()
+	c.checkBodies()
+	c.findImplementations()
+	for _, f := range c.files {
+		c.reportUnusedImports(f)
+	}
+	return c.prog
+}
+
+func (c *checker) checkBodies() {
+	// The entry point goes first: its body decides its result type.
+	c.findMain()
+	for _, fn := range c.funcs {
+		if fn.typed == c.prog.Main {
+			c.checkMain(fn)
+		}
+	}
+	for _, fn := range c.funcs {
+		if fn.typed != c.prog.Main {
+			c.newBody(fn.file, fn.typed).function(fn.syntax)
+		}
+		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
+	}
+	for _, fn := range c.defaults {
+		c.newBody(fn.file, fn.typed).fieldDefault(fn.syntax)
+		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
+	}
+}
+
+func (c *checker) findMain() {
+	var elsewhere []*typed.Func
+	for _, fn := range c.funcsByName["main"] {
+		if fn.File.Dependency != "" {
+			continue
+		}
+		if fn.File.Module == "" {
+			c.prog.Main = fn
+			return
+		}
+		elsewhere = append(elsewhere, fn)
+	}
+	if len(elsewhere) == 1 {
+		c.prog.Main = elsewhere[0]
+	}
+}
+
+func (c *checker) checkMain(main pending[*syntax.Func, *typed.Func]) {
+	fn := main.typed
+	okResult := fn.Result == typed.Void || fn.Result == typed.Int || fn.Result == typed.Invalid
+	okParams := len(fn.Params) == 0 || len(fn.Params) == 1 && sameOrInvalid(fn.Params[0].Type, listOf(typed.Text))
+	if !okResult || !okParams {
+		c.diags.Report(diag.BadMain, main.syntax.Span(), "`main` takes nothing or one `multi Text`, and declares `-> Int` or no result")
+	}
+	b := c.newBody(main.file, fn)
+	if b.function(main.syntax); b.droppedResult {
+		fn.Result = typed.Int
+		c.newBody(main.file, fn).function(main.syntax)
+	}
+}
+
+// bad reports an error and returns the expression that stands for it.
+func (c *checker) bad(code diag.Code, span source.Span, format string, args ...any) *typed.Bad {
+	c.diags.Report(code, span, format, args...)
+	return invalid(span)
+}
+
+// suggest ends a message with the nearest spelling of name. It stops looking
+// once there are more errors than anyone is shown, because each search is linear.
+func (c *checker) suggest(name string, candidates ...iter.Seq[string]) string {
+	if c.diags.Errors() > diag.MaxShown {
+		return ""
+	}
+	return diag.Suggest(name, func(yield func(string) bool) {
+		for _, seq := range candidates {
+			seq(yield)
+		}
+	})
+}

@@ -1,0 +1,191 @@
+package check
+
+import (
+	"cmp"
+
+	"wo/frontend/diag"
+	"wo/frontend/source"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+// A dest is where the value of an expression goes. The zero dest wants a value
+// but says nothing of its type.
+type dest struct {
+	typ typed.Type
+	use use
+	at  source.Span // where a failed unwrap traps, if not at the value
+}
+
+// A use is a kind of destination. It chooses the code of an error.
+type use uint8
+
+const (
+	anyUse     use = iota
+	discarded      // there is no destination: the expression is a statement
+	stored         // in a variable or field, by let or =
+	passed         // to a method, or to a user function called unqualified
+	returned       // from a function
+	operand        // of an operator
+	builtinArg     // of a free builtin
+)
+
+func into(t typed.Type) dest { return dest{typ: t} }
+
+// convertTo checks e and gives it the type of its destination.
+func (b *body) convertTo(e syntax.Expr, d dest) typed.Expr { return b.coerce(b.value(e, d), d) }
+
+// coerce gives x the type of its destination, or reports why it cannot have it.
+func (b *body) coerce(x typed.Expr, d dest) typed.Expr {
+	if !isNever(x) && !b.fits(x, d.typ) {
+		b.reportMismatch(x.Where().Span, x.Type(), d)
+		return invalid(x.Where().Span, x)
+	}
+	if !typed.IsOptional(d.typ) && d.typ != typed.Invalid {
+		switch d.use {
+		case stored:
+			b.requireNarrowed(x, diag.OptionalStored)
+		case passed, returned:
+			b.requireNarrowed(x, diag.OptionalUsed)
+		}
+	}
+	return b.convert(x, d.typ, d.at)
+}
+
+func (c *checker) fits(x typed.Expr, to typed.Type) bool {
+	return c.accepts(x.Type(), to) || typed.Plain(to) == typed.Float && isZeroLiteral(x)
+}
+
+// accepts reports whether a destination of type to takes a value of type from.
+func (c *checker) accepts(from, to typed.Type) bool {
+	from, to = typed.Plain(from), typed.Plain(to)
+	if sameOrInvalid(from, to) {
+		return true
+	}
+	if iface, ok := to.(*typed.Interface); ok {
+		return c.satisfies(from, iface)
+	}
+	_, ok := scalarConversion(from, to)
+	return ok
+}
+
+func scalarConversion(from, to typed.Type) (typed.Conversion, bool) {
+	switch {
+	case from == typed.Bool && to == typed.Int:
+		return typed.BoolToInt, true
+	case from == typed.Int && to == typed.Bool:
+		return typed.IntToBool, true
+	}
+	return typed.Retag, to == typed.Int && (isRow(from) || isBareUnion(from)) ||
+		from == typed.Int && isRow(to) || isTextual(from) && isTextual(to)
+}
+
+// convert gives x a type that it fits.
+func (c *checker) convert(x typed.Expr, to typed.Type, at source.Span) typed.Expr {
+	from := x.Type()
+	switch {
+	case isNever(x):
+		x.(*typed.Block).T = to
+		return x
+	case sameOrInvalid(from, to):
+		return x
+	case typed.IsOptional(from) && !typed.IsOptional(to):
+		return c.convert(unwrap(x, at), to, at)
+	case !typed.IsOptional(from) && typed.IsOptional(to):
+		return conversion(typed.Wrap, c.convert(x, typed.Plain(to), at), to)
+	case to == typed.Float:
+		return &typed.FloatLit{Info: typed.Info{Place: *x.Where(), T: to}}
+	}
+	if iface, ok := typed.Plain(to).(*typed.Interface); ok {
+		c.noteConversion(typed.Plain(from), iface)
+		return conversion(typed.ToInterface, x, to)
+	}
+	kind, _ := scalarConversion(typed.Plain(from), typed.Plain(to))
+	return conversion(kind, x, to)
+}
+
+func conversion(kind typed.Conversion, x typed.Expr, to typed.Type) *typed.Convert {
+	return &typed.Convert{Info: typed.Info{Place: *x.Where(), T: to}, Kind: kind, X: x}
+}
+
+// unwrap makes x plain if it is optional. A nil then traps at the span at.
+func unwrap(x typed.Expr, at source.Span) typed.Expr {
+	optional, ok := x.Type().(*typed.Optional)
+	switch {
+	case !ok:
+		return x
+	case optional.ZeroBacked:
+		return conversion(typed.OrZero, x, optional.Elem)
+	}
+	unwrapped := conversion(typed.Unwrap, x, optional.Elem)
+	unwrapped.At = cmp.Or(at, unwrapped.At)
+	return unwrapped
+}
+
+// orZero makes x plain if it is zero-backed, and leaves other optionals alone.
+func orZero(x typed.Expr) typed.Expr {
+	if isZeroBacked(x.Type()) {
+		return unwrap(x, source.Span{})
+	}
+	return x
+}
+
+// isNever reports whether x stands for a value but always leaves, as fail does.
+// It fits any type.
+func isNever(x typed.Expr) bool {
+	block, ok := x.(*typed.Block)
+	return ok && block.Value == nil
+}
+
+// literalOf returns x, or the literal that x stands for if it is a constant.
+func literalOf(x typed.Expr) typed.Expr {
+	if ref, ok := x.(*typed.ConstRef); ok {
+		return ref.Const.Value
+	}
+	return x
+}
+
+func isZeroLiteral(x typed.Expr) bool {
+	n, ok := literalOf(x).(*typed.IntLit)
+	return ok && n.Value == 0
+}
+
+func (c *checker) reportMismatch(span source.Span, from typed.Type, d dest) {
+	plainFrom, plainTo := typed.Plain(from), typed.Plain(d.typ)
+	code, hint := d.mismatchCode(), conversionHint(plainFrom, plainTo)
+	if iface, ok := plainTo.(*typed.Interface); ok {
+		if _, isInterface := plainFrom.(*typed.Interface); isInterface {
+			hint = ", which " + c.explainUnsatisfied(plainFrom, iface)
+		} else if classOf(plainFrom) != nil {
+			code, hint = diag.MissingMethod, ", which "+c.explainUnsatisfied(plainFrom, iface)
+		}
+	}
+	c.diags.Report(code, span, "expected `%s`, found `%s`%s", d.typ, from, hint)
+}
+
+func (d dest) mismatchCode() diag.Code {
+	if d.use == builtinArg {
+		return diag.BuiltinArgument
+	}
+	return diag.TypeMismatch
+}
+
+func conversionHint(from, to typed.Type) string {
+	switch {
+	case to == typed.Text && (isScalar(from) || isRow(from)):
+		return "; make it text with a hole, as in \"${x}\""
+	case from == typed.Int && to == typed.Float:
+		return "; write a literal as `1.0`, or convert with `float`"
+	case from == typed.Float && to == typed.Int:
+		return "; convert with `trunc`"
+	case from == typed.Text && to == typed.Int:
+		return "; convert with `parse_int`"
+	case from == typed.Text && to == typed.Float:
+		return "; convert with `parse_float`"
+	case from == typed.Text && to == typed.Bytes:
+		return "; convert with `bytes_of_text`"
+	case from == typed.Bytes && to == typed.Text:
+		return "; convert with `text_of_bytes`"
+	}
+	return ""
+}

@@ -1,0 +1,326 @@
+package check
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"wo/frontend/builtin"
+	"wo/frontend/diag"
+	"wo/frontend/source"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+// expr checks e. The destination lends its type to what has none of its own,
+// but the result is not yet converted to it, and may be Void.
+func (b *body) expr(e syntax.Expr, d dest) typed.Expr {
+	switch e := e.(type) {
+	case *syntax.Ident:
+		return b.name(e, d)
+	case *syntax.Call:
+		return b.call(e, d)
+	case *syntax.Selector:
+		return b.selector(e)
+	case *syntax.Binary:
+		return b.binary(e)
+	case *syntax.Unary:
+		return b.unary(e)
+	case *syntax.Index:
+		return b.index(e)
+	case *syntax.Paren:
+		return b.expr(e.X, d)
+	case *syntax.NilLit:
+		return b.nilValue(e, d)
+	case *syntax.Template:
+		return &typed.Concat{Info: info(e, typed.Text), Parts: b.appendTemplate(nil, e)}
+	case *syntax.ListLit:
+		return b.list(e, d)
+	case *syntax.MapLit:
+		return b.emptyMap(e, d)
+	case *syntax.Ctor:
+		return b.ctor(e)
+	case *syntax.As:
+		return b.as(e)
+	case *syntax.Delete:
+		return b.delete(e)
+	case *syntax.Switch:
+		return b.switchExpr(e, d)
+	case *syntax.Try:
+		return b.tryExpr(e, d)
+	case *syntax.Query:
+		return b.query(e, d)
+	case *syntax.Projection:
+		return b.projection(e)
+	}
+	return literal(e)
+}
+
+func literal(e syntax.Expr) typed.Expr {
+	switch e := e.(type) {
+	case *syntax.IntLit:
+		return &typed.IntLit{Info: info(e, typed.Int), Value: e.Value}
+	case *syntax.FloatLit:
+		return &typed.FloatLit{Info: info(e, typed.Float), Value: e.Value}
+	case *syntax.BoolLit:
+		return &typed.BoolLit{Info: info(e, typed.Bool), Value: e.Value}
+	}
+	return &typed.TextLit{Info: info(e, typed.Text), Value: e.(*syntax.TextLit).Value}
+}
+
+// value is expr where a value is needed.
+func (b *body) value(e syntax.Expr, d dest) typed.Expr { return b.valueOf(b.expr(e, d)) }
+
+// valueOf gives a value to x if it has none: the Int 0, or no value of any type if x leaves.
+func (b *body) valueOf(x typed.Expr) typed.Expr {
+	if x.Type() != typed.Void {
+		return x
+	}
+	block := sequence(x, &typed.IntLit{Info: typed.Info{Place: *x.Where(), T: typed.Int}})
+	if b.leaving[x] {
+		block.Value = nil
+	}
+	return block
+}
+
+// plain checks e where a value of any plain type is needed.
+func (b *body) plain(e syntax.Expr, at source.Span) typed.Expr {
+	if isNil(e) {
+		return b.refuseNil(e, anyUse)
+	}
+	return unwrap(b.value(e, dest{}), at)
+}
+
+// checkAll checks expressions that an error left without a destination.
+func (b *body) checkAll(list []syntax.Expr) (parts []typed.Expr) {
+	for _, e := range list {
+		parts = append(parts, b.value(e, into(typed.Invalid)))
+	}
+	return parts
+}
+
+// hint returns the destination for e where a t is likely but not required. It
+// only tells variants of one name apart.
+func hint(e syntax.Expr, t typed.Type) dest {
+	switch unparen(e).(type) {
+	case *syntax.Ident, *syntax.Call:
+		if isUnion(typed.Plain(t)) || t == typed.Invalid {
+			return into(t)
+		}
+	}
+	return dest{}
+}
+
+func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
+	if v := b.lookupVar(e.Name); v != nil {
+		if v.group != nil {
+			return b.bad(diag.TableMisuse, e.Span(), "a group is used only as `%s.key`, or as the argument of `count`, `sum`, `avg`, `min` or `max`", e.Name)
+		}
+		return &typed.Local{Info: info(e, v.Type), Var: v.Var, Narrowed: v.narrowed}
+	}
+	if constant := b.lookupConst(e.Name); constant != nil {
+		return constRef(e, constant)
+	}
+	if len(b.variants[e.Name]) > 0 {
+		return b.variant(e, *e, nil, d)
+	}
+	return b.unknownName(e)
+}
+
+func constRef(e syntax.Expr, constant *typed.Const) typed.Expr {
+	return &typed.ConstRef{Info: info(e, constant.Value.Type()), Const: constant}
+}
+
+// isValue reports whether a variable or a constant has this name.
+func (b *body) isValue(name string) bool {
+	return b.lookupVar(name) != nil || b.lookupConst(name) != nil
+}
+
+func (b *body) unknownName(e *syntax.Ident) typed.Expr {
+	name, advice := e.Name, ""
+	switch {
+	case b.mayBeDropped(name) || slices.Contains(b.file.broken, name):
+		return invalid(e.Span())
+	case b.scope[name] != nil:
+		return b.bad(diag.TableMisuse, e.Span(), "`%s` is out of reach here: `take`, `skip` and the source of a `join` see no variable "+
+			"of their query, and the clauses after `group` see only the group", name)
+	case b.fn.Self != nil && b.fields[memberName{b.fn.Class, name}] != nil:
+		advice = "; write `self." + name + "`"
+	case name == "self":
+		advice = "; only a method that is not `static` has it"
+	case strings.HasSuffix(name, "--"):
+		advice = "; there is no `--` operator, so write `-= 1`"
+	case strings.Contains(name, "-") && b.isValue(name[:strings.IndexByte(name, '-')]):
+		advice = "; a `-` inside a word is part of the name, so write `" + strings.ReplaceAll(name, "-", " - ") + "` to subtract"
+	case b.funcsByName[name] != nil || builtin.Lookup("", name) != nil:
+		advice = "; functions are not values, so call it: `" + name + "(…)`"
+	case b.types[name] != nil:
+		advice = "; it is a type"
+	default:
+		advice = cmp.Or(foreignHint(foreignValues, name), b.suggest(name, maps.Keys(b.scope), maps.Keys(b.variants), b.constNames))
+	}
+	return b.bad(diag.Meaningless, e.Span(), "there is no variable `%s`%s", name, advice)
+}
+
+// constNames lists the constants that can be named bare here.
+func (b *body) constNames(yield func(string) bool) {
+	for key := range b.consts {
+		if (key.reach == inProgram || key.reach == inClass && key.class == b.fn.Class) && !yield(key.name) {
+			return
+		}
+	}
+}
+
+// variant builds a value of the variant called name, of which there is at least one.
+func (b *body) variant(e syntax.Expr, name syntax.Ident, args []syntax.Expr, d dest) typed.Expr {
+	variant := b.chooseVariant(name, d.typ)
+	if variant == nil || !b.checkPayloadCount(e, variant, len(args)) {
+		return invalid(e.Span(), b.checkAll(args)...)
+	}
+	out := &typed.NewVariant{Info: infoAt(e, name.Span(), variant.Union), Variant: variant}
+	for i, arg := range args {
+		out.Args = append(out.Args, b.convertTo(arg, dest{typ: variant.Fields[i].Type, at: name.Span()}))
+	}
+	return out
+}
+
+func (c *checker) checkPayloadCount(e syntax.Expr, variant *typed.Variant, count int) bool {
+	if count != len(variant.Fields) {
+		c.diags.Report(diag.PayloadCount, e.Span(), "`%s` has %s, not %d", variant.Name, plural(len(variant.Fields), "field"), count)
+	}
+	return count == len(variant.Fields)
+}
+
+func (b *body) nilValue(e syntax.Expr, d dest) typed.Expr {
+	switch {
+	case d.typ == typed.Invalid:
+		return invalid(e.Span())
+	case d.typ == nil:
+		return b.bad(diag.Meaningless, e.Span(), "nothing says which type this `nil` has; annotate it, as in `let x: ?Int = nil`")
+	case !typed.IsOptional(d.typ):
+		return b.refuseNil(e, d.use)
+	}
+	return zero(withoutZero(d.typ), e.Span())
+}
+
+func (b *body) refuseNil(e syntax.Expr, u use) typed.Expr {
+	code := diag.OptionalStored
+	if u == returned || u == operand {
+		code = diag.OptionalUsed
+	}
+	return b.bad(code, e.Span(), "a value is needed here, not `nil`; only an optional type such as `?Int` can be nil")
+}
+
+// selector checks `x.name` where it is not called.
+func (b *body) selector(e *syntax.Selector) typed.Expr {
+	if owner, ok := e.X.(*syntax.Ident); ok {
+		if v := b.lookupVar(owner.Name); v != nil && v.group != nil && e.Name.Name == "key" {
+			return read(v.group.KeyVar, e.Span())
+		}
+		if !b.isValue(owner.Name) {
+			if x := b.qualifiedName(e, owner); x != nil {
+				return x
+			}
+		}
+	}
+	return b.field(e, b.accessed(e.X, e.Name.Span()))
+}
+
+// qualifiedName checks `owner.name` if owner is a type or a module, and otherwise returns nil.
+func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr {
+	name := e.Name.Name
+	switch t := b.lookupType(b.file, *owner).(type) {
+	case *typed.Class:
+		if constant := b.classConst(t, name); constant != nil {
+			return constRef(e, constant)
+		}
+		return b.bad(diag.Meaningless, e.Name.Span(), "the class `%s` has no constant `%s`; fields belong to its objects, and a call needs `()`", t, name)
+	case *typed.Union:
+		return b.bad(diag.Meaningless, e.Span(), "variants are never qualified; write `%s`", name)
+	case typed.Basic:
+		if t == typed.Invalid {
+			return invalid(e.Span())
+		}
+	}
+	if imports := b.qualifiedBy(owner.Name); len(imports) > 0 || builtin.IsModule(owner.Name) {
+		return b.bad(diag.Meaningless, e.Span(), "only calls are qualified by a module: write `%s.%s(…)` for a function, or `%[2]s` for a constant", owner.Name, name)
+	}
+	return nil
+}
+
+// accessed checks the expression before `.field` or `[index]`.
+func (b *body) accessed(e syntax.Expr, at source.Span) typed.Expr {
+	x := b.value(e, dest{})
+	if !b.requireNarrowed(x, diag.OptionalAccessed) {
+		return invalid(e.Span(), x)
+	}
+	return unwrap(x, at)
+}
+
+// field reads the field that e names from x, which is plain.
+func (b *body) field(e *syntax.Selector, x typed.Expr) typed.Expr {
+	name, at := e.Name.Name, e.Name.Span()
+	if row, ok := x.Type().(*typed.Row); x.Type() == typed.Invalid || ok && !b.isTable(row.Class, &e.Name) {
+		return invalid(e.Span(), x)
+	}
+	class := classOf(x.Type())
+	field := b.fields[memberName{class, name}]
+	switch {
+	case field != nil && class.Table != nil:
+		return &typed.ColumnRef{Info: infoAt(e, at, field.Type), Row: x, Column: field}
+	case field != nil:
+		return &typed.FieldRef{Info: infoAt(e, at, field.Type), X: x, Field: field}
+	case class == nil:
+		b.diags.Report(diag.Meaningless, at, "`%s` has no fields%s", x.Type(), fieldlessHint(x.Type(), name))
+	case b.links[memberName{class, name}] == nil:
+		b.diags.Report(diag.NoField, at, "`%s` has no field `%s`%s", class, name, b.suggestField(class, name))
+	default:
+		if link := b.links[memberName{class, name}]; link.Source != nil {
+			return &typed.BacklinkRef{Info: infoAt(e, at, listOf(link.Source.ValueType())), Row: x, Backlink: link}
+		}
+	}
+	return invalid(e.Span(), x)
+}
+
+func fieldlessHint(t typed.Type, name string) string {
+	switch {
+	case isUnion(t):
+		return "; reach the payload of a variant with `switch`"
+	case name == "len" || name == "length" || name == "size":
+		return "; write `len(x)`"
+	case t == typed.Int:
+		return "; the id from an `insert` becomes a row by `let row: Table = insert …`"
+	}
+	return ""
+}
+
+func (c *checker) suggestField(class *typed.Class, name string) string {
+	switch {
+	case c.methods[memberName{class, name}] != nil:
+		return "; it is a method, so write `" + name + "(…)`"
+	case name == "id" && class.Table != nil:
+		return "; a row is its own id, so write `let id: Int = row`"
+	}
+	return c.suggest(name, membersOf(c.fields, class), membersOf(c.links, class))
+}
+
+func (b *body) index(e *syntax.Index) typed.Expr {
+	at := e.Span()
+	at.Start = e.X.Span().End
+	at.End = at.Start + 1
+	x := b.accessed(e.X, at)
+	switch t := x.Type().(type) {
+	case *typed.List:
+		return &typed.Index{Info: infoAt(e, at, t.Elem), X: x, Key: b.convertTo(e.Index, dest{typ: typed.Int, at: at})}
+	case *typed.Map:
+		found := &typed.Optional{Elem: typed.Plain(t.Value), ZeroBacked: isScalar(t.Value)}
+		return &typed.Index{Info: infoAt(e, at, found), X: x, Key: b.convertTo(e.Index, dest{typ: t.Key, at: at})}
+	}
+	if x.Type() == typed.Text {
+		b.diags.Report(diag.Meaningless, e.Span(), "`Text` cannot be indexed; use `byte_at` or `substr`")
+	} else if x.Type() != typed.Invalid {
+		b.diags.Report(diag.Meaningless, e.Span(), "only a `multi` or a `map` can be indexed, not `%s`", x.Type())
+	}
+	return invalid(e.Span(), x, b.value(e.Index, into(typed.Invalid)))
+}

@@ -1,0 +1,337 @@
+package check
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"wo/frontend/builtin"
+	"wo/frontend/diag"
+	"wo/frontend/project"
+	"wo/frontend/syntax"
+	"wo/frontend/typed"
+)
+
+// names holds the program's declarations by name. Lists are in source order.
+type names struct {
+	predeclared map[string]typed.Type
+	types       map[string][]typed.Decl // at most one from the project and from each dependency
+	variants    map[string][]*typed.Variant
+	funcsByName map[string][]*typed.Func
+	moduleFuncs map[moduleName]*typed.Func
+	consts      map[constName]*typed.Const
+
+	fields     map[memberName]*typed.Field
+	links      map[memberName]*typed.Backlink
+	methods    map[memberName]*typed.Func
+	signatures map[memberName]*typed.Signature
+
+	funcSyntax map[*typed.Func]*syntax.Func
+
+	// What syntax errors may have hidden. Such names are not reported as unknown.
+	dropped   map[string]bool
+	truncated bool
+}
+
+type moduleName struct{ module, name string }
+
+type memberName struct {
+	owner typed.Type // a *Class or an *Interface
+	name  string
+}
+
+// A constName is a constant's name in one of the scopes that are searched for it.
+type constName struct {
+	reach reach
+	class *typed.Class
+	where string // the file, module or dependency
+	name  string
+}
+
+type reach uint8
+
+const (
+	inClass reach = iota
+	inFile
+	inModule
+	inDependency
+	inProgram
+)
+
+func newNames() names {
+	return names{
+		predeclared: map[string]typed.Type{
+			"Int": typed.Int, "Float": typed.Float, "Bool": typed.Bool, "Text": typed.Text, "Bytes": typed.Bytes,
+			"Timestamp": typed.Int, "Id": typed.Int,
+		},
+		types:       map[string][]typed.Decl{},
+		variants:    map[string][]*typed.Variant{},
+		funcsByName: map[string][]*typed.Func{},
+		moduleFuncs: map[moduleName]*typed.Func{},
+		consts:      map[constName]*typed.Const{},
+		fields:      map[memberName]*typed.Field{},
+		links:       map[memberName]*typed.Backlink{},
+		methods:     map[memberName]*typed.Func{},
+		signatures:  map[memberName]*typed.Signature{},
+		funcSyntax:  map[*typed.Func]*syntax.Func{},
+		dropped:     map[string]bool{},
+	}
+}
+
+// mayBeDropped reports whether a syntax error could have hidden name's declaration.
+func (n *names) mayBeDropped(name string) bool { return n.truncated || n.dropped[name] }
+
+// membersOf lists the names in table that belong to owner.
+func membersOf[T any](table map[memberName]T, owner typed.Type) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for key := range table {
+			if key.owner == owner && !yield(key.name) {
+				return
+			}
+		}
+	}
+}
+
+// A file is a source file with what it imports.
+type file struct {
+	*typed.File
+	imports []*imported
+	broken  []string // the qualifiers of imports that were reported
+	partial bool     // some of it is not checked, so an import may only seem unused
+}
+
+// imported is a module that a file uses.
+type imported struct {
+	project.Import
+	use       *syntax.Use
+	qualifier string
+	using     bool
+	used      bool
+}
+
+func (c *checker) declareImport(proj *project.Project, from *project.File, f *file, use *syntax.Use) {
+	if len(use.Path) == 0 {
+		c.diags.Report(diag.GoInterop, use.Span(), "the Go package %q cannot be used: this compiler does not import Go packages", use.GoPath)
+		f.broken = append(f.broken, cmp.Or(use.GoName.Name, path.Base(use.GoPath)))
+		return
+	}
+	qualifier := use.Path[len(use.Path)-1].Name
+	module, ok := proj.Resolve(from, use, c.diags)
+	if !ok {
+		f.broken = append(f.broken, qualifier)
+		return
+	}
+	for _, earlier := range f.imports {
+		if earlier.Import == module {
+			earlier.using = earlier.using || use.Using
+			return
+		}
+	}
+	f.imports = append(f.imports, &imported{Import: module, use: use, qualifier: qualifier, using: use.Using})
+}
+
+// uses reports whether f imports the module, and notes that it is needed.
+func (f *file) uses(module project.Import) bool {
+	for _, imp := range f.imports {
+		if imp.Import == module {
+			imp.used = true
+			return true
+		}
+	}
+	return false
+}
+
+// reaches reports whether decl is in f's own module or in one that f imports,
+// and notes that the import is needed.
+func (f *file) reaches(decl *typed.Named) bool {
+	return decl.File == nil || decl.File.Module == f.Module || f.uses(project.Import{Module: decl.File.Module})
+}
+
+func (f *file) usesStandard(module string) bool {
+	return f.uses(project.Import{Module: module, Standard: true})
+}
+
+func (c *checker) reportUnusedImports(f *file) {
+	for _, imp := range f.imports {
+		if !imp.used && !f.partial {
+			c.diags.Report(diag.UnusedUse, imp.use.Span(), "nothing in this file uses `%s`; remove the line", imp.Module)
+		}
+	}
+}
+
+// reportNotUsed says that name belongs to a module which the file does not import.
+func (c *checker) reportNotUsed(name syntax.Ident, decl *typed.Named) {
+	if module := decl.File.Module; module != "" {
+		c.diags.Report(diag.ModuleNotUsed, name.Span(), "`%s` is in the module `%s`; add `use %[2]s` to this file", name.Name, module)
+	} else {
+		c.diags.Report(diag.ModuleNotUsed, name.Span(), "`%s` is in the root module, which cannot be imported; move it to a directory", name.Name)
+	}
+}
+
+// lookupType finds the type that name means in f. It returns nil if there is
+// none, and Invalid if that needs no further report. A table is its *Class.
+func (c *checker) lookupType(f *file, name syntax.Ident) typed.Type {
+	decls, predeclared := c.types[name.Name], c.predeclared[name.Name]
+	own := slices.IndexFunc(decls, func(d typed.Decl) bool { return d.Declared().File.Dependency == f.Dependency })
+	switch {
+	case own >= 0:
+		decls = decls[own : own+1]
+	case predeclared != nil && (len(decls) == 0 || f.Dependency != ""):
+		return predeclared
+	case len(decls) == 0 && c.mayBeDropped(name.Name):
+		return typed.Invalid
+	case len(decls) == 0:
+		return nil
+	case len(decls) > 1:
+		c.diags.Report(diag.Ambiguous, name.Span(), "both `%s` and `%s` declare a type `%s`; rename one, or do without its name here",
+			decls[0].Declared().File.Module, decls[1].Declared().File.Module, name.Name)
+		return typed.Invalid
+	}
+	f.reaches(decls[0].Declared())
+	return decls[0].(typed.Type)
+}
+
+func (c *checker) suggestType(name string) string {
+	return cmp.Or(foreignHint(foreignTypes, name), c.suggest(name, maps.Keys(c.types), maps.Keys(c.predeclared)))
+}
+
+// constScopes returns the names under which a top-level constant of f is found,
+// which is also the order in which code in f searches.
+func constScopes(f *file, name string) [4]constName {
+	return [...]constName{
+		{reach: inFile, where: f.Source.Path, name: name},
+		{reach: inModule, where: f.Module, name: name},
+		{reach: inDependency, where: f.Dependency, name: name},
+		{reach: inProgram, name: name},
+	}
+}
+
+func (c *checker) classConst(class *typed.Class, name string) *typed.Const {
+	return c.consts[constName{reach: inClass, class: class, name: name}]
+}
+
+func (b *body) lookupConst(name string) *typed.Const {
+	if constant := b.classConst(b.fn.Class, name); constant != nil {
+		return constant
+	}
+	if b.consts[constName{reach: inProgram, name: name}] == nil {
+		return nil
+	}
+	for _, key := range constScopes(b.file, name) {
+		if constant := b.consts[key]; constant != nil {
+			b.file.reaches(&constant.Named)
+			return constant
+		}
+	}
+	return nil
+}
+
+// variantOf returns the variant of the union t that has this name, if any.
+func (c *checker) variantOf(t typed.Type, name string) *typed.Variant {
+	for _, v := range c.variants[name] {
+		if typed.Plain(t) == v.Union {
+			return v
+		}
+	}
+	return nil
+}
+
+// chooseVariant picks among the variants called name, of which there is at least
+// one. If it cannot, it reports that and returns nil.
+func (b *body) chooseVariant(name syntax.Ident, expected typed.Type) *typed.Variant {
+	all := b.variants[name.Name]
+	only := func(keep func(*typed.File) bool) *typed.Variant {
+		if kept := slices.DeleteFunc(slices.Clone(all), func(v *typed.Variant) bool { return !keep(v.File) }); len(kept) == 1 {
+			return kept[0]
+		}
+		return nil
+	}
+	chosen := all[0]
+	if len(all) > 1 {
+		chosen = cmp.Or(b.variantOf(expected, name.Name),
+			only(func(f *typed.File) bool { return f.Module == b.file.Module }),
+			only(func(f *typed.File) bool { return f.Dependency != "" && f.Dependency == b.file.Dependency }))
+	}
+	if chosen != nil {
+		b.file.reaches(&chosen.Named)
+	} else if expected != typed.Invalid {
+		b.diags.Report(diag.Ambiguous, name.Span(), "`%s` is a variant of both `%s` and `%s`; say which, as in `let v: %[2]s = %[1]s`",
+			name.Name, all[0].Union, all[1].Union)
+	}
+	return chosen
+}
+
+// importedFuncs returns the functions called name in those of the file's
+// imports that keep accepts.
+func (b *body) importedFuncs(name string, keep func(*imported, *typed.Func) bool) (found []*typed.Func) {
+	for _, imp := range b.file.imports {
+		if fn := b.moduleFuncs[moduleName{imp.Module, name}]; fn != nil && !imp.Standard && keep(imp, fn) {
+			found = append(found, fn)
+		}
+	}
+	return found
+}
+
+// onlyFunc returns the first of found, and reports if there are others.
+func (b *body) onlyFunc(name syntax.Ident, found []*typed.Func) *typed.Func {
+	for _, fn := range found {
+		b.file.uses(project.Import{Module: fn.File.Module})
+	}
+	if len(found) > 1 {
+		b.diags.Report(diag.Ambiguous, name.Span(), "both `%s` and `%s` have a function `%s`; say which, as in `%s.%[3]s(…)`",
+			found[0].File.Module, found[1].File.Module, name.Name, path.Base(found[0].File.Module))
+		return nil
+	}
+	return found[0]
+}
+
+// builtinNames lists the members of a standard module, or the free builtins.
+func builtinNames(module string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, f := range builtin.All() {
+			if f.Module == module && !yield(f.Name) {
+				return
+			}
+		}
+	}
+}
+
+// A foreignName lists what other languages call something, and what to write here.
+type foreignName struct{ names, instead string }
+
+var (
+	foreignTypes = []foreignName{
+		{"string String str char", "`Text`"},
+		{"int int32 int64 i32 i64 Integer long number", "`Int`"},
+		{"float float64 f64 double Double", "`Float`"},
+		{"bool boolean Boolean", "`Bool`"},
+		{"List list Array Vec", "`multi T`"},
+		{"Map Dict dict HashMap", "`map<K, V>`"},
+		{"void Void Unit", "no result type at all"},
+		{"Dynamic untyped any Any", "a union or an interface; every value has a static type"},
+	}
+	foreignValues = []foreignName{
+		{"null None undefined NULL", "`nil`"}, {"True", "`true`"}, {"False", "`false`"}, {"this", "`self`"},
+	}
+	foreignFuncs = []foreignName{
+		{"println printf puts echo", "`print`"},
+		{"append add", "`push(xs, x)`"},
+		{"length size", "`len(x)`"},
+		{"str string to_string toString", "a hole, as in \"${x}\""},
+		{"int", "`trunc` for a Float, or `parse_int` for Text"},
+		{"panic throw raise", "`fail(message)`"},
+		{"sum avg min max", "a query as the one argument, as in `max(from x in xs select x)`"},
+	}
+)
+
+func foreignHint(table []foreignName, name string) string {
+	for _, foreign := range table {
+		if slices.Contains(strings.Fields(foreign.names), name) {
+			return "; write " + foreign.instead
+		}
+	}
+	return ""
+}
