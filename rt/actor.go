@@ -70,7 +70,7 @@ func unbox[T any](boxed any) (v T) {
 func Send[M any](t *Task, to *Actor, msg M, at Site) { to.send(t, msg, at) }
 
 func (a *Actor) send(t *Task, msg any, at Site) {
-	if a.deliver(letter{msg: msg, mark: t.mark()}) == full {
+	if a.deliver(&letter{msg: msg, mark: t.mark()}) == full {
 		panic(mailboxFull(at))
 	}
 }
@@ -92,14 +92,14 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 	if t.guests < maxGuests && a.claim() {
 		// The caller would only sleep meanwhile, so it lends its goroutine.
 		t.Wait(func() {
-			r = a.handle(l, t.guests+1)
-			if next, ok := a.next(); ok {
-				go a.work(next)
+			a.handle(&l, &r, t.guests+1)
+			if next, batch := a.next(); next != nil {
+				go a.work(next, batch)
 			}
 		})
 	} else {
 		l.caller = make(chan reply, 1)
-		switch a.deliver(l) {
+		switch a.deliver(&l) {
 		case full:
 			panic(mailboxFull(at))
 		case delivered:
@@ -122,12 +122,12 @@ func Monitor[M any](t *Task, watched, to *Actor, msg M, _ Site) {
 
 func (a *Actor) monitor(n notice) {
 	a.mu.Lock()
-	dead := a.receive == nil
-	if !dead {
+	alive := a.receive != nil
+	if alive {
 		a.monitors = append(a.monitors, n)
 	}
 	a.mu.Unlock()
-	if dead {
+	if !alive {
 		n.send()
 	}
 }
@@ -136,7 +136,7 @@ func (a *Actor) monitor(n notice) {
 func Notify[M any](to *Actor, msg M) { notice{to: to, msg: msg}.send() }
 
 func (n notice) send() {
-	if n.to.deliver(letter{msg: n.msg, mark: n.mark}) == full {
+	if n.to.deliver(&letter{msg: n.msg, mark: n.mark}) == full {
 		p := n.to.task.Process
 		p.writeLine(p.Stderr, "wo: actor mailbox full: a timer, monitor or signal notice was dropped")
 	}
@@ -153,7 +153,7 @@ const (
 
 // deliver hands l to a. A mailbox often fills only because its actor has not had
 // a processor yet, so the sender offers its own before giving up.
-func (a *Actor) deliver(l letter) delivery {
+func (a *Actor) deliver(l *letter) delivery {
 	const yields = 16
 	for range yields {
 		if outcome := a.offer(l); outcome != full {
@@ -164,7 +164,7 @@ func (a *Actor) deliver(l letter) delivery {
 	return a.offer(l)
 }
 
-func (a *Actor) offer(l letter) delivery {
+func (a *Actor) offer(l *letter) delivery {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
@@ -172,11 +172,11 @@ func (a *Actor) offer(l letter) delivery {
 		return dead
 	case !a.busy:
 		a.setBusy(true)
-		go a.work(l)
-	case a.mailbox.count >= a.task.Process.mailboxSize:
+		go a.wake(*l)
+	case a.mailbox.holds(a.task.Process.mailboxSize):
 		return full
 	default:
-		a.mailbox.push(l)
+		a.mailbox.incoming = append(a.mailbox.incoming, *l)
 	}
 	return delivered
 }
@@ -197,31 +197,42 @@ func (a *Actor) setBusy(busy bool) {
 	a.task.Process.busyActors.Add(2*BoolToInt(busy) - 1)
 }
 
-// next takes the next letter, or else makes a idle.
-func (a *Actor) next() (l letter, ok bool) {
+// next takes the first letter of a new batch, or else makes a idle and returns nil.
+func (a *Actor) next() (*letter, *batch) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.mailbox.count == 0 {
-		a.mailbox.shrink()
+	a.mailbox.refill()
+	l := a.mailbox.batch.take()
+	if l == nil {
 		a.setBusy(false)
-		return l, false
 	}
-	return a.mailbox.pop(), true
+	return l, a.mailbox.batch
 }
 
-// work handles l and then the mail, until there is none.
-func (a *Actor) work(l letter) {
-	for ok := true; ok; {
-		r, caller := a.handle(l, 0), l.caller
-		// Going idle first lets the caller's next call borrow the actor.
-		l, ok = a.next()
+func (a *Actor) wake(l letter) { a.work(&l, nil) }
+
+// work handles l, the rest of its batch, and then the mail until there is none.
+func (a *Actor) work(l *letter, batch *batch) {
+	for l != nil {
+		var r reply
+		a.handle(l, &r, 0)
+		caller := l.caller
+		l.msg, l.caller = nil, nil
+		if l = batch.take(); l == nil {
+			if batch != nil && caller == nil {
+				runtime.Gosched() // mail is streaming in: this costs less than a new goroutine
+			}
+			l, batch = a.next()
+		}
+		// Going idle before replying lets the caller's next call borrow the actor.
 		if caller != nil {
 			caller <- r
 		}
 	}
 }
 
-func (a *Actor) handle(l letter, guests int) (r reply) {
+// handle runs receive on l, and fills r in.
+func (a *Actor) handle(l *letter, r *reply, guests int) {
 	t := a.task
 	t.guests = guests
 	t.observe(l.mark)
@@ -235,7 +246,6 @@ func (a *Actor) handle(l letter, guests int) (r reply) {
 	if trap != nil {
 		a.die(trap)
 	}
-	return r
 }
 
 func (a *Actor) die(trap *Trap) {
@@ -248,8 +258,11 @@ func (a *Actor) die(trap *Trap) {
 	a.mu.Unlock()
 
 	a.task.Process.release(a.task)
-	for mail.count > 0 {
-		if l := mail.pop(); l.caller != nil {
+	for l := mail.batch.take(); l != nil; l = mail.batch.take() {
+		mail.incoming = append(mail.incoming, *l)
+	}
+	for _, l := range mail.incoming {
+		if l.caller != nil {
 			l.caller <- reply{}
 		}
 	}

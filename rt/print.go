@@ -20,7 +20,9 @@ func PrintInt(t *Task, n int64, at Site) { Print(t, IntToText(n), at) }
 // Log writes a line of the runtime's own to stderr. The line may quote what t
 // has seen, so it waits for the disk like any output, but it never traps.
 func (t *Task) Log(line string) {
-	t.Guard(func() { t.Outward("") })
+	if trap, _ := t.Guard(func() { t.Outward("") }); trap != nil {
+		t.observe(Mark{Lost: true}) // still owed to t's next outward act
+	}
 	if !t.Process.ended.Load() {
 		t.Process.writeLine(t.Process.Stderr, line)
 	}

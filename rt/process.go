@@ -138,6 +138,13 @@ func (p *Process) StopRequested() bool { return p.stop.Err() != nil }
 // StopRequest returns a channel that is closed at a stop request, whoever is spared.
 func (p *Process) StopRequest() <-chan struct{} { return p.stop.Done() }
 
+// OnStop calls f, on a goroutine of its own, each time that tasks' contexts are
+// cancelled: at the stop request, and when the grace is over.
+func (p *Process) OnStop(f func()) {
+	context.AfterFunc(p.stop.Context, f)
+	context.AfterFunc(p.graceOver.Context, f)
+}
+
 // drain lets the actors finish their mail. It polls, so that they need not
 // report to anybody each time they go idle.
 func (p *Process) drain() {

@@ -90,12 +90,14 @@ func TestMessagesPassOnWhatWasSeen(t *testing.T) {
 		"monitor": func(t *rt.Task, a *rt.Actor) { rt.Monitor(t, new(rt.Actor), a, job(nothing), at) },
 	} {
 		p := rt.NewProcess(new(fakeStore))
+		p.Stderr = new(rttest.Output)
 		writer, reader := p.NewTask(), p.NewTask()
 		a := spawnWorker(writer)
 		writer.Session.Observe(rt.Mark{Commit: 5, Lost: true})
 		pass(writer, a)
 		call(reader, a, nothing)
 		assert.EqualValues(t, 5, reader.Session.Seen().Commit, name)
+		reader.Log("logging does not use the trap up")
 		rttest.Traps(t, rt.IO, "wal commit failed", func() { say("unsafe")(reader) })
 	}
 }

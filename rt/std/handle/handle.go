@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -19,12 +20,18 @@ type Handle struct {
 
 	stream Stream
 	unread string // guarded by the input gate
-
-	// A Conn has one deadline each way, so tasks pass a gate one at a time.
-	gates [2]chan struct{}
+	sides  [2]side
 
 	closed      atomic.Bool
 	beforeClose atomic.Pointer[func()]
+}
+
+// A side is one direction of a handle.
+type side struct {
+	gate chan struct{} // a Conn has one deadline each way, so tasks pass one at a time
+
+	mu     sync.Mutex
+	waiter context.Context // that of the task that is blocked; else nil, or one never cancelled
 }
 
 // A Direction is one of the two ways that data flows.
@@ -62,7 +69,7 @@ func InTime(err error, at rt.Site) bool {
 }
 
 func newHandle(conn Conn, stream Stream) *Handle {
-	return &Handle{Conn: conn, stream: stream, gates: [2]chan struct{}{make(chan struct{}, 1), make(chan struct{}, 1)}}
+	return &Handle{Conn: conn, stream: stream, sides: [2]side{{gate: make(chan struct{}, 1)}, {gate: make(chan struct{}, 1)}}}
 }
 
 // BeforeClose sets the function that runs just before h is closed.
@@ -122,7 +129,7 @@ func (h *Handle) do(t *rt.Task, dir Direction, ms int64, op func(wait bool) erro
 	if ms > 0 {
 		deadline = time.Now().Add(rt.Millis(ms))
 	}
-	gate, entered := h.gates[dir], false
+	gate, entered := h.sides[dir].gate, false
 	select {
 	case gate <- struct{}{}:
 		entered = true
@@ -170,10 +177,8 @@ func enter(stop context.Context, gate chan<- struct{}, deadline time.Time) error
 }
 
 func (h *Handle) wait(stop context.Context, dir Direction, deadline time.Time, op func(wait bool) error) error {
-	if stop.Err() == nil {
-		if err := h.block(stop, dir, deadline, op); !errors.Is(err, os.ErrDeadlineExceeded) {
-			return err
-		}
+	if err := h.block(stop, dir, deadline, op); !errors.Is(err, os.ErrDeadlineExceeded) {
+		return err
 	}
 	// Go fails an operation that is past its deadline without trying it.
 	switch err := op(false); {
@@ -190,20 +195,32 @@ func (h *Handle) block(stop context.Context, dir Direction, deadline time.Time, 
 	if !deadline.IsZero() {
 		setDeadline(h.stream, dir, deadline)
 	}
-	interrupted := make(chan struct{})
-	disarm := context.AfterFunc(stop, func() {
-		setDeadline(h.stream, dir, LongAgo())
-		close(interrupted)
-	})
-	err := op(true)
-	disarmed := disarm()
-	if !disarmed {
-		<-interrupted
+	h.sides[dir].setWaiter(stop)
+	err := os.ErrDeadlineExceeded
+	if stop.Err() == nil {
+		err = op(true)
 	}
-	if !disarmed || !deadline.IsZero() {
+	h.sides[dir].setWaiter(context.Background())
+	if stop.Err() != nil || !deadline.IsZero() {
 		setDeadline(h.stream, dir, time.Time{})
 	}
 	return err
+}
+
+func (s *side) setWaiter(waiter context.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.waiter = waiter
+}
+
+// interrupt ends the wait in direction dir, if it is that of a task that must stop.
+func (h *Handle) interrupt(dir Direction) {
+	s := &h.sides[dir]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiter != nil && s.waiter.Err() != nil {
+		setDeadline(h.stream, dir, LongAgo())
+	}
 }
 
 // LongAgo returns a deadline that has passed, and so ends a wait at once.

@@ -45,8 +45,20 @@ func tableOf(t *rt.Task) *table {
 		for id, file := range [standardHandles]*os.File{os.Stdin, os.Stdout, os.Stderr} {
 			tab.handles[int64(id)] = newHandle(file, standardStream(file))
 		}
+		t.Process.OnStop(tab.interrupt)
 	})
 	return tab
+}
+
+// interrupt ends the waits of the tasks that must stop. Looking for them then is
+// cheaper than having every wait watch for it.
+func (tab *table) interrupt() {
+	tab.mu.RLock()
+	defer tab.mu.RUnlock()
+	for _, h := range tab.handles {
+		h.interrupt(Input)
+		h.interrupt(Output)
+	}
 }
 
 // Add gives conn a new handle, which then owns it. Conn must have no deadline set.
