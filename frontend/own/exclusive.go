@@ -61,7 +61,7 @@ func (w *walker) rebind(p place) {
 	if !isOwned(p.root.Type) {
 		return
 	}
-	for _, loan := range p.root.stands.root.loans {
+	for loan := range p.root.stands.near() {
 		if p.root.parent == nil || loan.parent == p.root {
 			w.refuseWrite(p, loan)
 			return
@@ -79,12 +79,11 @@ func (l *local) exempt(time int) {
 // write checks a write to p against the live loans that are not exempt just
 // now. It returns the tests needed on the written object, which is that operand.
 func (w *walker) write(p place, object typed.Type, operand int) (guards []typed.Guard) {
-	loans := p.root.stands.root.loans
-	if len(loans) == 0 {
+	if p.root.stands.root.loans == nil {
 		return nil
 	}
 	written := p.resolve()
-	for _, loan := range loans {
+	for loan := range written.near() {
 		if loan.exemptAt == w.clock {
 			continue
 		}

@@ -22,7 +22,7 @@ type use struct {
 type loop struct {
 	start            int
 	entry            state
-	continues, exits state
+	continues, exits meeting
 	hasBreak         bool
 }
 
@@ -80,9 +80,10 @@ func copyAdvice(p place) string {
 // move gives away a whole owner.
 func (w *walker) move(p place) {
 	l := p.root
-	if len(l.loans) > 0 {
+	for loan := range l.stands.near() {
 		w.diags.Report(diag.MoveDuringLoan, p.at, "`%s` cannot be given away while `%s` names part of it; end that block first",
-			l.Name, l.loans[0].Name).Relate(l.loans[0].Span, "borrowed here")
+			l.Name, loan.Name).Relate(loan.Span, "borrowed here")
+		break
 	}
 	if s := w.now.moves.get(l); s.moved() {
 		w.use(l, p.at) // a later operand of the same call may have taken it
@@ -109,14 +110,15 @@ func (w *walker) loopBody(lp *loop, body *typed.Block) {
 	w.target = lp
 	w.walk(body)
 	w.target = outer
-	w.now = w.now.join(lp.continues)
+	lp.continues.add(w.now)
+	w.now = lp.continues.state
 }
 
 // endLoop carries the moves of this pass into the next, and goes on after the loop.
 func (w *walker) endLoop(lp *loop) {
 	w.loops--
 	again := w.now
-	w.now = lp.exits
+	w.now = lp.exits.state
 	if !again.reached {
 		return
 	}

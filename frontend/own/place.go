@@ -97,18 +97,21 @@ type path struct {
 
 type step struct {
 	kind stepKind
-	name string     // of the field, or the index as spelled
-	by   builtin.Op // KeyAt or ValAt if the index is a position in a map
+	name string // of the field, or the index as spelled
 }
 
 type stepKind uint8
 
 const (
 	anyIndex stepKind = iota
-	literalIndex
 	namedIndex
+	literalIndex
 	field
+	stepKinds
 )
+
+// isConstant reports whether steps of kind k with different names lead to different places.
+func (k stepKind) isConstant() bool { return k == literalIndex || k == field }
 
 func (p place) resolve() path {
 	var steps []step
@@ -133,9 +136,10 @@ func stepTo(e typed.Expr) step {
 		case builtin.Get:
 			return indexStep(e.Args[1])
 		case builtin.KeyAt, builtin.ValAt:
-			s := indexStep(e.Args[1])
-			s.by = e.Func.Op
-			return s
+			// A position is no key, so it can equal only another position.
+			if s := indexStep(e.Args[1]); s.kind != anyIndex {
+				return step{namedIndex, e.Func.Name + " " + s.name}
+			}
 		}
 	}
 	return step{kind: anyIndex}
@@ -187,13 +191,13 @@ func compare(a, b path) relation {
 	}
 	for i := range min(len(a.steps), len(b.steps)) {
 		switch x, y := a.steps[i], b.steps[i]; {
-		case x.kind != y.kind || x.by != y.by || x.kind == anyIndex:
+		case x.kind != y.kind || x.kind == anyIndex:
 			return undecided
 		case x.name == y.name:
-		case x.kind == namedIndex:
-			return undecided
-		default:
+		case x.kind.isConstant():
 			return disjoint
+		default:
+			return undecided
 		}
 	}
 	return overlapping

@@ -20,11 +20,11 @@ type local struct {
 	*typed.Var
 	role role
 
-	stands     path     // for an alias its source, else the local itself
-	parent     *local   // the local that an alias was taken through
-	loans      []*local // the live aliases of owned type whose source has this root
-	holdsQuery bool     // it was given the result of a query
-	exemptAt   int      // the time of the last access that its loan does not restrict
+	stands     path      // for an alias its source, else the local itself
+	parent     *local    // the local that an alias was taken through
+	loans      *loanTree // on the places with this root; nil until the first
+	holdsQuery bool      // it was given the result of a query
+	exemptAt   int       // the time of the last access that its loan does not restrict
 
 	// For an owner of owned type, which can move:
 	movable    bool
@@ -63,18 +63,8 @@ func (w *walker) declareAlias(v *typed.Var, source place, steps ...step) {
 	}
 	l.stands, l.parent = source.resolve().then(steps...), source.root
 	if isOwned(v.Type) {
-		l.stands.root.loans = append(l.stands.root.loans, l)
-		w.lent = append(w.lent, l)
+		w.lend(l)
 	}
-}
-
-// endLoans ends all live loans but the first keep.
-func (w *walker) endLoans(keep int) {
-	for _, l := range w.lent[keep:] {
-		root := l.stands.root
-		root.loans = root.loans[:len(root.loans)-1]
-	}
-	w.lent = w.lent[:keep]
 }
 
 // declarePart declares a for variable or a payload name, taken from whole.

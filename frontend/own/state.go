@@ -51,15 +51,16 @@ func (m *moveSet) withSlot(slot int, l *local, s status) *moveSet {
 	return &n
 }
 
-func (m *moveSet) join(other *moveSet) *moveSet {
-	if m == other {
+// join merges other into m, which already takes in all that known says.
+func (m *moveSet) join(other, known *moveSet) *moveSet {
+	if other == m || other == known {
 		return m
 	}
-	a, b := m.node(), other.node()
+	a, b, k := m.node(), other.node(), known.node()
 	joined := moveSet{
 		owner:  cmp.Or(a.owner, b.owner),
 		status: status{cmp.Or(a.movedAt, b.movedAt), min(a.assignedAt, b.assignedAt)},
-		below:  [2]*moveSet{a.below[0].join(b.below[0]), a.below[1].join(b.below[1])},
+		below:  [2]*moveSet{a.below[0].join(b.below[0], k.below[0]), a.below[1].join(b.below[1], k.below[1])},
 	}
 	switch {
 	case joined.status == b.status && joined.below == b.below:
@@ -91,11 +92,24 @@ type state struct {
 }
 
 func (s state) join(other state) state {
+	m := meeting{s, s.moves}
+	m.add(other)
+	return m.state
+}
+
+// A meeting is a point that many paths lead to. Each costs only what sets it
+// apart from the one before.
+type meeting struct {
+	state
+	latest *moveSet
+}
+
+func (m *meeting) add(path state) {
 	switch {
-	case !s.reached:
-		return other
-	case !other.reached:
-		return s
+	case !path.reached:
+	case !m.reached:
+		*m = meeting{path, path.moves}
+	default:
+		m.moves, m.latest = m.moves.join(path.moves, m.latest), path.moves
 	}
-	return state{true, s.moves.join(other.moves)}
 }

@@ -122,12 +122,13 @@ func (w *walker) control(n typed.Node) {
 		w.now = state{}
 	case *typed.Break:
 		if lp := w.target; lp != nil {
-			lp.exits, lp.hasBreak = lp.exits.join(w.now), true
+			lp.exits.add(w.now)
+			lp.hasBreak = true
 		}
 		w.now = state{}
 	case *typed.Continue:
 		if lp := w.target; lp != nil {
-			lp.continues = lp.continues.join(w.now)
+			lp.continues.add(w.now)
 		}
 		w.now = state{}
 	case *typed.Binary:
@@ -169,31 +170,32 @@ func (w *walker) branch(b *typed.Block) state {
 
 func (w *walker) switchOnValue(e *typed.Switch) {
 	w.walk(e.Subject)
-	var after state
+	var after meeting
 	for _, c := range e.Cases {
 		for _, test := range c.Tests {
 			w.walk(test)
 		}
-		after = after.join(w.branch(c.Body))
+		after.add(w.branch(c.Body))
 	}
-	w.now = after.join(w.branch(e.Default))
+	after.add(w.branch(e.Default))
+	w.now = after.state
 }
 
 func (w *walker) match(e *typed.Match) {
 	w.walk(e.Subject)
-	var after state
+	var after meeting
 	for _, arm := range e.Arms {
 		keep := len(w.lent)
 		for i, name := range arm.Bindings {
 			w.declarePart(name, e.Subject, payloadStep(arm, i))
 		}
-		after = after.join(w.branch(arm.Body))
+		after.add(w.branch(arm.Body))
 		w.endLoans(keep)
 	}
 	if e.Default != nil {
-		after = after.join(w.branch(e.Default))
+		after.add(w.branch(e.Default))
 	}
-	w.now = after
+	w.now = after.state
 }
 
 // payloadStep leads from a subject to what an arm's binding i names.
@@ -210,7 +212,7 @@ func (w *walker) while(s *typed.While) {
 		w.loopBody(lp, s.Body)
 	}
 	w.walk(s.Cond)
-	lp.exits = lp.exits.join(w.now)
+	lp.exits.add(w.now)
 	if !s.BodyFirst {
 		w.loopBody(lp, s.Body)
 	}
@@ -223,7 +225,7 @@ func (w *walker) while(s *typed.While) {
 func (w *walker) forEach(s *typed.For) {
 	w.walk(s.Source)
 	keep, lp := len(w.lent), w.beginLoop()
-	lp.exits = w.now
+	lp.exits.add(w.now)
 	w.declarePart(s.Key, s.Source)
 	w.declarePart(s.Value, s.Source)
 	w.loopBody(lp, s.Body)
