@@ -1,0 +1,47 @@
+// Package scripttest runs the scripts that test a command from the outside.
+package scripttest
+
+import (
+	"errors"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+)
+
+// Run runs the scripts in testdata. They share the machine's Go caches, but
+// have a home of their own, and one more command:
+//
+//	exits STATUS PROGRAM [ARGS...]
+func Run(t *testing.T) {
+	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	require.NoError(t, err)
+	builds, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir+"/.home")
+			env.Setenv("GOCACHE", builds)
+			env.Setenv("GOMODCACHE", modules)
+			env.Setenv("GOPROXY", "off")
+			return nil
+		},
+	})
+}
+
+func exits(script *testscript.TestScript, _ bool, args []string) {
+	status, err := 0, script.Exec(args[1], args[2:]...)
+	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exited.ExitCode()
+	} else {
+		script.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		script.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}

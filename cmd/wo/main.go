@@ -1,0 +1,70 @@
+// Command wo checks, runs and builds .wo programs, and looks after their
+// dependencies and stores.
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"wo/cmd/internal/driver"
+	"wo/cmd/wo/internal/dbcmd"
+	"wo/frontend/project"
+)
+
+func main() { os.Exit(driver.ExitCode("wo", os.Stderr, execute(os.Args[1:]))) }
+
+func execute(args []string) error {
+	root := &cobra.Command{
+		Use:   "wo",
+		Short: "Check, run and build .wo programs",
+		Long: "Check, run and build .wo programs.\n\n" +
+			"PATH is a .wo file or a project directory, and defaults to the current one.\n" +
+			"Flags come before it, with one dash or two. What follows it belongs to the program.",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE: func(command *cobra.Command, _ []string) error {
+			command.PrintErr(command.UsageString())
+			return driver.Failed
+		},
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s -h`", err, command.CommandPath())
+	})
+	root.AddCommand(newRun(), newBuild(), newCheck(), newDiff(), newDump(), newUpdate(), dbcmd.New(), newVersion())
+	root.SetArgs(withLongFlags(root, args))
+	return root.Execute()
+}
+
+func newUpdate() *cobra.Command {
+	return &cobra.Command{
+		Use:   "update [PATH]",
+		Short: "Fetch each dependency anew at its rev, and rewrite wo.lock",
+		Args:  onlyPath,
+		RunE: func(_ *cobra.Command, operands []string) error {
+			path, _ := splitPath(operands)
+			return project.Update(path)
+		},
+	}
+}
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version of the language and of this build",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			build := "(devel)"
+			if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+				build = info.Main.Version
+			}
+			_, err := fmt.Fprintf(command.OutOrStdout(), "wo %s, build %s, %s %s/%s\n",
+				project.LanguageVersion, build, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+}

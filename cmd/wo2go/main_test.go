@@ -1,0 +1,13 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"wo/cmd/internal/scripttest"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"wo2go": main}) }
+
+func TestScripts(t *testing.T) { scripttest.Run(t) }
