@@ -31,7 +31,7 @@ var stages = []stage{
 	{"ir", "the lowered program that becomes Go", true, func(w io.Writer, p *driver.Unit) {
 		ir.Dump(w, lower.Program(p.Program))
 	}},
-	{"bytecode", "the instructions of the VM", true, func(w io.Writer, p *driver.Unit) {
+	{"bytecode", "the instructions of the VM", false, func(w io.Writer, p *driver.Unit) {
 		vm.Compile(p.Program, vm.Options{}).Disassemble(w)
 	}},
 	{"plans", "how each query runs", false, func(w io.Writer, p *driver.Unit) {
