@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"wo/gen"
 )
 
 // A generated module builds the same wherever it lies: no workspace, vendor
@@ -25,7 +27,7 @@ var (
 var ErrNoGo = errors.New("the go command is not on the PATH; install Go, or use `wo run`, which needs none")
 
 // inScratch calls use with a temporary directory that holds files.
-func inScratch(files Files, use func(dir string) error) error {
+func inScratch(files gen.Files, use func(dir string) error) error {
 	if _, err := exec.LookPath("go"); err != nil {
 		return ErrNoGo
 	}
@@ -44,7 +46,7 @@ func inScratch(files Files, use func(dir string) error) error {
 
 // Build compiles the module into the executable output, with env added to the
 // environment of the go command.
-func Build(ctx context.Context, files Files, output string, env ...string) error {
+func Build(ctx context.Context, files gen.Files, output string, env ...string) error {
 	output, err := filepath.Abs(output)
 	if err != nil {
 		return err
@@ -61,7 +63,7 @@ func Build(ctx context.Context, files Files, output string, env ...string) error
 }
 
 // Verify type-checks every package of the module.
-func Verify(files Files) error {
+func Verify(files gen.Files) error {
 	return inScratch(files, func(dir string) error {
 		loaded, err := packages.Load(&packages.Config{
 			Mode:       packages.NeedName | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes,
