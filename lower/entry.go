@@ -17,7 +17,7 @@ func (l *lowerer) entryPoint() []ir.Decl {
 		}
 	}, args)}}
 	if len(l.tables) > 0 {
-		items = append(items, ir.Item{Field: "Open", Value: l.opener()})
+		items = append(items, ir.Item{Field: "Open", Value: l.opener()}, ir.Item{Field: "End", Value: l.siteIn(entry.Name, entry.Body.At)})
 	}
 	start := do(call(rt("Main"), composite(rt("Program"), items...)))
 	return []ir.Decl{&ir.Func{Name: "main", Closure: &ir.Closure{Body: []ir.Stmt{start}}}}

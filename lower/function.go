@@ -2,11 +2,9 @@ package lower
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"wo/frontend/facts"
-	"wo/frontend/source"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -172,20 +170,6 @@ func (f *function) declare(wish string, t ir.Type) *ir.Var {
 	f.emit(&ir.Declare{Var: v})
 	return v
 }
-
-// site returns the place to blame for a trap at span.
-func (f *function) site(span source.Span) ir.Expr {
-	if f.at != nil {
-		return f.at
-	}
-	return siteIn(f.source.Name, span)
-}
-
-func siteIn(function string, span source.Span) ir.Expr {
-	return text(fmt.Sprintf("%s:%d %s", span.File.Rel, span.Line(), function))
-}
-
-func (f *function) siteOf(n typed.Node) ir.Expr { return f.site(n.Where().At) }
 
 // taskOrNil is for runtime calls that need the task only for some types.
 func (f *function) taskOrNil() ir.Expr { return cmp.Or(f.task, ir.Expr(ir.Nil)) }

@@ -76,6 +76,9 @@ func (f *function) forEach(s *typed.For) {
 	if c, ok := s.Source.(*typed.BuiltinCall); ok && c.Func.Op == builtin.Range {
 		fetch = f.countUp(loop, s.Value, c.Args)
 	} else if source := f.expr(s.Source); s.Key == nil && f.resizes.keepsLength(f.source, s.Source, s.Body) {
+		if _, isQuery := s.Source.(*typed.Query); isQuery {
+			source = f.keepAs("results", source)
+		}
 		loop.Range, loop.Vars = field(source, "Items"), []*ir.Var{variable("_", nil), f.bind(s.Value)}
 	} else {
 		// The body may change the container, so each pass looks at it afresh.

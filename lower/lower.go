@@ -24,6 +24,7 @@ type lowerer struct {
 	calls   *callGraph
 	resizes *resizeFacts
 	tables  map[*typed.Class]*table
+	sites   sites
 	origins map[ir.Node]source.Span
 
 	helperNames map[helperKey]ir.Expr
@@ -39,11 +40,18 @@ func Program(prog *typed.Program) *ir.Program {
 		planner:     plan.New(prog, known),
 		names:       newNames(prog),
 		calls:       newCallGraph(prog, known),
+		sites:       sites{map[site]string{}, map[*source.File][]site{}},
 		origins:     map[ir.Node]source.Span{},
 		helperNames: map[helperKey]ir.Expr{},
 	}
 	l.resizes = newResizeFacts(l.calls, known)
 	l.nameTables()
+
+	declared := make([][]ir.Decl, len(prog.Files))
+	for i, file := range prog.Files {
+		declared[i] = l.file(file)
+	}
+	entry, schema := l.entryPoint(), l.schema()
 
 	out := &ir.Program{Name: prog.Name, Origins: l.origins}
 	add := func(name, doc string, decls []ir.Decl) {
@@ -54,11 +62,11 @@ func Program(prog *typed.Program) *ir.Program {
 			out.Files = append(out.Files, &ir.File{Name: name, Doc: doc, Decls: decls})
 		}
 	}
-	for _, file := range prog.Files {
-		add(l.names.file(file), file.Doc, l.file(file))
+	for i, file := range prog.Files {
+		add(l.names.file(file), file.Doc, append(declared[i], l.sites.declare(file.Source)...))
 	}
-	add("program.go", "", l.entryPoint())
-	add("tables.go", "", l.schema())
+	add("program.go", "", entry)
+	add("tables.go", "", schema)
 	add("values.go", "", append(l.projections(), l.helpers...))
 	return out
 }

@@ -112,7 +112,7 @@ func (l *lowerer) columnHistory(t *table) (list []ir.Stmt) {
 // filler returns the function that gives old rows the default of a new field.
 func (l *lowerer) filler(of *typed.Field, result ir.Type, store func(x, at ir.Expr) ir.Expr) ir.Expr {
 	return l.entered(result, func(f *function) {
-		f.at = siteIn(of.Name, of.Span)
+		f.at = l.siteIn(of.Name, of.Span)
 		value := f.defaultOf(of.Default, f.at)
 		f.emit(returns(store(value, f.at)))
 	})

@@ -1,0 +1,67 @@
+package lower
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"wo/frontend/source"
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// Each place that can trap is a constant at the end of its file, which keeps the
+// code that mentions it short.
+
+type site struct {
+	file     *source.File
+	line     int
+	function string
+}
+
+// sites names the places that the program's traps can be blamed on.
+type sites struct {
+	names  map[site]string
+	byFile map[*source.File][]site
+}
+
+// site returns the place to blame for a trap at span.
+func (f *function) site(span source.Span) ir.Expr {
+	if f.at != nil {
+		return f.at
+	}
+	return f.siteIn(f.source.Name, span)
+}
+
+func (f *function) siteOf(n typed.Node) ir.Expr { return f.site(n.Where().At) }
+
+func (l *lowerer) siteIn(function string, span source.Span) ir.Expr {
+	s := site{span.File, span.Line(), function}
+	if l.sites.names[s] == "" {
+		wish := fmt.Sprint("line", s.line)
+		if s.file != l.prog.Main.Span.File {
+			wish = camel(strings.TrimSuffix(path.Base(s.file.Rel), ".wo")) + exported(wish)
+		}
+		if !l.names.globals.Free(wish) {
+			wish += "In" + pascal(function)
+		}
+		l.sites.names[s] = l.names.globals.Take(wish)
+		l.sites.byFile[s.file] = append(l.sites.byFile[s.file], s)
+	}
+	return global(l.sites.names[s])
+}
+
+// declare returns the constants for the sites in file.
+func (all *sites) declare(file *source.File) []ir.Decl {
+	list := all.byFile[file]
+	if len(list) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(list, func(a, b site) int { return a.line - b.line })
+	group := &ir.Values{Doc: "The places that traps report.", Const: true}
+	for _, s := range list {
+		group.Specs = append(group.Specs, ir.Value{Name: all.names[s], Value: text(fmt.Sprintf("%s:%d %s", file.Rel, s.line, s.function))})
+	}
+	return []ir.Decl{group}
+}
