@@ -231,7 +231,8 @@ func (d decoder) list(t *typed.List) (value, json.Fit) {
 }
 
 func (d decoder) entries(t *typed.Map) (value, json.Fit) {
-	if t.Key != typed.Text && t.Key != typed.Int {
+	_, isHandle := t.Key.(*typed.Row)
+	if t.Key != typed.Text && t.Key != typed.Int && !isHandle {
 		return value{}, d.Reject()
 	}
 	fit := d.Object()
@@ -242,7 +243,7 @@ func (d decoder) entries(t *typed.Map) (value, json.Fit) {
 	m := kind.new()
 	for name, more := d.NextKey(); more; name, more = d.NextKey() {
 		key := ofText(name)
-		if t.Key == typed.Int {
+		if t.Key != typed.Text {
 			n, ok := json.IntKey(name)
 			if key = ofInt(n); !ok {
 				fit = json.Misfit
@@ -266,8 +267,8 @@ func (d decoder) object(class *typed.Class) (value, json.Fit) {
 		}
 	}
 	for i, field := range class.Fields {
-		ok := true
-		if fits[i] == json.Absent && field.Default != nil && !typed.IsOptional(field.Type) {
+		ok, missing := true, fits[i] == json.Absent || field.Type == typed.JSON && values[i].text() == "null"
+		if missing && field.Default != nil && !typed.IsOptional(field.Type) {
 			values[i] = d.program.functions[field.Default].call(d.Task, d.depth, d.At)
 		} else if values[i], ok = settle(field.Type, values[i], fits[i]); !ok {
 			return value{}, json.Misfit
