@@ -82,15 +82,15 @@ func (c *compiler) builtinArgs(e *typed.BuiltinCall, addresses ...int) reg {
 			c.checkPresent(r, arg.Type(), e)
 		case builtin.Callback:
 			c.checkPresent(r, arg.Type(), e)
-			c.native(r, "callback", c.callback(arg.Type().(*typed.Interface).Methods[0]), r, 1, e)
+			c.native(r, "callback", c.callbackOf(arg.Type().(*typed.Interface).Methods[0]), r, 1, e)
 		}
 	}
 	return first
 }
 
-// callback returns the native that makes an [rt.Callback] of an interface value.
-func (c *compiler) callback(method *typed.Signature) native {
-	methods := c.dispatch(method)
+// callbackOf returns the native that makes an [rt.Callback] of an interface value.
+func (p *Program) callbackOf(method *typed.Signature) native {
+	methods := p.dispatch(method)
 	return func(_ *rt.Task, a []value, at rt.Site) value {
 		self := a[0]
 		callee := methods.choose(&self)

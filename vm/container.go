@@ -15,6 +15,12 @@ func (v value) list() *list { return pointer[list](v) }
 // ofItems returns a list that takes items over.
 func ofItems(items []value) value { return ofPointer(rt.NewList(items...)) }
 
+// double makes room in a list. Go would grow a long one by a quarter, which for
+// items with pointers costs more in copying and collecting than it saves.
+func double(l *list) {
+	l.Items = append(make([]value, 0, max(2*len(l.Items), 2)), l.Items...)
+}
+
 func mapSlice[From, To any](from []From, convert func(From) To) []To {
 	to := make([]To, len(from))
 	for i, item := range from {

@@ -193,7 +193,11 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opSetItem:
 			*item(r.at(in.a).list(), r.at(in.b).n, in, r) = *r.at(in.c)
 		case opPush:
-			r.at(in.a).list().Push(*r.at(in.b))
+			l := r.at(in.a).list()
+			if len(l.Items) == cap(l.Items) {
+				double(l)
+			}
+			l.Push(*r.at(in.b))
 		case opLen:
 			r.at(in.a).setInt(r.at(in.b).list().Len())
 		case opByte:

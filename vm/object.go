@@ -63,9 +63,7 @@ func (v value) actor() *rt.Actor { return pointer[rt.Actor](v) }
 // newObject returns an object with a copy of fields.
 func newObject(fields []value) value {
 	own := make([]value, len(fields))
-	for i, field := range fields { // cheaper than copy, for so few
-		own[i] = field
-	}
+	copy(own, fields)
 	return ofFields(own)
 }
 
