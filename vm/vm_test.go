@@ -60,6 +60,22 @@ func TestRunGivesTheStatusOfMain(t *testing.T) {
 	assert.Equal(t, 3, p.Run([]string{"a", "bcd"}))
 }
 
+func TestOldRowsGetTheDefaultsOfNewFields(t *testing.T) {
+	t.Setenv("WO_EPHEMERAL", "")
+	t.Setenv("WO_DATA", filepath.Join(t.TempDir(), "data"))
+	before := compileText(t, `class Size { n: Int }
+@table
+class Box { inner: Size }
+fn main() { insert Box { inner: Size { n: 1 } } }`, Options{})
+	after := compileText(t, `fn twice(n: Int) -> Int { return 2 * n }
+class Size { width: Int @was("n"); heights: multi Int = [twice(5)] }
+@table
+class Box { size: Size @was("inner"); weight: ?Int = twice(50) }
+fn main() -> Int { return first(from b in Box select b.size.width + b.size.heights[0] + b.weight) }`, Options{})
+	require.Zero(t, before.Run(nil))
+	assert.Equal(t, 111, after.Run(nil))
+}
+
 func TestDisassemble(t *testing.T) {
 	p := compileText(t, `fn halve(n: Int) -> Text {
   while n > 1 { n = n / 2 }
