@@ -88,6 +88,9 @@ func inferType(arms []*arm) (t typed.Type) {
 		if t != nil && a.mayBeNil() {
 			return optionalOf(t)
 		}
+		if isZeroBacked(a.ownType()) && isScalar(t) {
+			t = &typed.Optional{Elem: t, ZeroBacked: true}
+		}
 	}
 	return t
 }

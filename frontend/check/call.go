@@ -25,9 +25,8 @@ func (b *body) call(e *syntax.Call, d dest) typed.Expr {
 		}
 		return b.methodCall(e, callee)
 	}
-	if b.value(e.Callee, into(typed.Invalid)).Type() != typed.Invalid || isNil(e.Callee) {
-		b.diags.Report(diag.Meaningless, e.Callee.Span(), "only a function or a method can be called, by its name; functions are not values")
-	}
+	b.diags.Report(diag.Meaningless, e.Callee.Span(), "only a function or a method can be called, by its name; functions are not values")
+	b.file.partial = true
 	return b.badCall(e)
 }
 

@@ -38,7 +38,7 @@ func (b *body) convertTo(e syntax.Expr, d dest) typed.Expr { return b.coerce(b.v
 // coerce gives x the type of its destination, or reports why it cannot have it.
 func (b *body) coerce(x typed.Expr, d dest) typed.Expr {
 	if !isNever(x) && !b.fits(x, d.typ) {
-		b.reportMismatch(x.Where().Span, x.Type(), d)
+		b.reportMismatch(x, d)
 		return invalid(x.Where().Span, x)
 	}
 	if !typed.IsOptional(d.typ) && d.typ != typed.Invalid {
@@ -150,9 +150,14 @@ func isZeroLiteral(x typed.Expr) bool {
 	return ok && n.Value == 0
 }
 
-func (c *checker) reportMismatch(span source.Span, from typed.Type, d dest) {
+func (c *checker) reportMismatch(x typed.Expr, d dest) {
+	span, from := x.Where().Span, x.Type()
 	plainFrom, plainTo := typed.Plain(from), typed.Plain(d.typ)
 	code, hint := d.mismatchCode(), conversionHint(plainFrom, plainTo)
+	if _, standsIn := x.(*typed.Block); standsIn && from == typed.Int {
+		c.diags.Report(code, span, "expected `%s`, but this call has no result; a function declares one with `-> Type`", d.typ)
+		return
+	}
 	if iface, ok := plainTo.(*typed.Interface); ok {
 		if _, isInterface := plainFrom.(*typed.Interface); isInterface {
 			hint = ", which " + c.explainUnsatisfied(plainFrom, iface)

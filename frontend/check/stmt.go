@@ -127,11 +127,13 @@ func (b *body) assign(s *syntax.Assign) typed.Stmt {
 
 // target checks the left side of an assignment.
 func (b *body) target(e syntax.Expr) typed.Expr {
-	x := b.value(e, into(typed.Invalid))
-	if _, inParens := e.(*syntax.Paren); inParens && x.Type() != typed.Invalid {
-		return b.bad(diag.Meaningless, e.Span(), "remove the parentheses around what is assigned")
+	var x typed.Expr
+	switch e.(type) {
+	case *syntax.Ident, *syntax.Selector, *syntax.Index:
+		x = b.value(e, dest{})
 	}
 	switch x := x.(type) {
+	case *typed.Bad:
 	case *typed.Local:
 		if b.variableOf(x) == nil {
 			return b.bad(diag.TableMisuse, e.Span(), "the key of a group cannot be assigned")
@@ -151,9 +153,7 @@ func (b *body) target(e syntax.Expr) typed.Expr {
 	case *typed.ConstRef:
 		return b.bad(diag.Meaningless, e.Span(), "`%s` is a constant; declare a variable with `let`", x.Const.Name)
 	default:
-		if x.Type() != typed.Invalid || isNil(e) {
-			return b.bad(diag.Meaningless, e.Span(), "only a variable, a field or an element can be assigned")
-		}
+		return b.bad(diag.Meaningless, e.Span(), "only a variable, a field or an element can be assigned")
 	}
 	return x
 }

@@ -166,13 +166,23 @@ func startsStatement(kind Token) bool {
 
 func startsDecl(kind Token) bool {
 	switch kind {
-	case KwClass, KwType, KwTypedef, KwInterface, KwFn, KwUse, KwUsing, KwConst, KwPub, AtSign:
+	case KwClass, KwType, KwTypedef, KwInterface, KwFn, KwUse, KwUsing, KwConst, KwPub, KwInline, AtSign:
 		return true
 	}
 	return false
 }
 
 func (p *parser) inFirstColumn(t token) bool { return t.start == 0 || p.src.Text[t.start-1] == '\n' }
+
+// resumesAt reports whether a broken declaration is over at position pos. In a
+// body that is never closed, only the layout can tell its members from what follows.
+func (p *parser) resumesAt(pos int, inBody bool) bool {
+	t, before := p.tokens[pos], p.tokens[pos-1].kind
+	if startsDecl(t.kind) {
+		return p.inFirstColumn(t) || !inBody && (before == Newline || before == Semicolon || before == RBrace)
+	}
+	return !inBody && before == RBrace && t.kind == Newline && pos > p.pos
+}
 
 // skipDecl moves past the broken declaration that began at position start,
 // and notes in file the names that it may have declared.
@@ -182,11 +192,8 @@ func (p *parser) skipDecl(start int, file *File) {
 	inBody := false                              // of braces that are never closed
 	for ; p.tokens[pos].kind != EOF; pos = p.step(pos) {
 		t := p.tokens[pos]
-		if pos > start && pos >= p.pos && startsDecl(t.kind) && !annotating {
-			before := p.tokens[pos-1].kind
-			if p.inFirstColumn(t) || !inBody && (before == Newline || before == Semicolon || before == RBrace) {
-				break
-			}
+		if pos > start && pos >= p.pos && !annotating && p.resumesAt(pos, inBody) {
+			break
 		}
 		annotating = annotating && (t.kind == AtSign || t.kind == KwPub || !startsDecl(t.kind))
 		inBody = inBody || t.kind == LBrace && p.step(pos) == pos+1

@@ -10,8 +10,8 @@ import (
 // works out its value and parses its holes.
 
 // holeEnd returns the offset of the `}` that ends the hole whose source starts
-// at offset at, or -1. Ragged says that a quote in the hole was not closed on
-// its own line, which usually means that the `}` was forgotten.
+// at offset at, or -1. Ragged says that a quote in the hole was escaped, or not
+// closed on its own line, which usually means that the `}` is not the intended one.
 func holeEnd(text string, at int) (end int, ragged bool) {
 	for depth := 0; at < len(text); at++ {
 		switch c := text[at]; c {
@@ -22,6 +22,8 @@ func holeEnd(text string, at int) (end int, ragged bool) {
 				return at, ragged
 			}
 			depth--
+		case '\\':
+			ragged = true
 		case '"', '\'':
 			for at++; at < len(text) && text[at] != c; at++ {
 				ragged = ragged || text[at] == '\n'
