@@ -20,7 +20,7 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 	case builtin.Range:
 		c.apply(dst, name, numbers, e, args...)
 	case builtin.Push:
-		c.emit(opPush, c.operand(args[0]), c.operand(args[1]), 0)
+		c.emitK(opPush, c.operand(args[0]), c.operand(args[1]), rt.BoolToInt(formOf(args[1].Type()) <= floatForm))
 	case builtin.Set:
 		c.setEntry(args[0].Type().(*typed.Map), c.operand(args[0]), c.operand(args[1]), c.operand(args[2]), e)
 	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:

@@ -16,9 +16,14 @@ func (v value) list() *list { return pointer[list](v) }
 func ofItems(items []value) value { return ofPointer(rt.NewList(items...)) }
 
 // double makes room in a list. Go would grow a long one by a quarter, which for
-// items with pointers costs more in copying and collecting than it saves.
-func double(l *list) {
-	l.Items = append(make([]value, 0, max(2*len(l.Items), 2)), l.Items...)
+// items of two words costs more in copying and collecting than it saves.
+func double(l *list, ofNumbers bool) {
+	room := max(2*len(l.Items), 2)
+	if ofNumbers {
+		l.Items = append(roomForNumbers(room), l.Items...)
+	} else {
+		l.Items = append(make([]value, 0, room), l.Items...)
+	}
 }
 
 func mapSlice[From, To any](from []From, convert func(From) To) []To {

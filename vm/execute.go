@@ -195,7 +195,7 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opPush:
 			l := r.at(in.a).list()
 			if len(l.Items) == cap(l.Items) {
-				double(l)
+				double(l, in.k != 0)
 			}
 			l.Push(*r.at(in.b))
 		case opLen:

@@ -100,7 +100,7 @@ const (
 	opSetField // field C of A = B
 	opItem     // A = B[C], of a list; traps
 	opSetItem  // A[B] = C; traps
-	opPush     // push(A, B)
+	opPush     // push(A, B); K is 1 if the list holds numbers
 	opLen      // A = len(B), of a list
 	opByte     // A = byte_at(B, C); traps
 	opGetWord  // A = B[C], of a map with numbers as keys; made optional if K is 1
@@ -148,7 +148,7 @@ var opcodes = [opcodeCount]struct{ name, operands string }{
 	opSwitch: {"switch", "A"}, opNextInt: {"next.int", "ABJ"}, opNextItem: {"next.item", "ABJ"},
 
 	opNew: {"new", "ABNK"}, opField: {"field", "ABN"}, opSetField: {"set.field", "ANB"},
-	opItem: {"item", "ABC"}, opSetItem: {"set.item", "ABC"}, opPush: {"push", "AB"}, opLen: {"len", "AB"}, opByte: {"byte", "ABC"},
+	opItem: {"item", "ABC"}, opSetItem: {"set.item", "ABC"}, opPush: {"push", "ABK"}, opLen: {"len", "AB"}, opByte: {"byte", "ABC"},
 	opGetWord: {"get.word", "ABCK"}, opGetText: {"get.text", "ABCK"}, opSetWord: {"set.word", "ABC"}, opSetText: {"set.text", "ABC"},
 
 	opCall: {"call", "AB"}, opInvoke: {"invoke", "AB"}, opReturn: {"return", "A"},

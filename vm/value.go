@@ -98,6 +98,13 @@ func (v *value) setInt(n int64) {
 
 func (v *value) setFloat(x float64) { v.setInt(int64(math.Float64bits(x))) }
 
+// roomForNumbers returns an empty slice in memory that the garbage collector does
+// not scan. The only pointer in a number is present, which is never collected.
+func roomForNumbers(count int) []value {
+	words := make([][2]uint64, count)
+	return unsafe.Slice((*value)(unsafe.Pointer(&words[0])), count)[:0]
+}
+
 // A tagSet is a range of addresses, one for each class that is behind an interface.
 type tagSet []byte
 
