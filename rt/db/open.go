@@ -32,13 +32,6 @@ func (o *Options) store(s *Schema) *Store {
 	return s.newStore(o.Concurrent, o.Stderr)
 }
 
-func (o *Options) dir(path string) *disk.Dir {
-	if o.FS == nil {
-		return &disk.Dir{FS: vfs.OS{}, Path: path}
-	}
-	return &disk.Dir{FS: o.FS, Path: path}
-}
-
 // Open opens the store of a program that is starting, in the place that
 // WO_DATA, WO_EPHEMERAL and its manifest choose. An error is a refusal: it
 // names the cause and the remedy, and the data is unchanged.
@@ -53,12 +46,12 @@ func (s *Schema) Open(o Options) (rt.Store, error) {
 	case data != "" && ephemeral:
 		err = errors.New("WO_DATA asks for rows on disk, and WO_EPHEMERAL=1 for rows in memory only; unset one of them")
 	case data != "":
-		err = store.attach(o.dir(data), false)
+		err = store.attach(disk.NewDir(o.FS, data), false)
 	case ephemeral:
 	case !o.HasManifest:
 		store.notice = "rows are kept in memory only, and are lost at exit; set WO_DATA to a directory to keep them, or WO_EPHEMERAL=1 to say that this is meant"
 	default:
-		err = store.attachDefault(o.dir(o.Name+".data"), o.OnlyDependencies)
+		err = store.attachDefault(disk.NewDir(o.FS, o.Name+".data"), o.OnlyDependencies)
 	}
 	if err != nil {
 		return nil, err
@@ -73,7 +66,7 @@ func (s *Schema) OpenDir(path string, o Options) (*Store, error) {
 	if len(s.durable) == 0 {
 		return store, nil
 	}
-	if err := store.attach(o.dir(path), false); err != nil {
+	if err := store.attach(disk.NewDir(o.FS, path), false); err != nil {
 		return nil, err
 	}
 	return store, nil

@@ -164,8 +164,13 @@ func (tb *Table[H, R]) Vanished(t *rt.Task, h H, body func()) bool {
 	if trap == nil {
 		return false
 	}
-	if trap.Code != rt.DB || trap.Msg != noSuchRowMsg || s.deleted[rowName{tb.slot, int64(h)}] ||
-		View(t, func() bool { _, found := tb.Find(t, h); return found }) {
+	if trap.Code != rt.DB || trap.Msg != noSuchRowMsg || s.deleted[rowName{tb.slot, int64(h)}] {
+		panic(trap)
+	}
+	if s.beginRead() {
+		defer s.endRead()
+	}
+	if _, found := tb.Find(t, h); found {
 		panic(trap)
 	}
 	return true

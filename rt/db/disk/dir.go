@@ -21,6 +21,18 @@ type Dir struct {
 	lock io.Closer
 }
 
+// NewDir returns the directory at path in files, or in the real file system if that is nil.
+func NewDir(files vfs.FS, path string) *Dir {
+	if files == nil {
+		files = vfs.OS{}
+	}
+	// A Go program that embeds a store may change its working directory later.
+	if absolute, err := filepath.Abs(path); err == nil && path != "" {
+		path = absolute
+	}
+	return &Dir{FS: files, Path: path}
+}
+
 // A Layout says which files make up a store.
 type Layout struct {
 	Snapshot File
@@ -122,9 +134,12 @@ func (d *Dir) Unlock() error { return d.lock.Close() }
 // all at once. old is the store's layout, or nil if there is none yet.
 func (d *Dir) Replace(old *Layout, schema []byte, fill func(Emit) error) (*Layout, error) {
 	layout := &Layout{Snapshot: File{Number: 1}, salt: rand.Uint64(), next: 1, fresh: true}
+	// The names that the new files build on come first: the directory's own, or the old logs'.
+	foundation := filepath.Join(d.Path, "..")
 	if old != nil {
-		layout.Snapshot.Number = old.Logs[len(old.Logs)-1].Number + 1
-	} else if err := d.FS.SyncDir(filepath.Join(d.Path, "..")); err != nil && !errors.Is(err, fs.ErrPermission) {
+		foundation, layout.Snapshot.Number = d.Path, old.Logs[len(old.Logs)-1].Number+1
+	}
+	if err := d.FS.SyncDir(foundation); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, err // a parent that we may not read, we cannot sync either
 	}
 	layout.Logs = []File{{Number: layout.Snapshot.Number}}

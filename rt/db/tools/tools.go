@@ -23,12 +23,7 @@ type Store struct {
 	Progress func(bytes int64)
 }
 
-func (s Store) dir(path string) *disk.Dir {
-	if s.FS == nil {
-		return &disk.Dir{FS: vfs.OS{}, Path: path}
-	}
-	return &disk.Dir{FS: s.FS, Path: path}
-}
+func (s Store) dir(path string) *disk.Dir { return disk.NewDir(s.FS, path) }
 
 // contents is a store that is open for reading.
 type contents struct {
