@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const connections = 64
+
+// A route is one row of the HTTP suite.
+type route struct {
+	row      string
+	requests int // for each product in the store
+	status   string
+	request  func(i int) string
+}
+
+func routes(products int) []route {
+	get := func(path string) string { return "GET " + path + " HTTP/1.1\r\nHost: bench\r\n\r\n" }
+	return []route{
+		{"http-row", 10, "200", func(i int) string { return get("/products/p" + strconv.Itoa(i*31%products)) }},
+		{"http-list", 3, "200", func(i int) string { return get("/from/" + strconv.Itoa(i*31%90000)) }},
+		{"http-order", 2, "201", func(i int) string {
+			body := fmt.Sprintf(`{"product":"p%d","qty":%d}`, i*31%products, i%5+1)
+			return fmt.Sprintf("POST /orders HTTP/1.1\r\nHost: bench\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+		}},
+	}
+}
+
+// underLoad is the side of a server that takes its number of products, and prints where it listens.
+func (w *workshop) underLoad(label string, p program) side {
+	return side{label, func(size int) ([]sample, error) {
+		return w.onFreshStore(p, size, func(server *exec.Cmd) (samples []sample, err error) {
+			server.Stderr = os.Stderr
+			stdout, err := server.StdoutPipe()
+			if err != nil {
+				return nil, err
+			}
+			if err := server.Start(); err != nil {
+				return nil, err
+			}
+			defer server.Wait()
+			defer server.Process.Kill()
+			var port int
+			if _, err := fmt.Fscanf(stdout, "listening on 127.0.0.1:%d\n", &port); err != nil {
+				return nil, fmt.Errorf("the server did not start: %w", err)
+			}
+			for _, r := range routes(size) {
+				rate, p99, err := r.load(fmt.Sprint("127.0.0.1:", port), max(1, size*r.requests/connections))
+				if err != nil {
+					return nil, fmt.Errorf("%s: %w", r.row, err)
+				}
+				if samples = append(samples, rate); r.status == "201" {
+					samples = append(samples, p99)
+				}
+			}
+			return samples, nil
+		})
+	}}
+}
+
+// load sends each connection's requests one after another. The client shares the
+// machine with the server, so it does as little as it can.
+func (r route) load(address string, each int) (rate, p99 sample, err error) {
+	requests := make([][]byte, connections*each)
+	for i := range requests {
+		requests[i] = []byte(r.request(i))
+	}
+	latencies := make([]time.Duration, len(requests))
+	var checksum atomic.Uint32
+	var clients errgroup.Group
+	start := time.Now()
+	for c := range connections {
+		clients.Go(func() error {
+			conn, err := net.Dial("tcp", address)
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			conn.SetDeadline(start.Add(10 * time.Minute))
+			responses := bufio.NewReaderSize(conn, 16<<10)
+			for i := c * each; i < (c+1)*each; i++ {
+				sent := time.Now()
+				if _, err := conn.Write(requests[i]); err != nil {
+					return err
+				}
+				body, err := readResponse(responses, r.status)
+				if err != nil {
+					return err
+				}
+				latencies[i] = time.Since(sent)
+				checksum.Add(crc32.ChecksumIEEE(body))
+			}
+			return nil
+		})
+	}
+	err = clients.Wait()
+	rate = sample{r.row, len(requests), micros(time.Since(start)), fmt.Sprint(checksum.Load())}
+	slices.Sort(latencies)
+	return rate, sample{r.row + "-p99", 1, micros(latencies[len(latencies)*99/100]), rate.result}, err
+}
+
+func micros(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
+
+// readResponse returns a body that is valid until the next read. Both servers give its length.
+func readResponse(from *bufio.Reader, status string) ([]byte, error) {
+	line, err := from.ReadSlice('\n')
+	if err == nil && !bytes.HasPrefix(line, []byte("HTTP/1.1 "+status)) {
+		err = fmt.Errorf("unexpected response %q", line)
+	}
+	length := -1
+	for err == nil && len(line) > len("\r\n") {
+		line, err = from.ReadSlice('\n')
+		if digits, ok := bytes.CutPrefix(line, []byte("Content-Length: ")); ok {
+			length, err = strconv.Atoi(strings.TrimSpace(string(digits)))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	body, err := from.Peek(length)
+	from.Discard(len(body))
+	return body, err
+}

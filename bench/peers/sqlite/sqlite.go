@@ -1,0 +1,22 @@
+// Package sqlite opens the database that the peers use, as durable as ours.
+package sqlite
+
+import (
+	"database/sql"
+	"os"
+	"path/filepath"
+
+	_ "github.com/mattn/go-sqlite3"
+
+	"wo/bench/peers/stopwatch"
+)
+
+// Open opens the database in $WO_DATA with WAL, a sync at every commit, and a
+// cache that holds all of it.
+func Open(connections int) *sql.DB {
+	const options = "?_journal_mode=WAL&_synchronous=FULL&_cache_size=-1000000&_foreign_keys=on&_busy_timeout=60000&_txlock=immediate&_mutex=no"
+	db := stopwatch.Must(sql.Open("sqlite3", "file:"+filepath.Join(os.Getenv("WO_DATA"), "peer.db")+options))
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db
+}
