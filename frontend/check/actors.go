@@ -22,9 +22,13 @@ func (c *checker) receiveOf(class *typed.Class) *typed.Func {
 func (c *checker) findReceivers() {
 	c.receivers = map[string][]*typed.Func{}
 	for _, class := range c.prog.Classes {
-		if receive := c.receiveOf(class); receive != nil {
-			key := typeKey(receive.Params[0].Type)
-			c.receivers[key] = append(c.receivers[key], receive)
+		receive := c.receiveOf(class)
+		if receive == nil {
+			continue
+		}
+		key := typeKey(receive.Params[0].Type)
+		if known := c.receivers[key]; len(known) == 0 || !sameOrInvalid(known[0].Result, receive.Result) {
+			c.receivers[key] = append(known, receive)
 		}
 	}
 }
@@ -79,19 +83,15 @@ func (u *builtinUse) replyType(message typed.Type) typed.Type {
 		}
 		return typed.Invalid
 	}
-	first := receivers[0]
-	for _, receive := range receivers {
-		switch {
-		case receive.Result == typed.Void:
-			u.diags.Report(diag.BadReply, u.out.Span, "`%s.receive` declares no result for `call` to return; declare one, or use `send`", receive.Class).
-				Relate(receive.Span, "declared here")
-		case !sameOrInvalid(receive.Result, first.Result):
-			u.diags.Report(diag.BadReply, u.out.Span, "`%s` replies to `%s` with `%s`, but `%s` with `%s`; `call` needs them to agree",
-				first.Class, message, first.Result, receive.Class, receive.Result).Relate(receive.Span, "declared here")
-		default:
-			continue
-		}
-		return typed.Invalid
+	switch first, last := receivers[0], receivers[len(receivers)-1]; {
+	case first.Result == typed.Void:
+		u.diags.Report(diag.BadReply, u.out.Span, "`%s.receive` declares no result for `call` to return; declare one, or use `send`", first.Class).
+			Relate(first.Span, "declared here")
+	case last != first:
+		u.diags.Report(diag.BadReply, u.out.Span, "`%s` replies to `%s` with %s, but `%s` with %s; `call` needs them to agree",
+			first.Class, message, first.Result, last.Class, last.Result).Relate(last.Span, "declared here")
+	default:
+		return first.Result
 	}
-	return first.Result
+	return typed.Invalid
 }

@@ -229,9 +229,8 @@ func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported
 func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector) typed.Expr {
 	name := callee.Name
 	b.lenient++
-	given := b.value(callee.X, dest{})
+	receiver := b.plain(callee.X, name.Span())
 	b.lenient--
-	receiver := unwrap(given, name.Span())
 	t := receiver.Type()
 	if t == typed.Invalid {
 		b.file.partial = true

@@ -40,7 +40,7 @@ type checker struct {
 
 	shapes      map[string]*typed.Class // by shapeKey
 	projections map[*syntax.Projection]*typed.Class
-	receivers   map[string][]*typed.Func // the receive methods, by the typeKey of their message
+	receivers   map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback    *typed.Interface         // nil until a builtin asks for it
 
 	scope map[string]*variable // empty between functions, and reused by each

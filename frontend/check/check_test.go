@@ -159,6 +159,12 @@ func TestNestedUpdatesAreRefused(t *testing.T) {
 	assert.True(t, proj.Diags.HasErrors())
 }
 
+func TestDoublingProjectionsAreRefused(t *testing.T) {
+	proj, _ := loadText(t, "fn f(a: Int) {\n"+strings.Repeat("let a = from n in [1] select { x: a, y: a }\n", 64)+"print(a)\n}")
+	require.Len(t, proj.Diags.Sorted(), 1)
+	assert.Equal(t, diag.TableMisuse, proj.Diags.Sorted()[0].Code)
+}
+
 // survive runs the checker, and the pass that must cope with whatever it yields.
 func survive(t *testing.T, text string) {
 	proj, prog := loadText(t, text)

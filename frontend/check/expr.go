@@ -251,6 +251,9 @@ func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr
 
 // accessed checks the expression before `.field` or `[index]`.
 func (b *body) accessed(e syntax.Expr, at source.Span) typed.Expr {
+	if isNil(e) {
+		return b.refuseNil(e, anyUse)
+	}
 	x := b.value(e, dest{})
 	if !b.requireNarrowed(x, diag.OptionalAccessed) {
 		return invalid(e.Span(), x)

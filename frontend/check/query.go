@@ -162,6 +162,10 @@ func (b *body) projection(e *syntax.Projection) typed.Expr {
 	if !valid {
 		return invalid(e.Span(), values...)
 	}
+	if spelledFields(fields, maxProjectionFields) > maxProjectionFields {
+		b.diags.Report(diag.TableMisuse, e.Span(), "this projection has more than %d fields, with those nested in it; select records by name", maxProjectionFields)
+		return invalid(e.Span(), values...)
+	}
 	record := b.projections[e] // a loop may be checked more than once
 	if record == nil {
 		record = &typed.Class{Named: typed.Named{Span: e.Span(), File: b.file.File}}
@@ -176,4 +180,24 @@ func (b *body) projection(e *syntax.Projection) typed.Expr {
 		out.Inits = append(out.Inits, typed.Init{Field: field, Value: values[i]})
 	}
 	return out
+}
+
+// A projection's type is spelled out in full, which can double with each one nested in it.
+const maxProjectionFields = 10_000
+
+// spelledFields counts fields and those of the projections in them, but stops once past limit.
+func spelledFields(fields []*typed.Field, limit int) (count int) {
+	for _, field := range fields {
+		if count++; count > limit {
+			break
+		}
+		t := typed.Plain(field.Type)
+		for list, ok := t.(*typed.List); ok; list, ok = t.(*typed.List) {
+			t = typed.Plain(list.Elem)
+		}
+		if record, ok := t.(*typed.Class); ok && record.Name == "" {
+			count += spelledFields(record.Fields, limit-count)
+		}
+	}
+	return count
 }

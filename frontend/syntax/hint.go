@@ -52,7 +52,8 @@ func (p *parser) hint() string {
 			return "there is no `" + pair + "`; write `x = x " + strings.TrimSuffix(pair, "=") + " y`"
 		}
 	}
-	if p.statement.kind == Name && (p.statement != prev || p.tok.kind != Colon) {
+	// Such a word is a plain name if it is assigned, indexed or given a type.
+	if rest := strings.TrimLeft(p.src.Text[p.statement.end:], " "); p.statement.kind == Name && rest != "" && !strings.Contains(".[:=+-*/%", rest[:1]) {
 		first := p.spelling(p.statement)
 		for _, foreign := range foreignWords {
 			if strings.Contains(" "+foreign.words+" ", " "+first+" ") && (first != "print" || p.statement == prev) {

@@ -113,7 +113,8 @@ func (p *parser) text() Expr {
 	} else if content := p.src.Text[literal.start+1 : literal.end-1]; strings.ContainsAny(content, `\$`) {
 		pieces, holes = p.quotedPieces()
 	} else {
-		pieces = []string{content}
+		p.advance()
+		return &TextLit{p.from(literal), content}
 	}
 	p.advance()
 	if len(holes) == 0 {
