@@ -73,6 +73,11 @@ func benchmarkTable(b *testing.B, rows int) {
 		}
 		perRow(b, rows)
 	})
+	b.Run("update a plain column", func(b *testing.B) {
+		inBlocks(t, rows, rows, func(int) { counters.Insert(t, [3]int64{}, at) })
+		b.ResetTimer()
+		inBlocks(t, b.N, 100_000, func(i int) { hits.Set(t, int64(1+i%rows), int64(i), at) })
+	})
 	b.Run("update an indexed column", func(b *testing.B) {
 		inBlocks(t, b.N, 100_000, func(i int) { score.Set(t, 1+scatter(i, rows), scatter(i, 999_983), at) })
 	})

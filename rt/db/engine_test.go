@@ -201,17 +201,30 @@ func TestBlobsKeepActorsOnlyForThisRun(t *testing.T) {
 	assert.Equal(t, rt.StackOverflow(at), rt.Catch(func() { db.Pack(0, cycle, at) }))
 }
 
+func itemNamed(task *rt.Task, name string) item {
+	return db.View(task, func() item {
+		for h := range shopV1.byName.Scan(task, db.Range{Equal: []db.Key{db.TextKey(name)}}) {
+			return h
+		}
+		return 0
+	})
+}
+
 func TestProbesAndWritesDoNotAllocate(t *testing.T) {
 	s := shopV1
 	task := rt.NewProcess(s.OpenMemory(db.Options{Concurrent: true})).NewTask()
 	tea := s.items.Insert(task, itemRow{"a name that is too long to be held inline", 5}, at)
+	s.orders.Insert(task, orderRow{item: tea}, at)
 	assert.Zero(t, testing.AllocsPerRun(100, func() {
-		found := db.View(task, func() (found item) {
-			for h := range s.byName.Scan(task, db.Range{Equal: []db.Key{db.TextKey(s.name.Get(task, tea, at))}}) {
-				found = h
+		found := itemNamed(task, s.name.Get(task, tea, at))
+		if db.View(task, func() (count int) {
+			for range s.byItem.Scan(task, db.Range{Equal: []db.Key{db.IntKey(found)}}) {
+				count++
 			}
-			return found
-		})
+			return count
+		}) != 1 {
+			t.Fail()
+		}
 		txn.Run(task, func() { s.stock.Set(task, found, 4, at) }, at, at)
 	}))
 }

@@ -2,6 +2,7 @@ package db
 
 import (
 	"math"
+	"slices"
 
 	"wo/rt/db/wire"
 )
@@ -34,6 +35,9 @@ func (st *state[R]) remember(c change[R]) {
 		st.store.touched = append(st.store.touched, st.slot)
 	}
 	c.commit = openCommit
+	if len(h.changes) == cap(h.changes) { // append's gentler growth would copy a big block's changes five times over
+		h.changes = slices.Grow(h.changes, len(h.changes))
+	}
 	h.changes = append(h.changes, c)
 	st.version++
 }

@@ -2,6 +2,7 @@ package db
 
 import (
 	"iter"
+	"sync"
 
 	"wo/rt"
 	"wo/rt/db/ordered"
@@ -61,7 +62,7 @@ func appendKeys[R any](b []byte, columns []*column[R], row *R) []byte {
 // Scan yields the rows in r, under the rules of [Table.Find]. A loop that stops
 // early pays little for the rows that it did not reach.
 func (x *Index[H, R]) Scan(t *rt.Task, r Range) iter.Seq2[H, *R] {
-	return func(yield func(H, *R) bool) { scan(sessionOf(t).store, x.index, &r, yield) }
+	return func(yield func(H, *R) bool) { scan(entriesOf(sessionOf(t).store, x.index), &r, yield) }
 }
 
 // Referrers returns, in id order, the rows whose leading column holds id, which
@@ -73,7 +74,7 @@ func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {
 	}
 	var handles []H
 	if id != 0 {
-		scan(s.store, x.index, &Range{Equal: []Key{IntKey(id)}}, func(h H, _ *R) bool {
+		scan(entriesOf(s.store, x.index), &Range{Equal: []Key{IntKey(id)}}, func(h H, _ *R) bool {
 			handles = append(handles, h)
 			return true
 		})
@@ -82,14 +83,93 @@ func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {
 }
 
 func (x *index[R]) refersTo(s *Store, target *tableInfo, id int64) bool {
+	e, key := entriesOf(s, x), IntKey(id)
+	foreign := func(holder int64) bool { return holder != 0 && (x.table != target || holder != id) }
+	if x.unique {
+		holder, _ := e.keys.find(key)
+		return foreign(holder)
+	}
 	var room [24]byte
-	key := IntKey(id)
 	prefix := appendKey(room[:0], &key)
 	low, high := ordered.NewItem(prefix, 0), ordered.NewItem(append(prefix, tagEnd), 0)
-	for c := stateOf[R](s, x.table.slot).trees[x.position].Seek(&low); c.Below(&high); c = c.Next() {
-		if x.table != target || c.ID() != id {
+	for c := e.tree.Seek(&low); c.Below(&high); c = c.Next() {
+		if foreign(c.ID()) {
 			return true
 		}
 	}
 	return false
+}
+
+// entries is the live contents of an index. A unique one is a hash table, and
+// gets a tree as well only if a query asks for its order, which few do.
+type entries[R any] struct {
+	*index[R]
+	rows    *rowSet[R]
+	keys    *keySet[R] // if it is unique
+	tree    ordered.Tree
+	hasTree bool
+	planted sync.Once // readers may ask together
+	scratch []byte    // for writers
+}
+
+func newEntries[R any](x *index[R], rows *rowSet[R]) *entries[R] {
+	e := &entries[R]{index: x, rows: rows, hasTree: !x.unique}
+	if x.unique {
+		e.keys = newKeySet(rows, x.columns[0].key)
+	}
+	return e
+}
+
+func entriesOf[R any](s *Store, x *index[R]) *entries[R] {
+	return stateOf[R](s, x.table.slot).entries[x.position]
+}
+
+func (e *entries[R]) add(id int64, row *R) {
+	if e.unique {
+		e.keys.add(id, row)
+	}
+	if e.hasTree {
+		e.tree.Insert(new(e.item(&e.scratch, id, row)))
+	}
+}
+
+func (e *entries[R]) remove(id int64, row *R) {
+	if e.unique {
+		e.keys.remove(id, row)
+	}
+	if e.hasTree {
+		e.tree.Delete(new(e.item(&e.scratch, id, row)))
+	}
+}
+
+// item returns the place of a row in the tree, valid until scratch is used again.
+func (x *index[R]) item(scratch *[]byte, id int64, row *R) ordered.Item {
+	*scratch = appendKeys((*scratch)[:0], x.columns, row)
+	return ordered.NewItem(*scratch, id)
+}
+
+// fill indexes rows that have just been loaded.
+func (e *entries[R]) fill() {
+	if e.unique {
+		e.keys.fill()
+	} else {
+		e.plant()
+	}
+}
+
+// sorted returns the tree, after building it if need be.
+func (e *entries[R]) sorted() *ordered.Tree {
+	if e.unique {
+		e.planted.Do(e.plant)
+	}
+	return &e.tree
+}
+
+func (e *entries[R]) plant() {
+	b := ordered.NewBuilder(e.rows.count)
+	walk(e.rows, 0, func(id int64, row *R) bool {
+		b.Add(new(e.item(&e.scratch, id, row)))
+		return true
+	})
+	e.tree, e.hasTree = b.Tree(), true
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"wo/rt/db/disk"
-	"wo/rt/db/ordered"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -197,18 +196,8 @@ func (st *state[R]) indexBuilders() (builders []func()) {
 	if st.rows.count == 0 {
 		return nil
 	}
-	for _, x := range st.indexes {
-		builders = append(builders, func() {
-			var key []byte
-			b := ordered.NewBuilder(st.rows.count)
-			walk(&st.rows, 0, func(id int64, row *R) bool {
-				key = appendKeys(key[:0], x.columns, row)
-				it := ordered.NewItem(key, id)
-				b.Add(&it)
-				return true
-			})
-			st.trees[x.position] = b.Tree()
-		})
+	for _, e := range st.entries {
+		builders = append(builders, e.fill)
 	}
 	return builders
 }
@@ -220,8 +209,7 @@ func (st *state[R]) verify() (err error) {
 			if !x.unique {
 				continue
 			}
-			it := st.item(x, 0, row)
-			if first := st.trees[x.position].Seek(&it).ID(); first != id {
+			if first, _ := st.entries[x.position].keys.find(x.columns[0].key(row)); first != id {
 				err = fmt.Errorf("%s.%s is @unique, but rows %d and %d have the same value; leave @unique off until the rows differ",
 					st.name, x.columns[0].Name, first, id)
 			}

@@ -36,25 +36,30 @@ func (p *page[R]) shrink() {
 // A rowSet maps ids to rows, in id order and in memory that follows the number
 // of rows, however large the ids have grown.
 type rowSet[R any] struct {
-	pages []page[R] // by ascending number
-	count int
-	empty int // how many pages have no live row
-	first int // the pages before it have none
+	pages  []page[R] // by ascending number
+	offset int64     // the last page's number, less its position
+	count  int
+	empty  int // how many pages have no live row
+	first  int // the pages before it have none
+}
+
+// guess finds a page at once if those after it are consecutive, as they usually are.
+func (s *rowSet[R]) guess(number int64) (at int, found bool) {
+	guess := uint64(number - s.offset)
+	return int(guess), guess < uint64(len(s.pages)) && s.pages[guess].number == number
+}
+
+// reckon follows every change to the list of pages.
+func (s *rowSet[R]) reckon() {
+	if last := len(s.pages) - 1; last >= 0 {
+		s.offset = s.pages[last].number - int64(last)
+	}
 }
 
 // locate returns the position that the numbered page has, or would have.
 func (s *rowSet[R]) locate(number int64) (at int, found bool) {
-	if len(s.pages) == 0 {
-		return 0, false
-	}
-	// Pages are usually consecutive, at least the recent ones.
-	last := len(s.pages) - 1
-	guess := int64(last) - (s.pages[last].number - number)
-	if guess > int64(last) {
-		return last + 1, false
-	}
-	if guess >= 0 && s.pages[guess].number == number {
-		return int(guess), true
+	if at, found := s.guess(number); found {
+		return at, true
 	}
 	return slices.BinarySearchFunc(s.pages, number, func(p page[R], n int64) int { return cmp.Compare(p.number, n) })
 }
@@ -62,7 +67,10 @@ func (s *rowSet[R]) locate(number int64) (at int, found bool) {
 // find returns the row, valid until the set changes, or nil.
 func (s *rowSet[R]) find(id int64) *R {
 	number, bit := pageOf(id)
-	at, found := s.locate(number)
+	at, found := s.guess(number) // which inlines
+	if !found {
+		at, found = s.locate(number)
+	}
 	if !found || s.pages[at].live&bit == 0 {
 		return nil
 	}
@@ -83,6 +91,7 @@ func (s *rowSet[R]) add(id int64) *R {
 		}
 		s.pages = slices.Insert(s.pages, at, fresh)
 		s.empty++
+		s.reckon()
 	}
 	p := &s.pages[at]
 	slot := p.slot(bit)
@@ -129,6 +138,7 @@ func (s *rowSet[R]) sweep() {
 	if s.empty > 8 && s.empty*2 > len(s.pages) {
 		s.pages = slices.Clone(slices.DeleteFunc(s.pages, func(p page[R]) bool { return p.live == 0 }))
 		s.empty, s.first = 0, 0
+		s.reckon()
 	}
 }
 

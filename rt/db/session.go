@@ -39,6 +39,12 @@ func CommitFailed(at rt.Site) *rt.Trap {
 // View runs query on one state of the tables. It may nest, and be used inside a
 // block. query must neither write nor wait.
 func View[T any](t *rt.Task, query func() T) T {
+	// Inlining this wrapper makes the caller too costly to be inlined in turn. That
+	// matters: Go does not inline Scan into a copy of query, whose loop then allocates.
+	return view(t, query)
+}
+
+func view[T any](t *rt.Task, query func() T) T {
 	s := sessionOf(t)
 	if s.beginRead() {
 		defer s.endRead()

@@ -2,7 +2,6 @@ package db
 
 import (
 	"wo/rt"
-	"wo/rt/db/ordered"
 	"wo/rt/db/wire"
 )
 
@@ -14,7 +13,7 @@ type state[R any] struct {
 	newRow func() R // nil if the zero R will do
 
 	rows    rowSet[R]
-	trees   []ordered.Tree // one for each index
+	entries []*entries[R] // of each index
 	lastID  int64
 	version int64
 	changed chan struct{} // closed at the next change; nil if nobody waits
@@ -44,7 +43,10 @@ type anyState interface {
 }
 
 func (tb *Table[H, R]) newState(s *Store) anyState {
-	st := &state[R]{tableInfo: &tb.tableInfo, layout: &tb.layout, store: s, trees: make([]ordered.Tree, len(tb.indexes))}
+	st := &state[R]{tableInfo: &tb.tableInfo, layout: &tb.layout, store: s}
+	for _, x := range tb.indexes {
+		st.entries = append(st.entries, newEntries(x, &st.rows))
+	}
 	if tb.dynamic != (dynamicLayout{}) {
 		st.newRow = tb.NewRow
 	}
@@ -69,10 +71,8 @@ func (st *state[R]) watch(seen int64) <-chan struct{} {
 
 func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
 	st.draft = row
-	for _, x := range st.indexes {
-		if x.unique && st.taken(x, &st.draft) {
-			return 0, duplicateKey(at)
-		}
+	if st.collides(st.indexes, &st.draft) {
+		return 0, duplicateKey(at)
 	}
 	for _, c := range st.refs {
 		if st.dangles(c, &st.draft) {
@@ -96,10 +96,8 @@ func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
 func (st *state[R]) assign(id int64, row *R, c *column[R], at rt.Site) *rt.Trap {
 	rekeyed := len(c.indexes) > 0 && c.key(row) != c.key(&st.draft)
 	if rekeyed {
-		for _, x := range c.indexes {
-			if x.unique && st.taken(x, &st.draft) {
-				return duplicateKey(at)
-			}
+		if st.collides(c.indexes, &st.draft) {
+			return duplicateKey(at)
 		}
 		if c.target != nil && st.dangles(c, &st.draft) {
 			return danglingRef(at)
@@ -146,22 +144,20 @@ func danglingRef(at rt.Site) *rt.Trap {
 	return &rt.Trap{Code: rt.FK, Msg: "ref to a missing row", At: at}
 }
 
-// taken reports whether x already has the key of row.
-func (st *state[R]) taken(x *index[R], row *R) bool {
-	it := st.item(x, 0, row)
-	return st.trees[x.position].Seek(&it).Has(&it)
+// collides reports whether one of the indexes is unique, and already has the key of row.
+func (st *state[R]) collides(indexes []*index[R], row *R) bool {
+	for _, x := range indexes {
+		if x.unique && st.entries[x.position].keys.taken(row) {
+			return true
+		}
+	}
+	return false
 }
 
 // dangles reports whether the ref column c of row names a row that is not there.
 func (st *state[R]) dangles(c *column[R], row *R) bool {
 	id := c.key(row).num
 	return id != 0 && !st.store.tables[c.target.slot].has(id)
-}
-
-// item returns the entry that row has in x, valid until the scratch bytes are reused.
-func (st *state[R]) item(x *index[R], id int64, row *R) ordered.Item {
-	st.bytes = appendKeys(st.bytes[:0], x.columns, row)
-	return ordered.NewItem(st.bytes, id)
 }
 
 // The three steps below change rows and indexes together, and check nothing.
@@ -187,15 +183,13 @@ func (st *state[R]) replace(id int64, row, with *R, moved *column[R]) {
 
 func (st *state[R]) enter(indexes []*index[R], id int64, row *R) {
 	for _, x := range indexes {
-		it := st.item(x, id, row)
-		st.trees[x.position].Insert(&it)
+		st.entries[x.position].add(id, row)
 	}
 }
 
 func (st *state[R]) withdraw(indexes []*index[R], id int64, row *R) {
 	for _, x := range indexes {
-		it := st.item(x, id, row)
-		st.trees[x.position].Delete(&it)
+		st.entries[x.position].remove(id, row)
 	}
 }
 

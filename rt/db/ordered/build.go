@@ -42,12 +42,11 @@ func (b *Builder) Tree() Tree {
 		b.sortHeads()
 		b.sortTails()
 	}
-	level := pack(new(node), len(b.drafts), func(i int) (Item, *node) { return b.item(i), nil })
+	level := pack(newNode(false), len(b.drafts), func(i int) (Item, *node) { return b.item(i), nil })
 	for len(level) > 1 {
 		below := level
-		level = pack(&node{children: new([fanout]*node)}, len(below), func(i int) (Item, *node) {
-			return below[i].item(0), below[i]
-		})
+		level = pack(newNode(true), len(below), func(i int) (Item, *node) { return below[i].item(0), below[i] })
+		level[0].set(0, Item{}, below[0])
 	}
 	return Tree{level[0]}
 }

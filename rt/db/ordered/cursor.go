@@ -1,7 +1,5 @@
 package ordered
 
-import "bytes"
-
 // A Cursor is a place between two items. Any change to the tree invalidates it.
 type Cursor struct {
 	leaf *node
@@ -15,9 +13,9 @@ func (t *Tree) Seek(it *Item) Cursor {
 		return Cursor{}
 	}
 	for n.children != nil {
-		n = n.children[n.search(1, it)-1]
+		n = n.children[max(n.search(it)-1, 0)]
 	}
-	return n.cursor(n.search(0, it))
+	return n.cursor(n.search(it))
 }
 
 func (n *node) cursor(at int) Cursor {
@@ -48,7 +46,7 @@ func (c Cursor) Has(it *Item) bool {
 		return false
 	}
 	e := &c.leaf.entries[c.at]
-	return e.hi == it.hi && e.lo == it.lo && bytes.Equal(c.leaf.tail(c.at), it.tail)
+	return e.hi == it.hi && e.lo == it.lo && string(c.leaf.tail(c.at)) == string(it.tail)
 }
 
 // Next steps over the item after c.

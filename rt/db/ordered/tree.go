@@ -9,11 +9,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math"
+	"math/bits"
+	"sort"
 )
 
 const (
 	inline = 16
-	fanout = 61 // the most that keeps a node within a 1536-byte allocation
+	stride = 7
+	fanout = 8*stride - 1 // see search
 )
 
 type entry struct {
@@ -21,8 +25,19 @@ type entry struct {
 	id     int64
 }
 
-// An Item is a key and an id. Keys compare as if padded with zeros, so no key
-// in a tree may be a prefix of another.
+// vacant fills the unused places of a node. It is below nothing.
+var vacant = entry{math.MaxUint64, math.MaxUint64, -1}
+
+// below returns 1 if e comes before the entry with these parts, and otherwise 0.
+func (e *entry) below(hi, lo uint64, id int64) uint64 {
+	_, borrow := bits.Sub64(uint64(e.id), uint64(id), 0)
+	_, borrow = bits.Sub64(e.lo, lo, borrow)
+	_, borrow = bits.Sub64(e.hi, hi, borrow)
+	return borrow
+}
+
+// An Item is a key and an id, which is not negative. Keys compare as if padded
+// with zeros, so no key in a tree may be a prefix of another.
 type Item struct {
 	entry
 	tail []byte // what does not fit inline
@@ -47,13 +62,22 @@ func (a *Item) Compare(b *Item) int {
 }
 
 // A node is a leaf unless it has children. Then entry i is no greater than
-// anything under child i, and greater than everything under child i-1.
+// anything under child i, and greater than everything under child i-1. Down the
+// left edge of the tree, entry 0 is the zero item.
 type node struct {
 	children   *[fanout]*node
 	tails      *[fanout][]byte // nil while every key fits inline
 	prev, next *node           // among leaves
 	len        int
 	entries    [fanout]entry
+}
+
+func newNode(inner bool) *node {
+	n := &node{len: fanout}
+	if n.truncate(0); inner {
+		n.children = new([fanout]*node)
+	}
+	return n
 }
 
 func (n *node) tail(i int) []byte {
@@ -68,42 +92,38 @@ func (n *node) item(i int) Item { return Item{n.entries[i], n.tail(i)} }
 // below reports whether entry i comes before it.
 func (n *node) below(i int, it *Item) bool {
 	e := &n.entries[i]
-	if e.hi != it.hi {
-		return e.hi < it.hi
+	if e.hi == it.hi && e.lo == it.lo {
+		return cmp.Or(bytes.Compare(n.tail(i), it.tail), cmp.Compare(e.id, it.id)) < 0
 	}
-	return n.belowAfterTie(i, it)
+	return e.hi < it.hi || e.hi == it.hi && e.lo < it.lo
 }
 
-func (n *node) belowAfterTie(i int, it *Item) bool {
-	e := &n.entries[i]
-	if e.lo != it.lo {
-		return e.lo < it.lo
-	}
+// search returns the number of entries that are below it.
+func (n *node) search(it *Item) int {
 	if n.tails != nil || len(it.tail) > 0 {
-		if order := bytes.Compare(n.tail(i), it.tail); order != 0 {
-			return order < 0
-		}
+		return sort.Search(n.len, func(i int) bool { return !n.below(i, it) })
 	}
-	return e.id < it.id
-}
-
-// search returns the first position, from on, whose entry is not below it.
-func (n *node) search(from int, it *Item) int {
-	for to := n.len; from < to; {
-		if mid := int(uint(from+to) >> 1); n.below(mid, it) {
-			from = mid + 1
-		} else {
-			to = mid
-		}
+	// Count among every seventh entry, and then among the six in between. That is
+	// more comparing than a binary search, but it mispredicts no branch, and it
+	// waits for memory twice rather than five times.
+	hi, lo, id := it.hi, it.lo, it.id
+	var strides, rest uint64
+	for i := stride - 1; i < fanout; i += stride {
+		strides += n.entries[i].below(hi, lo, id)
 	}
-	return from
+	between := (*[stride - 1]entry)(n.entries[strides*stride:])
+	for i := range between {
+		rest += between[i].below(hi, lo, id)
+	}
+	return int(strides*stride + rest)
 }
 
 // childFor returns the position of the child under which it belongs.
 func (n *node) childFor(it *Item) int {
-	after := *it
-	after.id++
-	return n.search(1, &after) - 1
+	it.id++
+	i := n.search(it) - 1
+	it.id--
+	return i
 }
 
 // set stores it at position i, keeping its tail.
@@ -138,6 +158,9 @@ func (n *node) move(to int, src *node, from int) {
 }
 
 func (n *node) truncate(length int) {
+	for i := length; i < n.len; i++ {
+		n.entries[i] = vacant
+	}
 	if length < n.len && n.tails != nil {
 		clear(n.tails[length:n.len])
 	}
@@ -150,9 +173,10 @@ func (n *node) truncate(length int) {
 // sibling returns a new, empty node that follows n.
 func (n *node) sibling() *node {
 	if n.children != nil {
-		return &node{children: new([fanout]*node)}
+		return newNode(true)
 	}
-	right := &node{prev: n, next: n.next}
+	right := newNode(false)
+	right.prev, right.next = n, n.next
 	if n.next != nil {
 		n.next.prev = right
 	}
@@ -185,7 +209,7 @@ func (n *node) insert(it *Item, last bool) (right *node) {
 		if len(it.tail) > 0 {
 			owned.tail = bytes.Clone(it.tail)
 		}
-		return n.insertAt(n.search(0, it), owned, nil, last)
+		return n.insertAt(n.search(it), owned, nil, last)
 	}
 	i := n.childFor(it)
 	split := n.children[i].insert(it, last && i == n.len-1)
@@ -197,7 +221,7 @@ func (n *node) insert(it *Item, last bool) (right *node) {
 
 func (n *node) delete(it *Item) {
 	if n.children == nil {
-		i := n.search(0, it)
+		i := n.search(it)
 		n.move(i, n, i+1)
 		return
 	}
@@ -251,12 +275,13 @@ type Tree struct{ root *node }
 // Insert adds it, which must be absent.
 func (t *Tree) Insert(it *Item) {
 	if t.root == nil {
-		t.root = new(node)
+		t.root = newNode(false)
 	}
 	if right := t.root.insert(it, true); right != nil {
 		left := t.root
-		t.root = &node{children: new([fanout]*node), len: 2}
-		t.root.set(0, left.item(0), left)
+		t.root = newNode(true)
+		t.root.len = 2
+		t.root.set(0, Item{}, left)
 		t.root.set(1, right.item(0), right)
 	}
 }

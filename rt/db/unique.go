@@ -1,0 +1,111 @@
+package db
+
+import (
+	"hash/maphash"
+	"math/bits"
+)
+
+// A keySet finds the row that has a key of a unique column. It is a hash table
+// with linear probing that holds no keys, since the rows have them.
+type keySet[R any] struct {
+	rows  *rowSet[R]
+	key   func(*R) Key
+	seed  maphash.Seed
+	slots []keySlot // a power of two of them, at most three quarters used
+	count int
+}
+
+type keySlot struct {
+	hash uint64
+	id   int64 // 0 if the slot is free
+}
+
+const leastSlots = 8
+
+func newKeySet[R any](rows *rowSet[R], key func(*R) Key) *keySet[R] {
+	return &keySet[R]{rows: rows, key: key, seed: maphash.MakeSeed(), slots: make([]keySlot, leastSlots)}
+}
+
+func (s *keySet[R]) hash(k *Key) uint64 {
+	if k.kind == textKey {
+		return maphash.String(s.seed, k.text)
+	}
+	return maphash.Comparable(s.seed, k.num)
+}
+
+func (s *keySet[R]) mask() uint64 { return uint64(len(s.slots) - 1) }
+
+// find returns the row that has k, or nil.
+func (s *keySet[R]) find(k Key) (int64, *R) {
+	hash, mask := s.hash(&k), s.mask()
+	for i := hash & mask; s.slots[i].id != 0; i = (i + 1) & mask {
+		if slot := s.slots[i]; slot.hash == hash {
+			if row := s.rows.find(slot.id); s.key(row) == k {
+				return slot.id, row
+			}
+		}
+	}
+	return 0, nil
+}
+
+// taken reports whether some row already has the key of row.
+func (s *keySet[R]) taken(row *R) bool {
+	id, _ := s.find(s.key(row))
+	return id != 0
+}
+
+func (s *keySet[R]) add(id int64, row *R) {
+	if s.count++; s.count*4 > len(s.slots)*3 {
+		s.resize(s.count)
+	}
+	s.place(keySlot{s.hash(new(s.key(row))), id})
+}
+
+func (s *keySet[R]) place(slot keySlot) {
+	mask := s.mask()
+	i := slot.hash & mask
+	for s.slots[i].id != 0 {
+		i = (i + 1) & mask
+	}
+	s.slots[i] = slot
+}
+
+func (s *keySet[R]) remove(id int64, row *R) {
+	mask := s.mask()
+	hole := s.hash(new(s.key(row))) & mask
+	for s.slots[hole].id != id {
+		hole = (hole + 1) & mask
+	}
+	// Close the hole with each later slot whose probe passes through it.
+	for i := (hole + 1) & mask; s.slots[i].id != 0; i = (i + 1) & mask {
+		if (i-s.slots[i].hash)&mask >= (i-hole)&mask {
+			s.slots[hole], hole = s.slots[i], i
+		}
+	}
+	s.slots[hole] = keySlot{}
+	if s.count--; len(s.slots) > 64 && s.count*8 < len(s.slots) {
+		s.resize(2 * s.count)
+	}
+}
+
+// resize makes room for count keys.
+func (s *keySet[R]) resize(count int) {
+	old := s.slots
+	s.slots = make([]keySlot, max(leastSlots, 1<<bits.Len(uint(count*4/3))))
+	for _, slot := range old {
+		if slot.id != 0 {
+			s.place(slot)
+		}
+	}
+}
+
+// fill adds every row. Of rows that share a key, only the first is added.
+func (s *keySet[R]) fill() {
+	s.resize(s.rows.count)
+	walk(s.rows, 0, func(id int64, row *R) bool {
+		if !s.taken(row) {
+			s.add(id, row)
+		}
+		return true
+	})
+}
