@@ -1,0 +1,20 @@
+// Package examples holds the acceptance gates of the example programs, which run
+// as real processes on both back ends.
+package examples
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch/batchtest"
+)
+
+var suite batchtest.Suite
+
+func TestMain(m *testing.M) { suite.Main(m, "orders", "employee", "log-watcher") }
+
+func TestGeneratedGoPassesVet(t *testing.T) {
+	t.Parallel()
+	require.NoError(t, suite.Vet())
+}
