@@ -1,0 +1,125 @@
+//go:build unix
+
+package processes
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wo"
+	"wo/frontend"
+	"wo/frontend/builtin"
+	"wo/frontend/project"
+	"wo/gen"
+	"wo/golden/batch"
+	"wo/golden/batch/batchtest"
+	"wo/lower"
+)
+
+const library = "testdata/library"
+
+func TestStandardModules(t *testing.T) {
+	suite.OnBoth(t, "library", func(t *testing.T, library batchtest.Program) {
+		dir := t.TempDir()
+		writeCertificate(t, dir)
+		env := []string{"GREETING=hi", "WO_CA_BUNDLE=cert.pem", "WO_EPHEMERAL=1"}
+		assert.Equal(t, batch.Outcome{Stdout: `hello|world|11|b,f
+false true Is a directory
+hi true false
+1970-01-02T00:00:01Z {"year":1970,"month":1,"day":2,"hour":0,"minute":0,"second":1,"dow":5} true
+{"name":"é","size":2.0}
+[3.0,-2.0,-1.0,3.0,4.0]
+[1.0,0.0,0.0,1.0,1024.0]
+onetwo
+19 true 594fd1615a341c77829e83ed988f137e1ba96231
+timer waited true
+signal 10
+nobody yet true
+127.0.0.1 silent true
+ping true pong
+[] Bad file descriptor
+SECRET tls: not a TLS connection
+unix true through the copy
+{"code":3,"out":"out\n","err":"err\n"}
+process stdout cap 2 bytes exceeded
+got it, running true
+-1 9
+{"cols":80,"rows":24}
+{"cols":100,"rows":30} true 2
+got it
+echoed 0
+1x1 2x2
+`}, library.Start(t, dir, env, batchtest.FreePort(t)).Finish())
+	})
+}
+
+// writeCertificate writes a self-signed certificate for the loopback address.
+func writeCertificate(t *testing.T, dir string) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	require.NoError(t, err)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	certDER, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	require.NoError(t, err)
+	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
+	require.NoError(t, err)
+	require.NoError(t, batch.WriteFiles(dir, map[string][]byte{
+		"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}),
+		"key.pem":  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}),
+	}))
+}
+
+func TestLibraryCallsEveryMember(t *testing.T) {
+	names, err := filepath.Glob(library + "/*.wo")
+	require.NoError(t, err)
+	var sources []byte
+	for _, name := range names {
+		source, err := os.ReadFile(name)
+		require.NoError(t, err)
+		sources = append(sources, source...)
+	}
+	for _, member := range builtin.All() {
+		// httpd belongs to the framework, whose tests call it.
+		if member.Module != "" && member.Module != "httpd" {
+			assert.True(t, strings.Contains(string(sources), member.String()+"("), "%s is not called", member)
+		}
+	}
+}
+
+func TestWholeRuntimeBuildsOfflineForEverySystem(t *testing.T) {
+	t.Parallel()
+	loaded, err := frontend.Load(library, project.Options{})
+	require.NoError(t, err)
+	files, err := gen.Module(lower.Program(loaded.Program), gen.Options{})
+	require.NoError(t, err)
+	carried, err := fs.Glob(wo.Runtime, "rt/std/*/*.go")
+	require.NoError(t, err)
+	for _, name := range carried {
+		_, used := files[path.Join("runtime", name)]
+		assert.True(t, used || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "httpd"), "%s is not used", name)
+	}
+
+	dir := t.TempDir()
+	require.NoError(t, batch.WriteFiles(dir, files))
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", os.DevNull)
+		build.Dir = dir
+		build.Env = append(build.Environ(), "GOOS="+system, "GOFLAGS=-mod=readonly", "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0")
+		said, err := build.CombinedOutput()
+		assert.NoError(t, err, "%s: %s", system, said)
+	}
+}

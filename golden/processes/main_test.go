@@ -1,0 +1,31 @@
+//go:build unix
+
+// Package processes tests what only whole processes show: being killed, taking over
+// another's store, running on many cores, using the operating system. Every program
+// runs on both back ends.
+package processes
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch"
+	"wo/golden/batch/batchtest"
+)
+
+var (
+	suite    batchtest.Suite
+	backEnds = []batch.BackEnd{batch.VM, batch.Go}
+)
+
+func TestMain(m *testing.M) {
+	programs, _ := filepath.Glob("testdata/*")
+	suite.Main(m, programs...)
+}
+
+func TestGeneratedGoPassesVet(t *testing.T) {
+	t.Parallel()
+	require.NoError(t, suite.Vet())
+}
