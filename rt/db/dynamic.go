@@ -10,9 +10,20 @@ import (
 // A DynamicRow is the row of a table that has no Go struct. Once inserted it
 // belongs to the table, and copies of it must only be read.
 type DynamicRow struct {
-	words []uint64
-	texts []rt.Opt[string]
-	blobs []Blob
+	// Each points at an array whose length the table knows. Slices would double
+	// the size of a small row.
+	words *uint64
+	texts *rt.Opt[string]
+	blobs *Blob
+}
+
+func newArray[T any](length int) *T { return unsafe.SliceData(make([]T, length)) }
+
+func cloneArray[T any](array *T, length int) *T { return &slices.Clone(unsafe.Slice(array, length))[0] }
+
+// element returns the memory from element i of an array on, as a V.
+func element[V, T any](array *T, i int) *V {
+	return (*V)(unsafe.Add(unsafe.Pointer(array), uintptr(i)*unsafe.Sizeof(*array)))
 }
 
 // dynamicLayout counts the places that a table's columns take in a [DynamicRow].
@@ -27,9 +38,9 @@ func NewDynamicTable(s *Schema, name string, durability Durability) *Table[int64
 func (tb *Table[H, R]) NewRow() (row R) {
 	if dynamic, ok := any(&row).(*DynamicRow); ok {
 		*dynamic = DynamicRow{
-			words: make([]uint64, tb.dynamic.words),
-			texts: make([]rt.Opt[string], tb.dynamic.texts),
-			blobs: make([]Blob, tb.dynamic.blobs),
+			words: newArray[uint64](tb.dynamic.words),
+			texts: newArray[rt.Opt[string]](tb.dynamic.texts),
+			blobs: newArray[Blob](tb.dynamic.blobs),
 		}
 	}
 	return row
@@ -51,16 +62,16 @@ func NewDynamicColumn[V DynamicValue](tb *Table[int64, DynamicRow], name string,
 	switch any(zero).(type) {
 	case Blob:
 		tb.dynamic.blobs++
-		field = func(r *DynamicRow) *V { return (*V)(unsafe.Pointer(&r.blobs[taken.blobs])) }
-		detach = func(r *DynamicRow) { r.blobs = slices.Clone(r.blobs) }
+		field = func(r *DynamicRow) *V { return element[V](r.blobs, taken.blobs) }
+		detach = func(r *DynamicRow) { r.blobs = cloneArray(r.blobs, tb.dynamic.blobs) }
 	case string, rt.Opt[string]: // an Opt starts with its value
 		tb.dynamic.texts++
-		field = func(r *DynamicRow) *V { return (*V)(unsafe.Pointer(&r.texts[taken.texts])) }
-		detach = func(r *DynamicRow) { r.texts = slices.Clone(r.texts) }
+		field = func(r *DynamicRow) *V { return element[V](r.texts, taken.texts) }
+		detach = func(r *DynamicRow) { r.texts = cloneArray(r.texts, tb.dynamic.texts) }
 	default: // holds no pointer, so any memory will do
 		tb.dynamic.words += int(unsafe.Sizeof(zero)+7) / 8
-		field = func(r *DynamicRow) *V { return (*V)(unsafe.Pointer(&r.words[taken.words])) }
-		detach = func(r *DynamicRow) { r.words = slices.Clone(r.words) }
+		field = func(r *DynamicRow) *V { return element[V](r.words, taken.words) }
+		detach = func(r *DynamicRow) { r.words = cloneArray(r.words, tb.dynamic.words) }
 	}
 	c := NewColumn(tb, name, of, field)
 	c.detach = detach

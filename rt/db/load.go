@@ -11,9 +11,12 @@ import (
 	"wo/rt/db/wire"
 )
 
-// load reads the directory into the empty tables. It returns the layout of the
-// files, and about how many bytes of them are live.
-func (s *Store) load(dir *disk.Dir) (_ *disk.Layout, live int64, err error) {
+// A loader takes in an existing store. It returns the layout of the files, and
+// about how many bytes of them are live.
+type loader func(*disk.Dir, *disk.Image) (_ *disk.Layout, live int64, err error)
+
+// loadOrCreate runs load on the store in dir, if there is one yet.
+func (s *Store) loadOrCreate(dir *disk.Dir, load loader) (_ *disk.Layout, live int64, err error) {
 	image, err := dir.Read()
 	if errors.Is(err, disk.ErrNoStore) {
 		return s.replaceByEmpty(dir, nil)
@@ -21,6 +24,11 @@ func (s *Store) load(dir *disk.Dir) (_ *disk.Layout, live int64, err error) {
 		return nil, 0, err
 	}
 	defer image.Close()
+	return load(dir, image)
+}
+
+// load fills the empty tables.
+func (s *Store) load(dir *disk.Dir, image *disk.Image) (_ *disk.Layout, live int64, err error) {
 	stored, err := shape.Decode(image.Schema)
 	if err != nil {
 		return nil, 0, image.Malformed(err)
@@ -49,14 +57,7 @@ func (s *Store) load(dir *disk.Dir) (_ *disk.Layout, live int64, err error) {
 }
 
 // loadNothing is load for a store that started empty and is already in use.
-func (s *Store) loadNothing(dir *disk.Dir) (_ *disk.Layout, live int64, err error) {
-	image, err := dir.Read()
-	if errors.Is(err, disk.ErrNoStore) {
-		return s.replaceByEmpty(dir, nil)
-	} else if err != nil {
-		return nil, 0, err
-	}
-	defer image.Close()
+func (s *Store) loadNothing(dir *disk.Dir, image *disk.Image) (_ *disk.Layout, live int64, err error) {
 	// An earlier attempt of ours may have got this far; rows can only be another's.
 	foreign := fmt.Errorf("another process has written to %s since this one started; start the program again", dir.Path)
 	if err := image.Replay(func(*wire.Op) error { return foreign }); err != nil {

@@ -138,6 +138,8 @@ func TestSchemaChanges(t *testing.T) {
 		{"no rows, removed", pair, "", "table u: b Float", "", ""},
 		{"nested", nested, nests, "table t: m map<Text,multi ?S>; record S: next ?S, y Int @default=3, z Int @was=x",
 			`{"m":[["k",[{"next":{"next":null,"y":3,"z":2},"y":3,"z":1}]]]}`, ""},
+		{"nested field added", nested, nests, "table t: m map<Text,multi R>; record R: x Int, s Text, next ?R",
+			`{"m":[["k",[{"x":1,"s":"","next":{"x":2,"s":"","next":null}}]]]}`, ""},
 		{"nested field removed", nested, nests, "table t: m map<Text,multi R>; record R: next ?R", "", "t.m.x is stored"},
 		{"variants", union, unions, "table t: c C; choice C: New | B s Text, n Int, k Bool | A", `{"c":"A"} {"c":{"B":{"s":"x","n":1,"k":false}}}`, ""},
 		{"variant in use", union, unions, "table t: c C; choice C: A | Z", "", "row 10: it holds B"},

@@ -90,7 +90,7 @@ func (s *Store) attach(dir *disk.Dir, announce bool) error {
 }
 
 // claim makes and locks the directory, loads it, and hands it to the log.
-func (s *Store) claim(dir *disk.Dir, announce bool, load func(*disk.Dir) (*disk.Layout, int64, error)) error {
+func (s *Store) claim(dir *disk.Dir, announce bool, load loader) error {
 	created, err := dir.Make()
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (s *Store) claim(dir *disk.Dir, announce bool, load func(*disk.Dir) (*disk.
 	if err := dir.Lock(); err != nil {
 		return err
 	}
-	layout, live, err := load(dir)
+	layout, live, err := s.loadOrCreate(dir, load)
 	if err == nil {
 		err = s.log.Start(dir, layout, live)
 	}

@@ -68,6 +68,7 @@ func TestWhereRowsLive(t *testing.T) {
 
 			want := ""
 			if c.dir != "" {
+				assert.PanicsWithValue(t, rt.ErrCutOff, func() { shopV1.stock.Set(task, 1, 3, at) })
 				want = "1:tea=4[] "
 				info, err := os.Stat(c.dir)
 				require.NoError(t, err)

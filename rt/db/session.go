@@ -1,6 +1,9 @@
 package db
 
-import "wo/rt"
+import (
+	"wo/rt"
+	"wo/rt/db/disk"
+)
 
 // A Session is one task's standing with a store. It holds the task's share of
 // the lock, and is the gate that keeps the task's output behind the disk.
@@ -149,13 +152,18 @@ func (s *Session) Release() {
 // the log. The number is 0 if there is nothing to wait for. If the commit is
 // refused, the caller undoes it and traps.
 func (s *Session) Stage() (commit uint64, ok bool) {
-	commit, ok = s.store.stage()
-	if commit != 0 {
+	commit, err := s.store.stage()
+	switch {
+	case commit != 0:
 		s.see(commit)
-	} else if !ok && s.store.log.Lost(s.seen) {
+	case err == disk.ErrClosed && s.store.endsProcess: // main has returned, which ends other tasks without a word
+		s.Undo()
+		s.Release()
+		panic(rt.ErrCutOff)
+	case err != nil && s.store.log.Lost(s.seen):
 		s.excuse()
 	}
-	return commit, ok
+	return commit, err == nil
 }
 
 // Undo takes back the writes since Acquire.

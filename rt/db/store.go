@@ -1,7 +1,6 @@
 package db
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -71,13 +70,13 @@ func (s *Store) logs(table *tableInfo) bool {
 
 // stage hands the open commit to the log and returns its number, or 0 if it has
 // nothing for the disk. After a refusal the commit is still open.
-func (s *Store) stage() (commit uint64, ok bool) {
+func (s *Store) stage() (commit uint64, err error) {
 	if s.log.Unsettled() {
-		return 0, false
+		return 0, disk.ErrUnsettled
 	}
 	if len(s.redo) > 0 {
-		if commit, ok = s.appendToLog(); !ok {
-			return 0, false
+		if commit, err = s.appendToLog(); err != nil {
+			return 0, err
 		}
 	}
 	// Even a commit that writes no file builds on those before it, and falls with them.
@@ -90,22 +89,18 @@ func (s *Store) stage() (commit uint64, ok bool) {
 	}
 	s.reset()
 	s.forget(durable)
-	return commit, true
+	return commit, nil
 }
 
-func (s *Store) appendToLog() (commit uint64, ok bool) {
+func (s *Store) appendToLog() (commit uint64, err error) {
 	if s.create != nil {
 		if err := s.create(); err != nil {
 			s.report("commit failed: " + err.Error())
-			return 0, false
+			return 0, err
 		}
 		s.create = nil
 	}
-	commit, err := s.log.Stage(s.redo, int64(s.growth))
-	if s.endsProcess && errors.Is(err, disk.ErrClosed) {
-		select {} // main has returned, which cuts the other tasks off without a word
-	}
-	return commit, err == nil
+	return s.log.Stage(s.redo, int64(s.growth))
 }
 
 // forget lets go of what it would take to undo the commits up to durable.

@@ -15,12 +15,12 @@ type Folded struct {
 	fates []map[int64]*fate // by table
 }
 
-// A fate is the latest value of each assigned column of a row. A deleted row's is nil.
-type fate struct{ cells []assigned }
-
-type assigned struct {
+// A fate lists the latest value of each assigned column of a row. A deleted row's is nil.
+type fate struct {
+	next   *fate
 	column int
 	value  []byte
+	room   [8]byte // spares most values an allocation of their own
 }
 
 // maxTables bounds what a table number read from disk can make us allocate.
@@ -47,16 +47,16 @@ func (f *Folded) note(op *wire.Op) error {
 		fates[op.ID] = nil
 		return nil
 	}
-	row := fates[op.ID]
-	if row == nil {
-		row = new(fate)
-		fates[op.ID] = row
+	first := fates[op.ID]
+	cell := first
+	for cell != nil && cell.column != op.Column {
+		cell = cell.next
 	}
-	i := slices.IndexFunc(row.cells, func(a assigned) bool { return a.column == op.Column })
-	if i < 0 {
-		i, row.cells = len(row.cells), append(row.cells, assigned{column: op.Column})
+	if cell == nil {
+		cell = &fate{next: first, column: op.Column}
+		cell.value, fates[op.ID] = cell.room[:0], cell
 	}
-	row.cells[i].value = append(row.cells[i].value[:0], op.Body...)
+	cell.value = append(cell.value[:0], op.Body...)
 	return nil
 }
 
@@ -115,11 +115,11 @@ func (f *Folded) Rows(emit Emit) error {
 // patch appends to cells those of row, as they were last assigned.
 func (f *fate) patch(cells [][]byte, row []byte) ([][]byte, error) {
 	cells, err := wire.Cells(cells, row)
-	for _, a := range f.cells {
-		if a.column >= len(cells) {
+	for ; f != nil; f = f.next {
+		if f.column >= len(cells) {
 			return nil, wire.ErrMalformed
 		}
-		cells[a.column] = a.value
+		cells[f.column] = f.value
 	}
 	return cells, err
 }

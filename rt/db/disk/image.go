@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"wo/rt/db/vfs"
@@ -264,6 +265,7 @@ type frameReader struct {
 	number        uint32 // of the next frame
 	frame         []byte
 	op            wire.Op
+	ops           uint
 	progress      func(int64)
 }
 
@@ -313,6 +315,11 @@ func (r *frameReader) badFrame() error {
 // emit emits the operations in the frame just read.
 func (r *frameReader) emit(payload []byte, emit Emit) (err error) {
 	for ops := (wire.Reader{Data: payload}); len(ops.Data) > 0 && err == nil; {
+		// Left to itself, the scheduler can keep a commit that is back from its
+		// sync waiting 10 ms for the processor that a compaction is using.
+		if r.ops++; r.ops%4096 == 0 {
+			runtime.Gosched()
+		}
 		if ops.Op(&r.op); ops.Malformed || r.op.ID < 0 {
 			err = wire.ErrMalformed
 		} else {

@@ -22,7 +22,7 @@ var (
 	ErrClosed         = errors.New("the store is closed")
 	ErrCommitTooLarge = errors.New("it is larger than the limit of 1 GiB; split it into several transactions")
 	ErrRowTooLarge    = errors.New("a row is larger than the limit of 2 GiB")
-	errUnsettled      = errors.New("it builds on a commit that was lost")
+	ErrUnsettled      = errors.New("it builds on a commit that was lost")
 )
 
 // A Log makes commits durable. They are numbered from 1 as they are staged, and
@@ -134,7 +134,7 @@ func (l *Log) Stage(ops []byte, growth int64) (uint64, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.admit(len(ops)); err != nil {
-		if err != ErrClosed && err != errUnsettled {
+		if err != ErrClosed && err != ErrUnsettled {
 			l.report("commit failed: " + err.Error())
 		}
 		return 0, err
@@ -157,7 +157,7 @@ func (l *Log) admit(size int) error {
 	case l.broken != nil:
 		return l.broken
 	case l.unsettled.Load():
-		return errUnsettled
+		return ErrUnsettled
 	}
 	err := l.erase()
 	if err == nil {

@@ -18,6 +18,7 @@ type plan struct {
 type casePlan struct {
 	number int // in the wanted type, or -1
 	fields []source
+	order  []int // the positions in fields of the stored fields
 }
 
 func (m *Migration) plan(from, to *Type, at place) (p *plan, err error) {
@@ -44,6 +45,12 @@ func (m *Migration) plan(from, to *Type, at place) (p *plan, err error) {
 			if c.number >= 0 {
 				if c.fields, err = m.planFields(stored.Fields, to.Cases[c.number].Fields, at); err != nil {
 					return nil, err
+				}
+				c.order = make([]int, len(stored.Fields))
+				for i, f := range c.fields {
+					if f.plan != nil {
+						c.order[f.from] = i
+					}
 				}
 			}
 			p.cases = append(p.cases, c)
@@ -109,12 +116,11 @@ func (p *plan) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
 
 // convert reads the fields in stored order, and leaves them in the wanted one.
 func (c *casePlan) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
+	if slices.IsSorted(c.order) {
+		return c.assemble(b, func(b []byte, i int) ([]byte, error) { return c.fields[i].plan.convert(b, r) })
+	}
 	start, spans := len(b), make([][2]int, len(c.fields))
-	for from := 0; ; from++ {
-		i := slices.IndexFunc(c.fields, func(s source) bool { return s.from == from })
-		if i < 0 {
-			break
-		}
+	for _, i := range c.order {
 		spans[i][0] = len(b)
 		if b, err = c.fields[i].plan.convert(b, r); err != nil {
 			return nil, err
@@ -122,12 +128,20 @@ func (c *casePlan) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
 		spans[i][1] = len(b)
 	}
 	end := len(b)
-	for i, f := range c.fields {
-		if f.plan != nil {
-			b = append(b, b[spans[i][0]:spans[i][1]]...)
-		} else if b, err = f.fresh(b); err != nil {
-			return nil, err
-		}
+	if b, err = c.assemble(b, func(b []byte, i int) ([]byte, error) { return append(b, b[spans[i][0]:spans[i][1]]...), nil }); err != nil {
+		return nil, err
 	}
 	return slices.Delete(b, start, end), nil
+}
+
+// assemble appends each wanted field, calling kept for those that are not new.
+func (c *casePlan) assemble(b []byte, kept func(b []byte, i int) ([]byte, error)) (_ []byte, err error) {
+	for i := 0; i < len(c.fields) && err == nil; i++ {
+		if f := &c.fields[i]; f.plan == nil {
+			b, err = f.fresh(b)
+		} else {
+			b, err = kept(b, i)
+		}
+	}
+	return b, err
 }
