@@ -11,7 +11,7 @@ import (
 	"wo/rt/db/wire"
 )
 
-// Backup copies the store to dest, which must be absent or empty.
+// Backup copies the store to dest, which must not hold one.
 func (s Store) Backup(dest string) (*Summary, error) {
 	c, err := s.read()
 	if err != nil {
@@ -25,8 +25,11 @@ func (s Store) Backup(dest string) (*Summary, error) {
 func (s Store) create(dest string, c *contents, rows func(disk.Emit) error) (*Summary, error) {
 	dir, summary := s.dir(dest), newSummary(c.schema)
 	return summary, change(dir, true, func() error {
-		for range dir.Files {
-			return fmt.Errorf("%s already holds a store; name a new directory", dest)
+		if existing, err := dir.Read(); !errors.Is(err, disk.ErrNoStore) {
+			if err == nil {
+				existing.Close()
+			}
+			return fmt.Errorf("%s already holds a store, or a part of one; name a new directory", dest)
 		}
 		_, err := dir.Replace(nil, c.Schema, func(emit disk.Emit) error {
 			return rows(func(op *wire.Op) error { return errors.Join(summary.count(op), emit(op)) })
