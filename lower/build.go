@@ -33,7 +33,7 @@ var (
 	goMath  = from("math")
 	goSlice = from("slices")
 
-	importNames = []string{"rt", "db", "txn", "query", "json", "cmp", "math", "slices"}
+	importNames = []string{"rt", "db", "txn", "query", "json", "gocall", "cmp", "math", "slices"}
 )
 
 var (
@@ -167,20 +167,6 @@ func hasCall(x ir.Expr) bool {
 	})
 }
 
-// samePlace reports whether a and b spell one variable, constant or path of fields.
-func samePlace(a, b ir.Expr) bool {
-	switch a := a.(type) {
-	case *ir.Select:
-		b, ok := b.(*ir.Select)
-		return ok && a.Name == b.Name && samePlace(a.X, b.X)
-	case *ir.Int:
-		b, ok := b.(*ir.Int)
-		return ok && a.Value == b.Value
-	case *ir.Text:
-		b, ok := b.(*ir.Text)
-		return ok && a.Value == b.Value
-	case *ir.Var:
-		return a == b
-	}
-	return false
-}
+// samePlace reports whether a and b are sure to give the same, being spelled
+// alike and calling nothing.
+func samePlace(a, b ir.Expr) bool { return ir.Same(a, b) && !hasCall(a) }

@@ -65,8 +65,10 @@ func (f *function) convert(e *typed.Convert) ir.Expr {
 	}
 	x := f.expr(e.X)
 	switch {
-	case e.Kind == typed.Retag && sameGoType(f.goType(typed.Plain(from)), f.goType(typed.Plain(to))):
+	case e.Kind == typed.Retag && ir.Same(f.goType(typed.Plain(from)), f.goType(typed.Plain(to))):
 		return x
+	case e.Kind == typed.ToInterface && isGoInterface(from):
+		return implicit(f.goType(to), x)
 	case e.Kind == typed.ToInterface && hasNil(from):
 		if _, isClass := from.(*typed.Class); !isClass || f.facts.MayBeAbsent(from) {
 			return infer(rt("As", f.goType(to)), x)
@@ -93,16 +95,15 @@ func (l *lowerer) convertPlain(kind typed.Conversion, x ir.Expr, to typed.Type) 
 	return convert(l.goType(to), x)
 }
 
-func sameGoType(a, b ir.Type) bool {
-	x, ok := a.(*ir.Global)
-	y, alsoOK := b.(*ir.Global)
-	return ok && alsoOK && *x == *y
-}
-
 func (f *function) unwrap(e *typed.Convert) ir.Expr {
 	x, t := f.expr(e.X), e.X.Type()
 	// Narrowing proves nothing about a variable that can be assigned behind its back.
 	if local, ok := e.X.(*typed.Local); ok && local.Narrowed && !local.Var.Reassigned && !f.copiesOptional[local.Var] {
+		return content(x, t)
+	}
+	if f.jumps.onTrap != nil {
+		x = f.keep(x)
+		f.raiseIf(not(present(x, t)), call(rt("NullReceiver"), f.siteOf(e)))
 		return content(x, t)
 	}
 	if hasNil(t) {

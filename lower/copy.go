@@ -89,6 +89,9 @@ func (l *lowerer) copier(c copying, t typed.Type) ir.Expr {
 				f.emit(returns(call(rt("CopyMap"), copier, v, l.copier(c, t.Key), l.copier(c, t.Value))))
 			case *typed.Class:
 				duplicate(v, t.Fields)
+			case *typed.Opaque:
+				f.confined(v, t, text(""))
+				f.emit(returns(v))
 			default:
 				f.switchOver(v, t, func(a alternative, it ir.Expr) {
 					if a.variant != nil && len(a.variant.Fields) > 0 {

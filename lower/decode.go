@@ -74,12 +74,7 @@ func (r jsonReader) parts(t typed.Type) {
 			r.emit(returns(r.fromInt(position, t), fit))
 		}
 	}
-	// Reached only for a type that nothing fits.
-	var none ir.Expr = ir.Nil
-	if !hasNil(t) {
-		none = r.zero(t)
-	}
-	r.emit(returns(none, method(r.d, "Reject")))
+	r.emit(returns(r.goZero(t), method(r.d, "Reject"))) // reached only for a type that nothing fits
 }
 
 // open emits the start of an array or object, giving up if something else is there.

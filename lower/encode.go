@@ -61,6 +61,9 @@ func (w jsonWriter) parts(x ir.Expr, t typed.Type) {
 		}
 	case *typed.Actor:
 		w.emit(w.call("Null"))
+	case *typed.Opaque:
+		w.confined(x, t, field(w.e, "At"))
+		w.emit(w.call("Null"))
 	case *typed.Optional:
 		w.ifPresent(x, t, func(x ir.Expr) { w.value(x, t.Elem) }, w.call("Null"))
 	case *typed.List:

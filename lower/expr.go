@@ -75,6 +75,8 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 		return f.queryList(e)
 	case *typed.Aggregate:
 		return f.aggregate(e)
+	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
+		return f.goExpr(e)
 	}
 	panic(fmt.Sprintf("lower: unexpected %T", e))
 }
@@ -145,7 +147,7 @@ func (f *function) index(e *typed.Index) ir.Expr {
 	m, isMap := e.X.Type().(*typed.Map)
 	switch {
 	case !isMap:
-		return f.element(e.X, args[0], args[1], f.siteOf(e))
+		return f.element(e.X, args, f.siteOf(e))
 	case hasNil(m.Value) || typed.IsOptional(m.Value):
 		return method(args[0], "Value", args[1])
 	}
@@ -165,6 +167,9 @@ func (f *function) call(e *typed.Call) ir.Expr {
 func (f *function) callWith(callee facts.Callee, e typed.Expr, args []ir.Expr, guards []typed.Guard) ir.Expr {
 	f.noteEffects(f.facts.OfCallee(callee))
 	f.guard(guards, args, e)
+	if fn, ok := callee.(*typed.Func); ok && f.jumps.onTrap != nil && f.quiet.risks[fn] != safe {
+		return f.callQuietly(fn, f.invoke(fn, args))
+	}
 	return f.invoke(callee, args)
 }
 

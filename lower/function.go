@@ -14,6 +14,7 @@ import (
 type function struct {
 	*lowerer
 	source *typed.Func // nil in a generated function
+	isTwin bool        // it returns a trap, or nil, after its result
 
 	// The hidden parameters, nil if the function lacks them. With at, every trap
 	// is located there.
@@ -48,18 +49,28 @@ func (l *lowerer) function(fn *typed.Func) []ir.Decl {
 	if fn.Self != nil {
 		d.Receiver = f.bind(fn.Self)
 	}
+	f.define(d)
+	return []ir.Decl{d}
+}
+
+// define lowers the source's body as that of d.
+func (f *function) define(d *ir.Func) {
+	fn := f.source
 	body := f.capture(func() {
-		if l.calls.cycle[fn] != 0 {
+		if recursive := f.calls.cycle[fn] != 0; recursive && f.isTwin {
+			f.raiseIf(binary(f.depth, ">", rt("MaxDepth")), call(rt("StackOverflow"), f.site(fn.Span)))
+		} else if recursive {
 			f.emit(do(call(rt("CheckDepth"), f.depth, f.site(fn.Span))))
 		}
 		f.block(fn.Body, discard)
 		if fn.Result != typed.Void {
 			f.emit(unreachable()) // dropped unless Go cannot see what the checker saw
+		} else if f.isTwin {
+			f.leave(returning, nil)
 		}
 	})
 	d.Body = append(f.loops.buffers, body...)
-	l.origins[d] = fn.Span
-	return []ir.Decl{d}
+	f.origins[d] = fn.Span
 }
 
 // header declares the parameters of callee, hidden ones included.

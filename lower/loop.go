@@ -73,8 +73,8 @@ func continues(body []ir.Stmt, loop *ir.Loop) bool {
 func (f *function) forEach(s *typed.For) {
 	loop := &ir.Loop{}
 	var fetch []ir.Stmt
-	if c, ok := s.Source.(*typed.BuiltinCall); ok && c.Func.Op == builtin.Range {
-		fetch = f.countUp(loop, s.Value, c.Args)
+	if isRange(s.Source) {
+		fetch = f.countUp(loop, s.Value, s.Source.(*typed.BuiltinCall).Args)
 	} else if source := f.expr(s.Source); s.Key == nil && f.resizes.keepsLength(f.source, s.Source, s.Body) {
 		if _, isQuery := s.Source.(*typed.Query); isQuery {
 			source = f.keepAs("results", source)
@@ -92,6 +92,13 @@ func (f *function) forEach(s *typed.For) {
 	}
 	loop.Body = append(fetch, f.loopBody(loop, func() { f.block(s.Body, discard) })...)
 	f.emit(loop)
+}
+
+func isRange(e typed.Expr) bool { return isBuiltin(e, builtin.Range) }
+
+func isBuiltin(e typed.Expr, op builtin.Op) bool {
+	c, ok := e.(*typed.BuiltinCall)
+	return ok && c.Func.Op == op
 }
 
 // countUp makes loop run v over range(bounds), and returns what must open its body.
@@ -112,103 +119,4 @@ func (f *function) countUp(loop *ir.Loop, v *typed.Var, bounds []typed.Expr) []i
 	}
 	loop.Init, loop.Cond, loop.Post = define(explicit(args[0]), counter), binary(counter, "<", end), update(counter, "++", nil)
 	return fetch
-}
-
-// withSlices lowers a loop after loading the items of the lists that it indexes
-// and cannot resize. Go would otherwise load them again after every store.
-func (f *function) withSlices(loop typed.Stmt, lower func()) {
-	var loaded []*typed.Var
-	for _, list := range indexedInvariants(loop) {
-		if f.loops.slices[list.Var] == nil && f.resizes.keepsLength(f.source, list, loop) {
-			f.loops.slices[list.Var] = f.temp(camel(list.Var.Name)+"Items", field(f.vars[list.Var], "Items"))
-			loaded = append(loaded, list.Var)
-		}
-	}
-	lower()
-	for _, v := range loaded {
-		delete(f.loops.slices, v)
-	}
-}
-
-// indexedInvariants lists the list variables that loop indexes, and that hold
-// one list from before it starts until it ends.
-func indexedInvariants(loop typed.Stmt) (lists []*typed.Local) {
-	var indexed []*typed.Local
-	varies := map[*typed.Var]bool{}
-	typed.Inspect(loop, func(n typed.Node) bool {
-		for _, v := range typed.Declares(n) {
-			varies[v] = true
-		}
-		switch n := n.(type) {
-		case *typed.Assign:
-			if local, ok := n.Target.(*typed.Local); ok {
-				varies[local.Var] = true
-			}
-		case *typed.Index:
-			_, isList := n.X.Type().(*typed.List)
-			if local, ok := n.X.(*typed.Local); ok && isList {
-				indexed = append(indexed, local)
-			}
-		}
-		return true
-	})
-	for _, local := range indexed {
-		if !varies[local.Var] {
-			lists, varies[local.Var] = append(lists, local), true
-		}
-	}
-	return lists
-}
-
-// itemsOf returns the slice that stands for list in this loop, if there is one.
-func (f *function) itemsOf(list typed.Expr) ir.Expr {
-	return lookupLocal(f.loops.slices, list)
-}
-
-func (f *function) element(list typed.Expr, lowered, i, at ir.Expr) ir.Expr {
-	if items := f.itemsOf(list); items != nil {
-		return call(rt("At"), items, i, at)
-	}
-	return method(lowered, "At", i, at)
-}
-
-func (f *function) setElement(list typed.Expr, lowered, i, value, at ir.Expr) {
-	if items := f.itemsOf(list); items != nil {
-		f.emit(do(call(rt("Set"), items, i, value, at)))
-	} else {
-		f.emit(do(method(lowered, "Set", i, value, at)))
-	}
-}
-
-// appendInLoop lowers `s = s .. t` inside a loop through a growing buffer, and
-// reports whether the assignment was one.
-func (f *function) appendInLoop(target *typed.Local, value typed.Expr) bool {
-	joined, ok := value.(*typed.Concat)
-	if !ok || f.source == nil || f.loops.depth == 0 || len(joined.Parts) < 2 {
-		return false
-	}
-	if first, ok := joined.Parts[0].(*typed.Local); !ok || first.Var != target.Var {
-		return false
-	}
-	buffer := f.loops.appenders[target.Var]
-	if buffer == nil {
-		buffer = variable(camel(target.Var.Name)+"Buffer", rt("Appender"))
-		f.loops.appenders[target.Var] = buffer
-		f.loops.buffers = append(f.loops.buffers, &ir.Declare{Var: buffer})
-	}
-	parts := f.operands(flatten(joined)...)
-	f.emit(assign(f.vars[target.Var], method(buffer, "Append", parts...)))
-	return true
-}
-
-// flatten lists the parts of a Concat, and those of the literals with holes in it.
-func flatten(joined *typed.Concat) (parts []typed.Expr) {
-	for _, part := range joined.Parts {
-		if inner, ok := part.(*typed.Concat); ok {
-			parts = append(parts, flatten(inner)...)
-		} else {
-			parts = append(parts, part)
-		}
-	}
-	return parts
 }

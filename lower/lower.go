@@ -2,9 +2,10 @@
 // would otherwise get wrong or refuse: the order of evaluation, jumps out of
 // expressions, constant arithmetic, checks that trap, and names.
 //
-// Each source file becomes one Go file. Three more hold what no source file
-// spells out: program.go the entry point, tables.go the schema, and values.go
-// the functions that copy, compare, pack and encode particular types.
+// Each source file becomes one Go file. Others hold what no source file spells
+// out: program.go the entry point, tables.go the schema, gocalls.go the calls
+// into Go packages, and values.go the functions that copy, compare, pack and
+// encode particular types.
 package lower
 
 import (
@@ -23,12 +24,16 @@ type lowerer struct {
 	names   *names
 	calls   *callGraph
 	resizes *resizeFacts
+	quiet   quietFacts
 	tables  map[*typed.Class]*table
 	sites   sites
 	origins map[ir.Node]source.Span
 
 	helperNames map[helperKey]ir.Expr
 	helpers     []ir.Decl // of values.go
+
+	goWrappers map[*typed.GoFunc]ir.Expr
+	goCalls    []ir.Decl // of gocalls.go
 }
 
 // Program lowers a program that has no errors and has an entry point.
@@ -43,8 +48,10 @@ func Program(prog *typed.Program) *ir.Program {
 		sites:       sites{map[site]string{}, map[*source.File][]site{}},
 		origins:     map[ir.Node]source.Span{},
 		helperNames: map[helperKey]ir.Expr{},
+		goWrappers:  map[*typed.GoFunc]ir.Expr{},
 	}
 	l.resizes = newResizeFacts(l.calls, known)
+	l.findQuiet()
 	l.nameTables()
 
 	declared := make([][]ir.Decl, len(prog.Files))
@@ -67,6 +74,7 @@ func Program(prog *typed.Program) *ir.Program {
 	}
 	add("program.go", "", entry)
 	add("tables.go", "", schema)
+	add("gocalls.go", "", l.goCalls)
 	add("values.go", "", append(l.projections(), l.helpers...))
 	return out
 }

@@ -23,7 +23,8 @@ type names struct {
 	methods   ir.Namer
 	methodFor map[string]string
 
-	of map[typed.Decl]string
+	of         map[typed.Decl]string
+	qualifiers map[string]string // of Go packages, by path
 	// bridges lists the methods that exist only to satisfy an interface.
 	bridges map[*typed.Class][]bridge
 }
@@ -36,10 +37,11 @@ type bridge struct {
 
 func newNames(prog *typed.Program) *names {
 	n := &names{
-		methods:   ir.Namer{Members: true},
-		methodFor: map[string]string{},
-		of:        map[typed.Decl]string{},
-		bridges:   map[*typed.Class][]bridge{},
+		methods:    ir.Namer{Members: true},
+		methodFor:  map[string]string{},
+		of:         map[typed.Decl]string{},
+		bridges:    map[*typed.Class][]bridge{},
+		qualifiers: map[string]string{"cmp": "cmp", "math": "math", "slices": "slices"},
 	}
 	n.globals.Reserve("main", "init", schemaVar.Name)
 	n.globals.Reserve(importNames...)
@@ -104,6 +106,17 @@ func (n *names) global(d typed.Decl, wish string) {
 		wish = camel(path.Base(file.Module)) + exported(wish)
 	}
 	n.of[d] = n.globals.Take(wish)
+}
+
+// qualifier returns what the Go package at importPath, which calls itself name, is imported as.
+func (n *names) qualifier(importPath, name string) string {
+	if n.qualifiers[importPath] == "" {
+		if name = camel(name); !n.globals.Free(name) || name == "err" { // which jennifer would rename
+			name = "go" + name
+		}
+		n.qualifiers[importPath] = n.globals.Take(name)
+	}
+	return n.qualifiers[importPath]
 }
 
 func (n *names) method(name string) string {
@@ -225,6 +238,8 @@ func typeKey(t typed.Type) string {
 		return "actor"
 	case typed.Basic:
 		return t.String()
+	case *typed.Opaque:
+		return fmt.Sprintf("%p", t.Go)
 	}
 	return fmt.Sprintf("%p", t)
 }

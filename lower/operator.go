@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
@@ -26,10 +28,14 @@ func (f *function) binary(e *typed.Binary) ir.Expr {
 		return call(query(whereOrderings[e.Op]), x, y)
 	case e.Op.IsOrdering():
 		return binary(x, e.Op.String(), y)
-	case facts.NeedsCheck(e):
-		return call(rt(checkedOps[e.Op]), x, y, f.siteOf(e))
+	case !facts.NeedsCheck(e):
+		return arithmetic(e.Op, x, y, e.Type())
+	case e.Op == typed.Div || e.Op == typed.Rem:
+		f.foresee("DivisionTrap", args, 2, f.siteOf(e))
+	default:
+		f.foresee("ShiftTrap", args, 2, f.siteOf(e))
 	}
-	return arithmetic(e.Op, x, y, e.Type())
+	return call(rt(checkedOps[e.Op]), args[0], args[1], f.siteOf(e))
 }
 
 func arithmetic(op typed.Op, x, y ir.Expr, t typed.Type) ir.Expr {
@@ -55,7 +61,7 @@ func (f *function) shortCircuit(e *typed.Binary) ir.Expr {
 	left := f.expr(e.X)
 	right := f.operand(e.Y)
 	op := map[typed.Op]string{typed.And: "&&", typed.Or: "||"}[e.Op]
-	if len(right.setup) == 0 {
+	if len(right.setup) == 0 && !looksMistaken(left, op, right.value) {
 		return binary(left, op, right.value)
 	}
 	holds := f.temp("holds", left)
@@ -70,10 +76,51 @@ func (f *function) shortCircuit(e *typed.Binary) ir.Expr {
 	return holds
 }
 
+// looksMistaken reports whether go vet would take `left op right` for a slip: it
+// repeats a term, or asks one thing to equal two constants. Programs may do that.
+func looksMistaken(left ir.Expr, op string, right ir.Expr) bool {
+	clash := map[string]string{"&&": "==", "||": "!="}[op]
+	subject := func(term ir.Expr) ir.Expr {
+		test, ok := term.(*ir.Binary)
+		switch {
+		case ok && test.Op == clash && isConstant(test.Y):
+			return test.X
+		case ok && test.Op == clash && isConstant(test.X):
+			return test.Y
+		}
+		return term
+	}
+	for _, b := range terms(right, op) {
+		if slices.ContainsFunc(terms(left, op), func(a ir.Expr) bool { return ir.Same(subject(a), subject(b)) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// terms lists the operands of a chain of op.
+func terms(x ir.Expr, op string) []ir.Expr {
+	if link, ok := x.(*ir.Binary); ok && link.Op == op {
+		return append(terms(link.X, op), terms(link.Y, op)...)
+	}
+	return []ir.Expr{x}
+}
+
+// isConstant reports whether Go can tell the value of x, or might.
+func isConstant(x ir.Expr) bool {
+	return !ir.Contains(x, func(n ir.Node) bool {
+		_, isVar := n.(*ir.Var)
+		return isVar
+	})
+}
+
 // equal compares two values of type t as == does.
 func (l *lowerer) equal(x, y ir.Expr, t typed.Type) ir.Expr {
 	if u, ok := typed.Plain(t).(*typed.Union); ok && !u.Bare {
 		return call(l.unionEquality(u), x, y)
+	}
+	if isGoInterface(t) {
+		return call(gocall("Equal"), x, y)
 	}
 	if hasNil(t) {
 		x, y = explicit(x), explicit(y)
@@ -90,12 +137,12 @@ func (l *lowerer) unionEquality(u *typed.Union) ir.Expr {
 					return
 				}
 				other := f.temp("other", call(rt("As", alt.goType), b))
-				terms := []ir.Expr{binary(other, "!=", ir.Nil)}
+				tests := []ir.Expr{binary(other, "!=", ir.Nil)}
 				for _, part := range alt.variant.Fields {
 					name := l.names.of[part]
-					terms = append(terms, l.equal(field(one, name), field(other, name), part.Type))
+					tests = append(tests, l.equal(field(one, name), field(other, name), part.Type))
 				}
-				f.emit(returns(chain("&&", terms)))
+				f.emit(returns(chain("&&", tests)))
 			})
 			f.emit(returns(binary(a, "==", b)))
 		}, a, b)

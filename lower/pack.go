@@ -63,6 +63,8 @@ func (f *function) packParts(p, x ir.Expr, t typed.Type) {
 		})
 	case *typed.Class:
 		fields(x, t.Fields)
+	case *typed.Opaque:
+		f.confined(x, t, field(p, "At"))
 	default:
 		if !hasNil(t) {
 			write("Case", f.asInt(x, t))
@@ -142,6 +144,8 @@ func (f *function) unpackParts(u ir.Expr, t typed.Type) {
 		container("Push", t.Elem)
 	case *typed.Map:
 		container("Set", t.Key, t.Value)
+	case *typed.Opaque:
+		f.emit(returns(ir.Nil))
 	case *typed.Class:
 		f.emit(returns(addressOf(f.filled(f.structType(t), t.Fields, fields(t.Fields)))))
 	default:

@@ -139,7 +139,7 @@ func (f *function) filtered(p *plan.Plan) stage {
 func (f *function) filter(cond ir.Expr, body func()) {
 	then := f.capture(body)
 	if len(then) == 1 {
-		if inner, ok := then[0].(*ir.If); ok && inner.Init == nil && inner.Else == nil {
+		if inner, ok := then[0].(*ir.If); ok && inner.Init == nil && inner.Else == nil && !looksMistaken(cond, "&&", inner.Cond) {
 			cond, then = binary(cond, "&&", inner.Cond), inner.Then
 		}
 	}
@@ -197,8 +197,7 @@ func (f *function) limited(p *plan.Plan, rows stage) stage {
 	}
 }
 
-// breakable aims stop at the outermost loop that holds it, making one up if the
-// rows come from no loop.
+// breakable aims stop at the outermost loop that holds it, if the rows come from a loop.
 func breakable(stop *ir.Branch, list []ir.Stmt) []ir.Stmt {
 	if len(list) > 0 {
 		if loop, ok := list[len(list)-1].(*ir.Loop); ok {
@@ -206,6 +205,5 @@ func breakable(stop *ir.Branch, list []ir.Stmt) []ir.Stmt {
 			return list
 		}
 	}
-	stop.Loop = &ir.Loop{Range: integer(1), Body: list}
-	return []ir.Stmt{stop.Loop}
+	return stoppable(list, stop)
 }

@@ -143,9 +143,13 @@ func (f *function) stmt(s typed.Stmt) {
 		cond := f.expr(s.Cond)
 		f.emit(&ir.If{Cond: cond, Then: f.body(s.Then, discard), Else: f.body(s.Else, discard)})
 	case *typed.While:
+		f.expectPushes(s)
 		f.withSlices(s, func() { f.while(s) })
 	case *typed.For:
-		f.withSlices(s, func() { f.forEach(s) })
+		if !f.fill(s) {
+			f.expectPushes(s)
+			f.withSlices(s, func() { f.forEach(s) })
+		}
 	case *typed.Transaction:
 		body := &ir.Closure{Body: f.body(s.Body, discard)}
 		f.emit(do(call(txn("Run"), f.task, body, f.siteOf(s), f.siteOf(s.Body))))
@@ -185,7 +189,7 @@ func (f *function) assign(s *typed.Assign) {
 		if _, isMap := target.X.Type().(*typed.Map); isMap {
 			f.setEntry(args[0], args[1], args[2])
 		} else {
-			f.setElement(target.X, args[0], args[1], args[2], f.siteOf(target))
+			f.setElement(target.X, args, f.siteOf(target))
 		}
 	}
 }

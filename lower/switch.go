@@ -22,7 +22,7 @@ func (f *function) switchOnValue(e *typed.Switch, to sink) {
 
 	s := &ir.Switch{}
 	for i, c := range e.Cases {
-		s.Cases = append(s.Cases, ir.Case{Labels: disjuncts(tests[i].value), Body: f.body(c.Body, to)})
+		s.Cases = append(s.Cases, ir.Case{Labels: terms(tests[i].value, "||"), Body: f.body(c.Body, to)})
 	}
 	compareWithTag(s, subject)
 	f.emit(withDefault(s, f.body(e.Default, to)))
@@ -34,13 +34,6 @@ func anyOf(tests []typed.Expr) typed.Expr {
 		either = &typed.Binary{Info: typed.Info{Place: *test.Where(), T: typed.Bool}, Op: typed.Or, X: either, Y: test}
 	}
 	return either
-}
-
-func disjuncts(x ir.Expr) []ir.Expr {
-	if or, ok := x.(*ir.Binary); ok && or.Op == "||" {
-		return append(disjuncts(or.X), or.Y)
-	}
-	return []ir.Expr{x}
 }
 
 // compareWithTag rewrites `switch { case x == 1 }` as `switch x { case 1 }`, if all

@@ -33,6 +33,8 @@ func (l *lowerer) goType(t typed.Type) ir.Type {
 		return l.named(t.Class)
 	case *typed.Class:
 		return pointer(l.structType(t))
+	case *typed.Opaque:
+		return l.spell(t.Held())
 	}
 	return l.named(t.(typed.Decl))
 }
@@ -97,6 +99,14 @@ func (l *lowerer) zero(t typed.Type) ir.Expr {
 		return implicit(l.goType(t), ir.Nil)
 	}
 	return composite(l.goType(t))
+}
+
+// goZero is a t that costs nothing, for a result that nobody will look at.
+func (l *lowerer) goZero(t typed.Type) ir.Expr {
+	if hasNil(t) {
+		return ir.Nil
+	}
+	return l.zero(t)
 }
 
 func (l *lowerer) bareVariant(v *typed.Variant) ir.Expr {

@@ -2,6 +2,12 @@ package rt
 
 import "math"
 
+const (
+	zeroDivisor       = "division by zero"
+	quotientOverflows = "INT64_MIN / -1 overflows"
+	badShiftCount     = "shift count out of range 0..63"
+)
+
 // Div is a / b.
 func Div(a, b int64, at Site) int64 {
 	checkDivision(a, b, at)
@@ -16,10 +22,10 @@ func Rem(a, b int64, at Site) int64 {
 
 func checkDivision(a, b int64, at Site) {
 	if b == 0 {
-		panic(&Trap{Div0, "division by zero", at})
+		panic(&Trap{Div0, zeroDivisor, at})
 	}
 	if b == -1 && a == math.MinInt64 {
-		panic(&Trap{Div0, "INT64_MIN / -1 overflows", at})
+		panic(&Trap{Div0, quotientOverflows, at})
 	}
 }
 
@@ -31,7 +37,7 @@ func Shr(a, n int64, at Site) int64 { return a >> shiftCount(n, at) }
 
 func shiftCount(n int64, at Site) uint64 {
 	if uint64(n) > 63 {
-		panic(&Trap{Shift, "shift count out of range 0..63", at})
+		panic(&Trap{Shift, badShiftCount, at})
 	}
 	return uint64(n)
 }

@@ -43,11 +43,31 @@ func AppendFloat(dst []byte, x float64) []byte {
 	case x != 0 && (size < 1e-6 || size >= 1e21):
 		return strconv.AppendFloat(dst, x, 'e', -1, 64)
 	case x != math.Trunc(x):
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+		return appendFraction(dst, x)
 	case x != 0 && size < 1<<63:
 		return append(strconv.AppendInt(dst, int64(x), 10), ".0"...)
 	}
 	return strconv.AppendFloat(dst, x, 'f', 1, 64)
+}
+
+// appendFraction appends a number that is not whole. Prices and measurements have
+// few decimals, and a decimal of up to 15 digits that reads back as x is the
+// shortest that does, so those need no search.
+func appendFraction(dst []byte, x float64) []byte {
+	const scale = 10000
+	size := math.Abs(x)
+	scaled := int64(min(size, 1e10)*scale + 0.5)
+	if float64(scaled)/scale != size {
+		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+	}
+	if x < 0 {
+		dst = append(dst, '-')
+	}
+	dst = append(strconv.AppendInt(dst, scaled/scale, 10), '.')
+	for rest := scaled % scale; rest > 0; rest = rest * 10 % scale {
+		dst = append(dst, '0'+byte(rest*10/scale))
+	}
+	return dst
 }
 
 // FloatFixed is float_fixed.

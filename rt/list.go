@@ -1,6 +1,9 @@
 package rt
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // A List is a `multi T`.
 type List[T any] struct{ Items []T }
@@ -51,6 +54,28 @@ func Set[T any](items []T, i int64, v T, at Site) {
 
 // Push appends v.
 func (l *List[T]) Push(v T) { l.Items = append(l.Items, v) }
+
+// Expect makes room for a loop that is about to push n elements. The loop may be
+// cut short, so a huge n is not taken at its word.
+func (l *List[T]) Expect(n int64) {
+	const most = 1 << 22
+	l.Items = slices.Grow(l.Items, int(min(max(n, 0), most)))
+}
+
+// Fill pushes v once for each number from from up to but excluding to.
+func (l *List[T]) Fill(v T, from, to int64, at Site) {
+	if to <= from {
+		return
+	}
+	CheckAllocation(uint64(to-from), uint64(unsafe.Sizeof(v)), at)
+	start := len(l.Items)
+	l.Items = append(l.Items, make([]T, to-from)...)
+	added := l.Items[start:]
+	added[0] = v
+	for done := 1; done < len(added); done *= 2 {
+		copy(added[done:], added[:done])
+	}
+}
 
 // Pop removes and returns the last element.
 func (l *List[T]) Pop(at Site) (v T) {

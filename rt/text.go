@@ -17,10 +17,12 @@ func Freeze(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 // View returns the bytes of s without a copy, for code that only reads them.
 func View(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+const badByteIndex = "byte index out of range"
+
 // ByteAt is byte_at.
 func ByteAt(s string, i int64, at Site) int64 {
 	if uint64(i) >= uint64(len(s)) {
-		panic(&Trap{Bounds, "byte index out of range", at})
+		panic(&Trap{Bounds, badByteIndex, at})
 	}
 	return int64(s[i])
 }
@@ -102,12 +104,14 @@ func Replace(s, old, replacement string) string {
 	return strings.ReplaceAll(s, old, replacement)
 }
 
-// Split is split.
-func Split(s, separator string, at Site) *List[string] {
+// Split is split. It inlines, so that a list which does not escape costs only its items.
+func Split(s, separator string, at Site) *List[string] { return &List[string]{split(s, separator, at)} }
+
+func split(s, separator string, at Site) []string {
 	if separator == "" {
 		panic(&Trap{Bounds, "`split` needs a non-empty separator", at})
 	}
-	return NewList(strings.Split(s, separator)...)
+	return strings.Split(s, separator)
 }
 
 // SplitWS is split_ws.
@@ -156,8 +160,18 @@ func ParseInt(s string) Opt[int64] {
 	if s != "" && (s[0] == '+' || s[0] == '-') {
 		end++
 	}
-	for end < len(s) && isDigit(s[end]) {
-		end++
+	first, magnitude := end, int64(0)
+	for ; end < len(s) && isDigit(s[end]); end++ {
+		magnitude = magnitude*10 + int64(s[end]-'0')
+	}
+	const alwaysFit = 18
+	switch {
+	case end == first:
+		return Opt[int64]{}
+	case end-first <= alwaysFit && s[0] == '-':
+		return Some(-magnitude)
+	case end-first <= alwaysFit:
+		return Some(magnitude)
 	}
 	n, err := strconv.ParseInt(s[:end], 10, 64)
 	if err != nil {

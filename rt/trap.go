@@ -71,6 +71,9 @@ func (t *Trap) Record() *Error {
 	return &Error{Code: int64(t.Code), Line: line, Method: function, Msg: t.Msg}
 }
 
+// Brief is [Trap.Record] for a catch arm that does not look at the place.
+func (t *Trap) Brief() *Error { return &Error{Code: int64(t.Code), Msg: t.Msg} }
+
 // Failure returns the trap that fail raises.
 func Failure(msg string, at Site) *Trap { return &Trap{Explicit, msg, at} }
 

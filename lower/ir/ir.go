@@ -120,7 +120,8 @@ type (
 	// Do makes a call for its effects.
 	Do struct {
 		stmt
-		Call *Call
+		Call     *Call
+		Deferred bool
 	}
 
 	// If has an optional Init.
@@ -201,6 +202,7 @@ type (
 	Global struct {
 		expr
 		Package, Name string
+		Qualifier     string // what Package is imported as, if not its last element
 	}
 
 	// Int is an integer constant, written as Spelling if that is set.
@@ -256,8 +258,9 @@ type (
 	// Call calls Func.
 	Call struct {
 		expr
-		Func Expr
-		Args []Expr
+		Func   Expr
+		Args   []Expr
+		Spread bool // the last argument is a slice for a variadic parameter
 	}
 
 	// Convert gives X a type. If Implicit, it is written as X alone, which is

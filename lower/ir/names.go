@@ -1,10 +1,15 @@
 package ir
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
+	"path"
 	"strconv"
 )
+
+// ImportName returns the name that g's package goes by.
+func (g *Global) ImportName() string { return cmp.Or(g.Qualifier, path.Base(g.Package)) }
 
 // A Namer hands out distinct names, none of them a Go keyword or predeclared.
 type Namer struct {

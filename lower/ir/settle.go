@@ -1,9 +1,6 @@
 package ir
 
-import (
-	"path"
-	"slices"
-)
+import "slices"
 
 // Settle makes a finished declaration acceptable to Go. It gives each variable a
 // name that hides nothing in use, deals with those that are never read, and labels
@@ -36,7 +33,7 @@ func (s *settler) survey(n Node) bool {
 		if n.Package == "" {
 			s.names.Reserve(n.Name)
 		} else {
-			s.names.Reserve(path.Base(n.Package))
+			s.names.Reserve(n.ImportName())
 		}
 	case *Assign:
 		for _, target := range n.Targets {
@@ -145,8 +142,8 @@ func (s *settler) node(n Node) {
 			}
 			s.inSwitch = inSwitch
 		})
-	case *Branch:
-		n.Labelled = n.Loop != s.loop || s.inSwitch && !n.Continue
+	case *Branch: // one may stand in several places
+		n.Labelled = n.Labelled || n.Loop != s.loop || s.inSwitch && !n.Continue
 		if n.Labelled && n.Loop.Label == "" {
 			n.Loop.Label = s.labels.Take("loop")
 		}

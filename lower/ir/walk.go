@@ -125,6 +125,49 @@ func Contains(n Node, match func(Node) bool) (found bool) {
 	return found
 }
 
+// Same reports whether two expressions are written alike, constants going by their
+// values. Function literals, and composite ones with items, never are.
+func Same(a, b Expr) bool {
+	switch a := a.(type) {
+	case *Global:
+		b, ok := b.(*Global)
+		return ok && *a == *b
+	case *Int:
+		b, ok := b.(*Int)
+		return ok && a.Value == b.Value
+	case *Float:
+		b, ok := b.(*Float)
+		return ok && a.Value == b.Value
+	case *Text:
+		b, ok := b.(*Text)
+		return ok && a.Value == b.Value
+	case *Unary:
+		b, ok := b.(*Unary)
+		return ok && a.Op == b.Op && Same(a.X, b.X)
+	case *Binary:
+		b, ok := b.(*Binary)
+		return ok && a.Op == b.Op && Same(a.Y, b.Y) && Same(a.X, b.X)
+	case *Select:
+		b, ok := b.(*Select)
+		return ok && a.Name == b.Name && Same(a.X, b.X)
+	case *Index:
+		b, ok := b.(*Index)
+		return ok && Same(a.X, b.X) && slices.EqualFunc(a.Args, b.Args, Same)
+	case *Call:
+		b, ok := b.(*Call)
+		return ok && Same(a.Func, b.Func) && slices.EqualFunc(a.Args, b.Args, Same)
+	case *Convert:
+		b, ok := b.(*Convert)
+		return ok && Same(a.X, b.X) && Same(a.Type, b.Type)
+	case *Composite:
+		b, ok := b.(*Composite)
+		return ok && len(a.Items)+len(b.Items) == 0 && Same(a.Type, b.Type)
+	case *Var:
+		return a == b
+	}
+	return false
+}
+
 // Leaves reports whether control cannot reach the end of list, by Go's rules.
 func Leaves(list []Stmt) bool {
 	if len(list) == 0 {

@@ -173,6 +173,9 @@ func (s *Schema) TypeText(t typed.Type) string {
 var rowID = []*typed.Field{{Named: typed.Named{Name: "id"}, Type: typed.Int}}
 
 func describe(t typed.Type) *Decl {
+	if _, isOpaque := t.(*typed.Opaque); isOpaque {
+		return &Decl{Name: "GoValue", Cases: []Case{{}}} // only a nil one is ever stored, as nothing
+	}
 	decl := &Decl{Name: t.(typed.Decl).Declared().Name, Choice: true}
 	switch t := t.(type) {
 	case *typed.Class:
