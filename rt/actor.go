@@ -82,6 +82,11 @@ func Call[R, M any](t *Task, to *Actor, msg M, at Site) R { return unbox[R](to.c
 // depth of calls.
 const maxGuests = 4
 
+// loansPerYield is how often a task lends its goroutine before it yields. Lending
+// never blocks, so one that polls with call would otherwise keep the processor,
+// for a whole time slice, from the actors that it is waiting for.
+const loansPerYield = 256
+
 func (a *Actor) call(t *Task, msg any, at Site) any {
 	t.RefuseInTransaction(at)
 	if a.task != nil && a.task == t.owner {
@@ -95,6 +100,9 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 			a.handle(&l, &r, t.guests+1)
 			if next, batch := a.next(); next != nil {
 				go a.work(next, batch)
+			}
+			if t.loans++; t.loans%loansPerYield == 0 {
+				runtime.Gosched()
 			}
 		})
 	} else {

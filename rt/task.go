@@ -18,7 +18,8 @@ type Task struct {
 
 	owner  *Task // see Owner
 	spared bool
-	guests int // how many receives lie below this task on its goroutine's stack
+	guests int  // how many receives lie below this task on its goroutine's stack
+	loans  uint // how many receives it has run on its goroutine
 }
 
 // A Store holds a program's tables.
