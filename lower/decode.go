@@ -58,9 +58,7 @@ func (r jsonReader) parts(t typed.Type) {
 	case *typed.List:
 		r.list(t)
 	case *typed.Map:
-		if _, keyIsRow := t.Key.(*typed.Row); t.Key == typed.Text || t.Key == typed.Int || keyIsRow {
-			r.entries(t)
-		}
+		r.entries(t)
 	case *typed.Class:
 		r.object(t)
 	case *typed.Row:
@@ -142,13 +140,36 @@ func (r jsonReader) entries(t *typed.Map) {
 	r.eachKey(func(key ir.Expr) {
 		value, bad := r.item(t.Value)
 		if t.Key != typed.Text {
-			number, isNumber := variable("number", nil), variable("isNumber", nil)
-			r.emit(define(call(json("IntKey"), key), number, isNumber))
-			key, bad = r.fromInt(number, t.Key), binary(bad, "||", not(isNumber))
+			var keyFits ir.Expr
+			key, keyFits = r.key(key, t.Key)
+			bad = binary(bad, "||", not(keyFits))
 		}
 		r.emit(assign(spoiled, binary(spoiled, "||", bad)), do(method(m, "Set", key, value)))
 	})
 	r.emit(when(spoiled, returns(ir.Nil, misfit)), returns(m, fits))
+}
+
+// key reads a map's key back from the text that encoding makes of a t.
+func (r jsonReader) key(quoted ir.Expr, t typed.Type) (key, ok ir.Expr) {
+	parsed, keyFits := variable("parsed", nil), variable("keyFits", nil)
+	switch t := t.(type) {
+	case typed.Basic:
+		if t == typed.JSON {
+			return quoted, goTrue
+		}
+		r.emit(define(call(json(primitives[t]+"Key"), quoted), parsed, keyFits))
+		return parsed, keyFits
+	case *typed.Row:
+		r.emit(define(call(json("IntKey"), quoted), parsed, keyFits))
+		return r.fromInt(parsed, t), keyFits
+	case *typed.Union:
+		if t.Bare {
+			r.emit(define(call(json("PositionKey"), quoted, integer(int64(len(t.Variants)))), parsed, keyFits))
+			return r.fromInt(parsed, t), keyFits
+		}
+	}
+	r.emit(assign(ir.Blank, quoted))
+	return r.goZero(t), goFalse
 }
 
 func (r jsonReader) object(class *typed.Class) {

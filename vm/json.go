@@ -231,10 +231,6 @@ func (d decoder) list(t *typed.List) (value, json.Fit) {
 }
 
 func (d decoder) entries(t *typed.Map) (value, json.Fit) {
-	_, isHandle := t.Key.(*typed.Row)
-	if t.Key != typed.Text && t.Key != typed.Int && !isHandle {
-		return value{}, d.Reject()
-	}
 	fit := d.Object()
 	if fit != json.Fits {
 		return value{}, fit
@@ -242,16 +238,38 @@ func (d decoder) entries(t *typed.Map) (value, json.Fit) {
 	kind := mapKindOf(t)
 	m := kind.new()
 	for name, more := d.NextKey(); more; name, more = d.NextKey() {
-		key := ofText(name)
-		if t.Key != typed.Text {
-			n, ok := json.IntKey(name)
-			if key = ofInt(n); !ok {
-				fit = json.Misfit
-			}
+		key, ok := decodeKey(name, t.Key)
+		if !ok {
+			fit = json.Misfit
 		}
 		kind.set(m, key, d.item(t.Value, &fit))
 	}
 	return m, fit
+}
+
+// decodeKey reads a map's key back from the text that encoding makes of a t.
+func decodeKey(name string, t typed.Type) (value, bool) {
+	_, isHandle := t.(*typed.Row)
+	switch union, isUnion := t.(*typed.Union); {
+	case t == typed.Text, t == typed.JSON:
+		return ofText(name), true
+	case t == typed.Int, isHandle:
+		n, ok := json.IntKey(name)
+		return ofInt(n), ok
+	case t == typed.Bool:
+		b, ok := json.BoolKey(name)
+		return ofBool(b), ok
+	case t == typed.Float:
+		x, ok := json.FloatKey(name)
+		return ofFloat(x), ok
+	case t == typed.Bytes:
+		b, ok := json.BytesKey(name)
+		return ofText(b), ok
+	case isUnion && union.Bare:
+		position, ok := json.PositionKey(name, int64(len(union.Variants)))
+		return ofInt(position), ok
+	}
+	return value{}, false
 }
 
 func (d decoder) object(class *typed.Class) (value, json.Fit) {

@@ -207,6 +207,28 @@ func IntKey(key string) (int64, bool) {
 	return 0, false
 }
 
+// PositionKey reads a key that is the position of one of count variants.
+func PositionKey(key string, count int64) (int64, bool) {
+	n, ok := IntKey(key)
+	return n, ok && 0 <= n && n < count
+}
+
+// BoolKey reads a key that is true or false.
+func BoolKey(key string) (value, ok bool) { return key == "true", key == "true" || key == "false" }
+
+// FloatKey reads a key that is any number.
+func FloatKey(key string) (float64, bool) {
+	d := Decoder{text: key}
+	x, fit := d.Float()
+	return x, fit == Fits && d.atEnd()
+}
+
+// BytesKey reads a key in base 64.
+func BytesKey(key string) (string, bool) {
+	b := rt.Base64Decode(key)
+	return b.Val, b.OK
+}
+
 // leadingInteger reads the JSON integer that s begins with, if it fits an Int.
 func leadingInteger(s string) (n int64, size int, ok bool) {
 	sign := int64(1)
