@@ -197,6 +197,8 @@ func TestManifestFaults(t *testing.T) {
 		"":                                   "app/wo.toml:1: `name` is required",
 		"\nname = ":                          "app/wo.toml:2: ",
 		"\nname = 5":                         "app/wo.toml:2: `name` must be a string",
+		"name =\u00a0'app'":                  `app/wo.toml:1: unexpected '\u00a0' (U+00A0)`,
+		named + "version = “1”":              "app/wo.toml:2: unexpected '“' (U+201C)",
 		"name = 'a/b'":                       "app/wo.toml:1: `name` names the executable",
 		named + "Kind = 'program'":           "app/wo.toml:2: `Kind` is not a known key or section; did you mean `kind`?",
 		named + "\n[extra]":                  "app/wo.toml:3: `extra` is not a known key",

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -35,11 +36,17 @@ func parseTOML(file *source.File) (section, error) {
 	if err == nil {
 		return top, nil
 	}
-	line := 1
+	fault := &Error{Path: file.Path, Line: 1, Message: strings.TrimPrefix(err.Error(), "toml: ")}
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = located.Position()
+		var column int
+		fault.Line, column = located.Position()
+		// The library names only the first byte of a no-break space or a curly quote.
+		text := file.LineText(fault.Line)
+		if stray, size := utf8.DecodeRuneInString(text[min(column-1, len(text)):]); size > 1 {
+			fault.Message = fmt.Sprintf("unexpected %q (%[1]U); outside strings and comments, use only ASCII letters, quotes and spaces", stray)
+		}
 	}
-	return top, &Error{Path: file.Path, Line: line, Message: strings.TrimPrefix(err.Error(), "toml: ")}
+	return top, fault
 }
 
 func (s section) pathTo(key string) []string { return append(slices.Clip(s.path), key) }
