@@ -54,13 +54,16 @@ func (c *compiler) guards(guards []typed.Guard, operand func(int) reg, n typed.N
 		return operand(s.Operand)
 	}
 	for _, guard := range guards {
-		apart := c.newLabel()
-		c.jumpIf(opIfDiffer, side(guard.A), side(guard.B), apart)
-		c.jumpIf(opIfNil, side(guard.A), 0, apart)
-		c.native(link, "borrow conflict", func(_ *rt.Task, _ []value, at rt.Site) value {
-			panic(rt.BorrowConflict(guard.Exclusive, at))
-		}, link, 0, n)
-		c.place(apart)
+		pair := c.reserve(2)
+		c.move(pair, side(guard.A))
+		c.move(pair+1, side(guard.B))
+		c.native(pair, "check distinct", func(_ *rt.Task, a []value, at rt.Site) value {
+			if a[0].isSameObject(a[1]) {
+				panic(rt.BorrowConflict(guard.Exclusive, at))
+			}
+			return value{}
+		}, pair, 2, n)
+		c.top = pair
 	}
 }
 

@@ -112,9 +112,8 @@ func canBeSame(a, b typed.Type) bool { return typed.Identical(typed.Plain(a), ty
 // An operand is a receiver or argument that is a place of owned type.
 type operand struct {
 	place
-	index  int
-	passed typed.Type // after conversion
-	mode   typed.Mode
+	index int
+	mode  typed.Mode
 }
 
 func (o operand) moves() bool { return o.mode == typed.Take && o.isWholeOwner() }
@@ -127,7 +126,7 @@ func (w *walker) operands(args []typed.Expr, params []*typed.Var, skip int) (own
 	for i, arg := range args {
 		w.walk(arg)
 		if p := w.ownedPlace(arg); p.root != nil {
-			o := operand{place: p, index: i, passed: arg.Type()}
+			o := operand{place: p, index: i}
 			if i >= skip && params[i-skip].Mode == typed.Take {
 				o.mode = typed.Take
 			}
@@ -158,7 +157,7 @@ func (w *walker) call(operands []operand) (guards []typed.Guard) {
 	}
 	for i, later := range operands {
 		for _, earlier := range operands[:i] {
-			if w.checkPair(earlier, later) && canBeSame(earlier.passed, later.passed) {
+			if w.checkPair(earlier, later) && canBeSame(earlier.expr.Type(), later.expr.Type()) {
 				guards = append(guards, typed.Guard{
 					A: typed.GuardSide{Operand: earlier.index}, B: typed.GuardSide{Operand: later.index},
 					Exclusive: later.isExclusive(),
@@ -166,7 +165,7 @@ func (w *walker) call(operands []operand) (guards []typed.Guard) {
 			}
 		}
 		if later.mode == typed.Mut {
-			guards = append(guards, w.write(later.place, later.passed, later.index)...)
+			guards = append(guards, w.write(later.place, later.expr.Type(), later.index)...)
 		}
 	}
 	for _, o := range operands {

@@ -102,7 +102,7 @@ type (
 		X, Y Expr
 	}
 
-	// IsNil compares the optional X with nil.
+	// IsNil compares X, which is optional or opaque, with nil.
 	IsNil struct {
 		Info
 		X       Expr
@@ -265,7 +265,8 @@ type (
 
 // A Guard is an identity test that the ownership pass asks for. It runs after
 // the operands and before the call or store, and traps BORROW if A and B are the
-// same object and not nil. Their types are identical but for a question mark.
+// same object, which nil and a variant without fields are not. They are of one
+// type, except that either may be optional or behind an interface.
 type Guard struct {
 	A, B      GuardSide
 	Exclusive bool // the later side is written or moved, which chooses the message
