@@ -74,7 +74,11 @@ func (p exprPrinter) operand(e ir.Expr, tightness int) *jen.Statement {
 	case *ir.Index:
 		return p.operand(e.X, primary).Types(p.exprs(e.Args)...)
 	case *ir.Call:
-		return p.operand(e.Func, primary).Call(p.exprs(e.Args)...)
+		args := p.exprs(e.Args)
+		if last := len(args) - 1; e.Spread {
+			args[last] = jen.Add(args[last]).Op("...")
+		}
+		return p.operand(e.Func, primary).Call(args...)
 	case *ir.Convert:
 		return p.operand(e.Type, primary).Call(p.expr(e.X))
 	case *ir.Composite:
@@ -117,7 +121,9 @@ func precedence(e ir.Expr) int {
 	case *ir.Binary:
 		return precedences[e.Op]
 	case *ir.Unary:
-		return prefix
+		if e.Op != "[]" {
+			return prefix
+		}
 	}
 	return primary
 }

@@ -73,7 +73,11 @@ func (p *printer) global(g *ir.Global) *jen.Statement {
 		return jen.Id(g.Name)
 	}
 	// Lowering has kept this name free. Left to guess, jennifer would add an alias.
-	p.file.ImportName(g.Package, path.Base(g.Package))
+	if name := g.ImportName(); name == path.Base(g.Package) {
+		p.file.ImportName(g.Package, name)
+	} else {
+		p.file.ImportAlias(g.Package, name)
+	}
 	return jen.Qual(g.Package, g.Name)
 }
 

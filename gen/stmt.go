@@ -46,6 +46,9 @@ func (p *printer) stmt(s ir.Stmt, expr func(ir.Expr) *jen.Statement) *jen.Statem
 		}
 		return code
 	case *ir.Do:
+		if s.Deferred {
+			return jen.Defer().Add(p.expr(s.Call))
+		}
 		return expr(s.Call)
 	case *ir.Return:
 		return jen.Return(p.exprs(s.Values)...)

@@ -7,7 +7,7 @@ import (
 )
 
 func (f *function) spawn(e *typed.Spawn) ir.Expr {
-	state := f.temp("state", f.crossing(e.State, f.expr(e.State)))
+	state := f.temp("state", f.crossing(e.State, f.expr(e.State), e))
 	msg, reply := variable("msg", f.goType(e.Receive.Params[0].Type)), e.Receive.Result
 	if reply == typed.Void {
 		return call(rt("SpawnSilent"), f.task, f.entered(nil, func(g *function) {
@@ -15,7 +15,8 @@ func (f *function) spawn(e *typed.Spawn) ir.Expr {
 		}, msg))
 	}
 	return call(rt("Spawn"), f.task, f.entered(f.goType(reply), func(g *function) {
-		g.emit(returns(g.copyAcross(g.invoke(e.Receive, []ir.Expr{state, msg}), reply)))
+		g.source = e.Receive
+		g.emit(returns(g.copyAcross(g.invoke(e.Receive, []ir.Expr{state, msg}), reply, e.Receive.Span)))
 	}, msg))
 }
 
@@ -31,7 +32,7 @@ func (f *function) message(e *typed.BuiltinCall) ir.Expr {
 		list = append(list, f.objectOperand(arg, e))
 	}
 	args := f.sequence(append(list, f.operand(e.Args[last]))...)
-	args[last] = explicit(f.crossing(e.Args[last], args[last]))
+	args[last] = explicit(f.crossing(e.Args[last], args[last], e))
 
 	fn := rt(messageFuncs[e.Func.Op])
 	if e.Func.Op == builtin.Call {
@@ -41,11 +42,11 @@ func (f *function) message(e *typed.BuiltinCall) ir.Expr {
 }
 
 // crossing copies value, which e gave, unless the sender cannot have kept any of it.
-func (l *lowerer) crossing(e typed.Expr, value ir.Expr) ir.Expr {
+func (f *function) crossing(e typed.Expr, value ir.Expr, user typed.Node) ir.Expr {
 	if isUnshared(e) {
 		return value
 	}
-	return l.copyAcross(value, e.Type())
+	return f.copyAcross(value, e.Type(), user.Where().At)
 }
 
 func isUnshared(e typed.Expr) bool {

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"wo/frontend/source"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -23,9 +24,15 @@ var (
 func (c copying) reaches(t typed.Type) bool { return c.follows(typed.KindOf(t)) }
 
 // copyAcross copies x for another actor.
-func (l *lowerer) copyAcross(x ir.Expr, t typed.Type) ir.Expr {
+func (f *function) copyAcross(x ir.Expr, t typed.Type, at source.Span) ir.Expr {
 	// One object can be met twice only in a value that has objects in it.
-	return l.copyWith(sending, x, t, slices.ContainsFunc(typed.Parts(typed.Plain(t)), sending.reaches))
+	remember := slices.ContainsFunc(typed.Parts(typed.Plain(t)), sending.reaches)
+	if !f.prog.UsesGo || typed.OpaqueWithin(t) == nil {
+		return f.copyWith(sending, x, t, remember)
+	}
+	v := variable("v", f.goType(t))
+	duplicate := f.closure(v.Type, func() { f.emit(returns(f.copyWith(sending, v, t, remember))) }, v)
+	return infer(gocall("Across"), x, duplicate, f.site(at))
 }
 
 // clone copies x as slice does an element.

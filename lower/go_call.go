@@ -237,12 +237,3 @@ func (f *function) guardForeign(fn *typed.GoFunc, foreign *ir.Call, to sink) {
 func (f *function) confined(x ir.Expr, t *typed.Opaque, at ir.Expr) {
 	f.emit(when(binary(x, "!=", ir.Nil), raise(call(gocall("Confined"), text(t.String()), at))))
 }
-
-// locateCopy blames user for a Go value that turns up in copied, a copy for
-// another actor of a value of type t.
-func (f *function) locateCopy(copied ir.Expr, t typed.Type, user typed.Node) ir.Expr {
-	if !f.prog.UsesGo || typed.OpaqueWithin(t) == nil {
-		return copied
-	}
-	return call(gocall("Across"), f.closure(f.goType(t), func() { f.emit(returns(copied)) }), f.siteOf(user))
-}

@@ -156,6 +156,9 @@ func (b *body) qualifiedCall(e *syntax.Call, owner, name syntax.Ident) typed.Exp
 	if len(b.variants[owner.Name]) > 0 {
 		return nil
 	}
+	if pkg := b.file.goPackage(owner.Name); pkg != nil {
+		return b.goPackageCall(e, pkg, name)
+	}
 	if imports := b.qualifiedBy(owner.Name); len(imports) > 0 {
 		return b.moduleCall(e, name, imports)
 	}
@@ -248,6 +251,8 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector) typed.Expr {
 			name.Name, t, extensions[0].File.Module)
 	case len(extensions) > 0:
 		return b.funcCall(e, name, b.onlyFunc(name, extensions), passed, receiver)
+	case isOpaque(t):
+		return b.goMethodCall(e, receiver, name)
 	case method != nil && method.Self != nil:
 		return b.funcCall(e, name, method, passed, receiver)
 	case method != nil:

@@ -43,6 +43,8 @@ type checker struct {
 	receivers   map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback    *typed.Interface         // nil until a builtin asks for it
 
+	goFuncs map[goCallee]*typed.GoFunc
+
 	scope map[string]*variable // empty between functions, and reused by each
 }
 
@@ -61,17 +63,24 @@ func Program(proj *project.Project, diags *diag.List) *typed.Program {
 		names:           newNames(),
 		implementations: newImplementations(),
 		projections:     map[*syntax.Projection]*typed.Class{},
+		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
 	}
 	c.declareLibrary()
 	for _, f := range proj.Files {
 		c.declareFile(proj, f)
 	}
+	for _, f := range c.files {
+		c.checkGoQualifiers(f)
+	}
 	c.resolveDeclarations()
 	c.groupShapes()
 	c.checkTables()
 	c.findReceivers()
 	c.checkBodies()
+	if c.prog.UsesGo {
+		c.confineGoValues()
+	}
 	c.findImplementations()
 	for _, f := range c.files {
 		c.reportUnusedImports(f)

@@ -80,6 +80,9 @@ func (b *body) hasNoType(e syntax.Expr) bool {
 }
 
 func (b *body) ctor(e *syntax.Ctor) typed.Expr {
+	if pkg := b.file.goPackage(e.Qualifier.Name); pkg != nil {
+		return b.goCtor(e, pkg)
+	}
 	class := b.ctorClass(e)
 	if class != nil && class.Table != nil && e.Kind != syntax.Insert {
 		b.diags.Report(diag.TableMisuse, e.Span(), "`%s` is a table, and has no rows outside it; write `insert %[1]s { … }`", class)

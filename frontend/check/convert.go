@@ -59,7 +59,7 @@ func (c *checker) fits(x typed.Expr, to typed.Type) bool {
 // accepts reports whether a destination of type to takes a value of type from.
 func (c *checker) accepts(from, to typed.Type) bool {
 	from, to = typed.Plain(from), typed.Plain(to)
-	if sameOrInvalid(from, to) {
+	if sameOrInvalid(from, to) || satisfiesGo(from, to) {
 		return true
 	}
 	if iface, ok := to.(*typed.Interface); ok {
@@ -98,6 +98,9 @@ func (c *checker) convert(x typed.Expr, to typed.Type, at source.Span) typed.Exp
 	}
 	if iface, ok := typed.Plain(to).(*typed.Interface); ok {
 		c.noteConversion(typed.Plain(from), iface)
+		return conversion(typed.ToInterface, x, to)
+	}
+	if isOpaque(typed.Plain(to)) {
 		return conversion(typed.ToInterface, x, to)
 	}
 	kind, _ := scalarConversion(typed.Plain(from), typed.Plain(to))

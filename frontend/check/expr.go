@@ -243,6 +243,9 @@ func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr
 			return invalid(e.Span())
 		}
 	}
+	if pkg := b.file.goPackage(owner.Name); pkg != nil {
+		return b.goName(e, pkg)
+	}
 	if imports := b.qualifiedBy(owner.Name); len(imports) > 0 || builtin.IsModule(owner.Name) {
 		return b.bad(diag.Meaningless, e.Span(), "only calls are qualified by a module: write `%s.%s(…)` for a function, or `%[2]s` for a constant", owner.Name, name)
 	}
@@ -266,6 +269,9 @@ func (b *body) field(e *syntax.Selector, x typed.Expr) typed.Expr {
 	name, at := e.Name.Name, e.Name.Span()
 	if row, ok := x.Type().(*typed.Row); x.Type() == typed.Invalid || ok && !b.isTable(row.Class, &e.Name) {
 		return invalid(e.Span(), x)
+	}
+	if opaque, ok := x.Type().(*typed.Opaque); ok {
+		return b.goField(e, x, opaque)
 	}
 	class := classOf(x.Type())
 	field := b.fields[memberName{class, name}]

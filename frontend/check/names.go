@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"go/types"
 	"iter"
 	"maps"
 	"path"
@@ -110,12 +111,12 @@ type imported struct {
 	qualifier string
 	using     bool
 	used      bool
+	goPackage *types.Package // nil unless it is a `use go`
 }
 
 func (c *checker) declareImport(proj *project.Project, from *project.File, f *file, use *syntax.Use) {
 	if len(use.Path) == 0 {
-		c.diags.Report(diag.GoInterop, use.Span(), "the Go package %q cannot be used: this compiler does not import Go packages", use.GoPath)
-		f.broken = append(f.broken, cmp.Or(use.GoName.Name, path.Base(use.GoPath)))
+		c.declareGoImport(proj, from, f, use)
 		return
 	}
 	qualifier := use.Path[len(use.Path)-1].Name

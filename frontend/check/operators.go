@@ -173,7 +173,7 @@ func (b *body) equality(e *syntax.Binary, op typed.Op) typed.Expr {
 }
 
 func nilTest(result typed.Info, op typed.Op, x typed.Expr) typed.Expr {
-	if typed.IsOptional(x.Type()) {
+	if typed.IsOptional(x.Type()) || isOpaque(x.Type()) {
 		return &typed.IsNil{Info: result, X: x, Negated: op == typed.Ne}
 	}
 	return sequence(x, &typed.BoolLit{Info: result, Value: op == typed.Ne})
@@ -233,6 +233,10 @@ func (c *checker) commonType(a, b typed.Type) typed.Type {
 		return b
 	case isInteger(a) && isInteger(b):
 		return typed.Int
+	case satisfiesGo(b, a):
+		return a
+	case satisfiesGo(a, b):
+		return b
 	}
 	if iface, ok := a.(*typed.Interface); ok && c.satisfies(b, iface) {
 		return a

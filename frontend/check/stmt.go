@@ -112,6 +112,9 @@ func (b *body) assign(s *syntax.Assign) typed.Stmt {
 	if target.Type() == typed.Invalid {
 		return dropValue(invalid(s.Span(), target, b.value(s.Value, into(typed.Invalid))))
 	}
+	if field, ok := target.(*typed.GoField); ok {
+		return b.goStore(s, field, source)
+	}
 	d := dest{typ: target.Type(), use: stored, at: s.OpSpan}
 	if _, isElement := target.(*typed.Index); isElement {
 		d.use = anyUse
@@ -133,7 +136,9 @@ func (b *body) target(e syntax.Expr) typed.Expr {
 		x = b.value(e, dest{})
 	}
 	switch x := x.(type) {
-	case *typed.Bad:
+	case *typed.Bad, *typed.GoField:
+	case *typed.GoName:
+		return b.bad(diag.GoInterop, e.Span(), "the names of a Go package can only be read; assign it in Go, in a `./dir` of the project")
 	case *typed.Local:
 		if b.variableOf(x) == nil {
 			return b.bad(diag.TableMisuse, e.Span(), "the key of a group cannot be assigned")

@@ -139,6 +139,9 @@ func (b *body) refuseColumnPart(x typed.Expr) {
 			part = e.X
 		case *typed.Index:
 			part = e.X
+		case *typed.GoField, *typed.GoName:
+			b.diags.Report(diag.GoInterop, x.Where().Span, "this would change only a copy of what Go has; read it into a variable, and change that")
+			return
 		case *typed.ColumnRef:
 			b.diags.Report(diag.TableMisuse, x.Where().Span,
 				"this would change only a copy of the column `%s`; read it into a variable, change that, and assign it back", e.Column.Name)

@@ -31,6 +31,10 @@ func (c *checker) resolvePlain(f *file, t *syntax.Type, site source.Span) typed.
 		if key == typed.Invalid || value == typed.Invalid {
 			return typed.Invalid
 		}
+		if opaque, ok := typed.Plain(key).(*typed.Opaque); ok {
+			c.diags.Report(diag.GoInterop, t.Key.Span(), "the Go type `%s` cannot be the key of a map; use text or a number made from it", opaque)
+			return typed.Invalid
+		}
 		return &typed.Map{Key: key, Value: value}
 	case syntax.BacklinkType:
 		c.diags.Report(diag.TableMisuse, t.Span(), "a `backlink` can only be a field of a table; write `multi %s` here", t.Qualifier.Name)
@@ -66,6 +70,9 @@ func (c *checker) resolveName(f *file, name syntax.Ident, site source.Span) type
 
 func (c *checker) resolveQualified(f *file, t *syntax.Type, site source.Span) typed.Type {
 	module, name := t.Qualifier.Name, t.Name.Name
+	if pkg := f.goPackage(module); pkg != nil && t.Kind == syntax.NamedType {
+		return c.goTypeNamed(pkg, t.Name)
+	}
 	f.usesStandard(module)
 	switch {
 	case module == "json" && name == "Value":
@@ -111,6 +118,11 @@ func withoutZero(t typed.Type) typed.Type {
 
 func isRow(t typed.Type) bool {
 	_, ok := t.(*typed.Row)
+	return ok
+}
+
+func isOpaque(t typed.Type) bool {
+	_, ok := t.(*typed.Opaque)
 	return ok
 }
 
@@ -171,6 +183,8 @@ func typeKey(t typed.Type) string {
 		return fmt.Sprintf("ref %p", t.Class)
 	case *typed.Class:
 		return fmt.Sprintf("%p", t.Canonical())
+	case *typed.Opaque:
+		return fmt.Sprintf("%p", t.Go)
 	}
 	return fmt.Sprintf("%p", t)
 }

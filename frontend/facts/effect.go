@@ -87,6 +87,8 @@ func (f *Facts) direct(n typed.Node) Effect {
 		return ofSources(n)
 	case *typed.Insert, *typed.Delete, *typed.Transaction:
 		return writesRows
+	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
+		return ofGo(n)
 	case *typed.Spawn:
 		return Acts | StartsTasks | NeedsTask
 	}

@@ -122,7 +122,7 @@ func (w *walker) isUntracked(e typed.Expr) bool {
 		return w.isQueryResult(e.X) || w.isUntracked(e.X)
 	case *typed.Try:
 		return e.Body.Value != nil && w.isUntracked(e.Body.Value)
-	case *typed.InterfaceCall, *typed.Bad:
+	case *typed.InterfaceCall, *typed.GoCall, *typed.Bad:
 		return true
 	case *typed.Call:
 		return e.Qualified

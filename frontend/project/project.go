@@ -6,6 +6,7 @@ package project
 import (
 	"cmp"
 	"fmt"
+	"go/types"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,6 +32,8 @@ type Options struct {
 	Framework fs.FS
 	// Overlay gives text to read in place of the files at these absolute paths.
 	Overlay map[string][]byte
+	// LoadGo is called only if some file has a `use go`.
+	LoadGo GoLoader
 }
 
 // A Project is the parsed sources of one program.
@@ -43,6 +46,7 @@ type Project struct {
 
 	own          *tree
 	dependencies map[string]*tree
+	goImporter   types.Importer // nil unless Go packages were loaded
 }
 
 // A File is one parsed source file. In a dependency, its Source.Rel starts with
@@ -84,6 +88,9 @@ func Load(path string, opts Options) (*Project, error) {
 	slices.SortFunc(p.Files, func(a, b *File) int {
 		return cmp.Or(cmp.Compare(a.Dependency, b.Dependency), cmp.Compare(a.Syntax.Source.Rel, b.Syntax.Source.Rel))
 	})
+	if err := p.loadGo(opts.LoadGo); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 

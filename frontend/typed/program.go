@@ -25,6 +25,8 @@ type Program struct {
 
 	// HasManifest is false for a script, whose tables default to memory.
 	HasManifest bool
+	// UsesGo is true if some file imports a Go package, which the VM cannot run.
+	UsesGo bool
 
 	// Funcs holds every function: declared ones in source order, methods
 	// included, then field defaults and interface adapters.

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A Type is a Basic, *Optional, *List, *Map, *Class, *Row, *Union, *Interface
-// or *Actor. String gives it as source would. Compare types with [Identical].
+// A Type is a Basic, *Optional, *List, *Map, *Class, *Row, *Union, *Interface,
+// *Actor or *Opaque. String gives it as source would. Compare types with [Identical].
 type Type interface {
 	String() string
 	isType()
@@ -221,6 +221,9 @@ func Identical(a, b Type) bool {
 	case *Class:
 		b, ok := b.(*Class)
 		return ok && a.Canonical() == b.Canonical()
+	case *Opaque:
+		b, ok := b.(*Opaque)
+		return ok && a.Go == b.Go
 	}
 	return a == b
 }
@@ -265,7 +268,7 @@ func KindOf(t Type) Kind {
 			return SharedKind
 		}
 		return OwnedKind
-	case *Interface:
+	case *Interface, *Opaque:
 		return InterfaceKind
 	}
 	return CopyKind

@@ -128,6 +128,8 @@ func EachChild(n Node, visit func(Node)) {
 		block(n.Body)
 	case *Transaction:
 		block(n.Body)
+	case *GoCall, *GoField, *GoStore, *GoNew:
+		eachGoChild(n, visit)
 	}
 }
 

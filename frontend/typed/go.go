@@ -1,0 +1,159 @@
+package typed
+
+import "go/types"
+
+// An Opaque is a value of a Go type that the language has no type for. It is a
+// reference and may be nil: the Go value itself if that is an interface, and
+// otherwise a pointer to it.
+type Opaque struct {
+	Go types.Type // a *types.Named, or the empty interface
+	// ByValue marks what Go gave as a T rather than a *T, and so expects to find
+	// as a T in an interface. It is no part of the type's identity.
+	ByValue bool
+}
+
+func (*Opaque) isType() {}
+
+func (t *Opaque) String() string { return GoTypeText(t.Go) }
+
+// Held returns the Go type that stands for t while the program runs.
+func (t *Opaque) Held() types.Type {
+	if types.IsInterface(t.Go) {
+		return t.Go
+	}
+	return types.NewPointer(t.Go)
+}
+
+// IsGoContainer reports whether t is defined as a map or a slice. The opaque
+// value for a nil one is nil.
+func IsGoContainer(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Map, *types.Slice:
+		return true
+	}
+	return false
+}
+
+// GoTypeText spells a Go type for a message.
+func GoTypeText(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
+
+// OpaqueWithin returns an opaque type that a value of t can hold, or nil.
+func OpaqueWithin(t Type) (found *Opaque) {
+	EachWithin(t, func(t Type) {
+		if opaque, ok := t.(*Opaque); ok && found == nil {
+			found = opaque
+		}
+	})
+	return found
+}
+
+// A GoMapping says how values pass between a Go type and a type of the language.
+type GoMapping struct {
+	Form      GoForm
+	Go        types.Type
+	Type      Type
+	Key, Elem *GoMapping
+}
+
+// GoForm is the work that a [GoMapping] takes.
+type GoForm uint8
+
+// The forms.
+const (
+	GoSame    GoForm = iota // none: both sides hold the same Go type
+	GoInteger               // a conversion that traps if the value does not fit
+	GoFloat                 // a conversion that may round
+	GoBytes                 // a copy
+	GoSlice                 // a copy, by way of Elem
+	GoMap                   // a copy, by way of Key and Elem
+	GoBoxed                 // Go has the value that an [Opaque] points to
+	GoVia                   // Elem, and then a Go conversion; only towards Go
+)
+
+// A GoFunc is a function or method of a Go package, as programs see it.
+type GoFunc struct {
+	Object   *types.Func
+	Receiver *GoMapping   // nil unless it is a method
+	Context  bool         // a context is supplied ahead of Params
+	Params   []*GoMapping // without Rest
+	Rest     *GoMapping   // of each further argument; nil unless it is variadic
+	Results  []*GoMapping // without the error
+	Fails    bool         // its last result is an error
+
+	// Result is Void, the type of the one result, the optional for a value and a
+	// Bool, or a record with a field for each of Results.
+	Result Type
+}
+
+// A GoArg is a value on its way to Go. Value is nil for Go's nil.
+type GoArg struct {
+	Value Expr
+	As    *GoMapping
+}
+
+// A GoInit gives one field of a Go struct its value.
+type GoInit struct {
+	Field string
+	GoArg
+}
+
+type (
+	// GoCall calls Func. The receiver of a method is the first of Args.
+	GoCall struct {
+		Info
+		Func *GoFunc
+		Args []GoArg
+	}
+
+	// GoName reads a constant or a variable of a Go package.
+	GoName struct {
+		Info
+		Object types.Object
+		From   *GoMapping
+	}
+
+	// GoField reads a field of the opaque X, and traps if that is nil.
+	GoField struct {
+		Info
+		X    Expr
+		Name string
+		From *GoMapping
+	}
+
+	// GoStore assigns a field. Its type is Void.
+	GoStore struct {
+		Info
+		Target *GoField
+		Value  GoArg
+	}
+
+	// GoNew builds a value of its type, which is opaque.
+	GoNew struct {
+		Info
+		Inits []GoInit
+	}
+)
+
+// eachGoChild is [EachChild] for the nodes of this file.
+func eachGoChild(n Node, visit func(Node)) {
+	arg := func(a GoArg) {
+		if a.Value != nil {
+			visit(a.Value)
+		}
+	}
+	switch n := n.(type) {
+	case *GoCall:
+		for _, a := range n.Args {
+			arg(a)
+		}
+	case *GoField:
+		visit(n.X)
+	case *GoStore:
+		visit(n.Target)
+		arg(n.Value)
+	case *GoNew:
+		for _, init := range n.Inits {
+			arg(init.GoArg)
+		}
+	}
+}
