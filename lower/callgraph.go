@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 )
@@ -44,6 +46,10 @@ func newCallGraph(prog *typed.Program, known *facts.Facts) *callGraph {
 
 // spread returns the callees that are seeds or can be reached from one along edges.
 func (g *callGraph) spread(seed func(facts.Callee) bool, edges ...map[facts.Callee][]facts.Callee) map[facts.Callee]bool {
+	return reachable(slices.DeleteFunc(slices.Clone(g.all), func(c facts.Callee) bool { return !seed(c) }), edges...)
+}
+
+func reachable(seeds []facts.Callee, edges ...map[facts.Callee][]facts.Callee) map[facts.Callee]bool {
 	reached := map[facts.Callee]bool{}
 	var reach func(facts.Callee)
 	reach = func(c facts.Callee) {
@@ -57,10 +63,8 @@ func (g *callGraph) spread(seed func(facts.Callee) bool, edges ...map[facts.Call
 			}
 		}
 	}
-	for _, c := range g.all {
-		if seed(c) {
-			reach(c)
-		}
+	for _, c := range seeds {
+		reach(c)
 	}
 	return reached
 }

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
@@ -90,20 +88,18 @@ func looksMistaken(left ir.Expr, op string, right ir.Expr) bool {
 		}
 		return term
 	}
-	for _, b := range terms(right, op) {
-		if slices.ContainsFunc(terms(left, op), func(a ir.Expr) bool { return ir.Same(subject(a), subject(b)) }) {
-			return true
-		}
-	}
-	return false
+	return anyTerm(right, op, func(b ir.Expr) bool {
+		b = subject(b)
+		return anyTerm(left, op, func(a ir.Expr) bool { return ir.Same(subject(a), b) })
+	})
 }
 
-// terms lists the operands of a chain of op.
-func terms(x ir.Expr, op string) []ir.Expr {
+// anyTerm tries match on the operands of a chain of op, in order.
+func anyTerm(x ir.Expr, op string, match func(ir.Expr) bool) bool {
 	if link, ok := x.(*ir.Binary); ok && link.Op == op {
-		return append(terms(link.X, op), terms(link.Y, op)...)
+		return anyTerm(link.X, op, match) || anyTerm(link.Y, op, match)
 	}
-	return []ir.Expr{x}
+	return match(x)
 }
 
 // isConstant reports whether Go can tell the value of x, or might.

@@ -17,29 +17,43 @@ type resizeFacts struct {
 	facts *facts.Facts
 	calls *callGraph
 
-	resized  map[facts.Callee][]typed.Type // by the function itself, leaving out its own new lists
-	resizers []resizers
+	resizers []*resizers
 }
 
-// resizers holds the callees that may resize an existing list of one type.
+// resizers holds the functions that may resize an existing list of one type.
 type resizers struct {
-	list    typed.Type
-	callees map[facts.Callee]bool
+	list     typed.Type
+	direct   []facts.Callee
+	indirect map[facts.Callee]bool // direct and their callers; nil until asked for
 }
 
 func newResizeFacts(calls *callGraph, known *facts.Facts) *resizeFacts {
-	r := &resizeFacts{facts: known, calls: calls, resized: map[facts.Callee][]typed.Type{}}
+	r := &resizeFacts{facts: known, calls: calls}
 	for _, c := range calls.all {
 		if fn, ok := c.(*typed.Func); ok {
 			typed.Inspect(fn.Body, func(n typed.Node) bool {
 				if list := resizedBy(n); list != nil && known.FreshVar(list) == nil {
-					r.resized[fn] = append(r.resized[fn], list.Type())
+					of := r.find(list.Type())
+					if of == nil {
+						of = &resizers{list: list.Type()}
+						r.resizers = append(r.resizers, of)
+					}
+					of.direct = append(of.direct, fn)
 				}
 				return true
 			})
 		}
 	}
 	return r
+}
+
+func (r *resizeFacts) find(list typed.Type) *resizers {
+	for _, of := range r.resizers {
+		if typed.Identical(of.list, list) {
+			return of
+		}
+	}
+	return nil
 }
 
 // resizedBy returns the list whose length n itself changes, if any.
@@ -53,15 +67,14 @@ func resizedBy(n typed.Node) typed.Expr {
 }
 
 func (r *resizeFacts) resizersOf(list typed.Type) map[facts.Callee]bool {
-	identical := func(t typed.Type) bool { return typed.Identical(t, list) }
-	for _, known := range r.resizers {
-		if identical(known.list) {
-			return known.callees
-		}
+	of := r.find(list)
+	if of == nil {
+		return nil
 	}
-	callees := r.calls.spread(func(c facts.Callee) bool { return slices.ContainsFunc(r.resized[c], identical) }, r.calls.callers)
-	r.resizers = append(r.resizers, resizers{list, callees})
-	return callees
+	if of.indirect == nil {
+		of.indirect = reachable(of.direct, r.calls.callers)
+	}
+	return of.indirect
 }
 
 // keepsLength reports whether list, evaluated in fn before code runs, cannot be
@@ -70,13 +83,13 @@ func (r *resizeFacts) keepsLength(fn *typed.Func, list typed.Expr, code typed.No
 	if facts.IsNew(list) {
 		return true
 	}
-	keeps := true
+	keeps, resizing := true, r.resizersOf(list.Type())
 	typed.Inspect(code, func(n typed.Node) bool {
 		if other := resizedBy(n); other != nil && typed.Identical(other.Type(), list.Type()) {
 			keeps = keeps && (r.older(fn, list, other) || r.older(fn, other, list))
 		}
 		for _, callee := range facts.Callees(n) {
-			keeps = keeps && !r.resizersOf(list.Type())[callee]
+			keeps = keeps && !resizing[callee]
 		}
 		// While a request waits, others run on the same objects.
 		keeps = keeps && !(r.facts.Concurrent && r.facts.Own(n).Has(facts.Acts|facts.WritesTables))

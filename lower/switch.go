@@ -22,7 +22,12 @@ func (f *function) switchOnValue(e *typed.Switch, to sink) {
 
 	s := &ir.Switch{}
 	for i, c := range e.Cases {
-		s.Cases = append(s.Cases, ir.Case{Labels: terms(tests[i].value, "||"), Body: f.body(c.Body, to)})
+		arm := ir.Case{Body: f.body(c.Body, to)}
+		anyTerm(tests[i].value, "||", func(label ir.Expr) bool {
+			arm.Labels = append(arm.Labels, label)
+			return false
+		})
+		s.Cases = append(s.Cases, arm)
 	}
 	compareWithTag(s, subject)
 	f.emit(withDefault(s, f.body(e.Default, to)))

@@ -94,4 +94,10 @@ func direction(descending bool) string {
 	return ""
 }
 
-func quote(e typed.Expr) string { return strings.Join(strings.Fields(e.Where().Span.Text()), " ") }
+// quote gives the source of e on one line.
+func quote(e typed.Expr) string {
+	if test, ok := e.(*typed.IsNil); ok && test.Span == test.X.Where().Span { // added by the planner
+		return quote(test.X) + " != nil"
+	}
+	return strings.Join(strings.Fields(e.Where().Span.Text()), " ")
+}
