@@ -11,7 +11,9 @@ const (
 	Int
 	Float
 	Text
-	Invalid // a mistake that the lexer has reported
+	Comment   // only from [Scan]
+	Directive // only from [Scan]
+	Invalid   // a mistake that the lexer has reported
 
 	LBrace
 	RBrace
@@ -95,6 +97,7 @@ const (
 var spellings = [tokenCount]string{
 	EOF: "the end of the file", Newline: "the end of the line", Name: "a name",
 	Int: "a number", Float: "a number", Text: "a text literal", Invalid: "an invalid token",
+	Comment: "a comment", Directive: "a directive",
 
 	LBrace: "{", RBrace: "}", LParen: "(", RParen: ")", LBracket: "[", RBracket: "]",
 	Comma: ",", Semicolon: ";", Colon: ":", Dot: ".", DotDot: "..", Question: "?", AtSign: "@",
