@@ -32,8 +32,10 @@ func newDiff() *cobra.Command {
 	defines := compiling(command)
 	command.RunE = func(command *cobra.Command, operands []string) error {
 		path, args := splitPath(operands)
-		var warnings bytes.Buffer
-		unit, err := driver.Check(path, *defines, io.MultiWriter(command.ErrOrStderr(), &warnings))
+		unit, err := driver.Check(path, *defines, command.ErrOrStderr())
+		if err == nil {
+			err = unit.RequireVM("compare the back ends")
+		}
 		if err != nil {
 			return err
 		}
@@ -41,7 +43,7 @@ func newDiff() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		interpreter, err := commandOnVM(path, *defines)
+		interpreter, err := runCommand(path, *defines, false)
 		if err != nil {
 			return err
 		}
@@ -50,19 +52,14 @@ func newDiff() *cobra.Command {
 			return err
 		}
 		onVM, asGo := outcomes[0], outcomes[1]
+		var warnings bytes.Buffer
+		if err := unit.Report(&warnings); err != nil {
+			return err
+		}
 		onVM.stderr = bytes.TrimPrefix(onVM.stderr, warnings.Bytes())
 		return showDifferences(command.OutOrStdout(), onVM, asGo)
 	}
 	return command
-}
-
-func commandOnVM(path string, defines []string) ([]string, error) {
-	self, err := os.Executable()
-	words := []string{self, "run"}
-	for _, name := range defines {
-		words = append(words, "-D", name)
-	}
-	return append(words, "--", path), err
 }
 
 // An outcome is all that is compared of one run.

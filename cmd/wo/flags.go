@@ -39,8 +39,17 @@ func withLongFlags(root *cobra.Command, args []string) []string {
 // compiling sets up what all commands that compile share: -D, and no flags after PATH.
 func compiling(command *cobra.Command) (defines *[]string) {
 	command.DisableFlagsInUseLine = true
+	command.ValidArgsFunction = completePath
 	command.Flags().SetInterspersed(false)
 	return command.Flags().StringArrayP("define", "D", nil, "make `NAME` true for #if; may be repeated")
+}
+
+// completePath has the shell offer sources and directories for PATH, and any file after it.
+func completePath(_ *cobra.Command, operands []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(operands) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return []string{"wo"}, cobra.ShellCompDirectiveFilterFileExt
 }
 
 // splitPath parts a command's operands into PATH and the program's arguments.

@@ -1,4 +1,4 @@
-// Command wo checks, runs and builds .wo programs, and looks after their
+// Command wo checks, runs, tests, formats and builds .wo programs, and looks after their
 // dependencies and stores.
 package main
 
@@ -20,13 +20,12 @@ func main() { os.Exit(driver.ExitCode("wo", os.Stderr, execute(os.Args[1:]))) }
 func execute(args []string) error {
 	root := &cobra.Command{
 		Use:   "wo",
-		Short: "Check, run and build .wo programs",
-		Long: "Check, run and build .wo programs.\n\n" +
+		Short: "Check, run, test and build .wo programs",
+		Long: "Check, run, test and build .wo programs.\n\n" +
 			"PATH is a .wo file or a project directory, and defaults to the current one.\n" +
 			"Flags come before it, with one dash or two. What follows it belongs to the program.",
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		SilenceErrors: true,
+		SilenceUsage:  true,
 		RunE: func(command *cobra.Command, _ []string) error {
 			command.PrintErr(command.UsageString())
 			return driver.Failed
@@ -35,7 +34,8 @@ func execute(args []string) error {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s -h`", err, command.CommandPath())
 	})
-	root.AddCommand(newRun(), newBuild(), newCheck(), newDiff(), newDump(), newUpdate(), dbcmd.New(), newVersion())
+	root.AddCommand(newRun(), newBuild(), newCheck(), newTest(), newFmt(), newDiff(), newDump(), newUpdate(), dbcmd.New(),
+		newExplain(), newVersion())
 	root.SetArgs(withLongFlags(root, args))
 	return root.Execute()
 }

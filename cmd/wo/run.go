@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"wo/cmd/internal/driver"
@@ -9,13 +11,21 @@ import (
 
 func newRun() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "run [-go] [-D NAME] [PATH [ARGS...]]",
+		Use:   "run [-go] [-watch] [-D NAME] [PATH [ARGS...]]",
 		Short: "Run a program on the VM, or as built Go",
 	}
 	defines := compiling(command)
 	native := command.Flags().Bool("go", false, "transpile, build and run the executable; needs Go")
+	watching := command.Flags().Bool("watch", false, "start the program again whenever a source changes")
 	command.RunE = func(command *cobra.Command, operands []string) error {
 		path, args := splitPath(operands)
+		if *watching {
+			words, err := runCommand(path, *defines, *native)
+			if err != nil {
+				return err
+			}
+			return watch(command.Context(), path, *defines, append(words, args...))
+		}
 		unit, err := driver.Check(path, *defines, command.ErrOrStderr())
 		if err == nil {
 			err = unit.RequireMain()
@@ -23,7 +33,7 @@ func newRun() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !*native {
+		if !*native && !unit.Program.UsesGo {
 			return driver.Status(vm.Compile(unit.Program, vm.Options{}).Run(args))
 		}
 		executable, err := cachedExecutable(command.Context(), unit)
@@ -33,4 +43,17 @@ func newRun() *cobra.Command {
 		return become(executable, args)
 	}
 	return command
+}
+
+// runCommand returns the words that run the program at path in another process.
+func runCommand(path string, defines []string, native bool) ([]string, error) {
+	self, err := os.Executable()
+	words := []string{self, "run"}
+	if native {
+		words = append(words, "-go")
+	}
+	for _, name := range defines {
+		words = append(words, "-D", name)
+	}
+	return append(words, "--", path), err
 }

@@ -21,16 +21,38 @@ const (
 // Render prints diagnostics in the order given: for each a heading, the source
 // line and a caret, then its related sites. Past MaxShown it prints only how
 // many are left, and it drops warnings before errors.
-func Render(w io.Writer, diagnostics []Diagnostic) error {
+func Render(w io.Writer, diagnostics []Diagnostic) error { return write(w, diagnostics, palette{}) }
+
+// RenderInColour is Render for a terminal.
+func RenderInColour(w io.Writer, diagnostics []Diagnostic) error {
+	return write(w, diagnostics, palette{err: "1;31", warning: "1;33", related: "36"})
+}
+
+// A palette has the colours of headings and carets, as parameters of the
+// terminal's escape sequence. An empty one leaves text plain.
+type palette struct{ err, warning, related string }
+
+func paint(colour, text string) string {
+	if colour == "" {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+func write(w io.Writer, diagnostics []Diagnostic, colours palette) error {
 	var out strings.Builder
 	shown := mostSevere(diagnostics)
 	for i, d := range shown {
 		if i > 0 {
 			out.WriteByte('\n')
 		}
-		writeSite(&out, "", d.Span, fmt.Sprintf("%s %s: %s", d.Code.Severity(), d.Code, d.Message))
+		colour := colours.err
+		if d.Code.IsWarning() {
+			colour = colours.warning
+		}
+		writeSite(&out, "", colour, d.Span, fmt.Sprintf("%s %s: %s", d.Code.Severity(), d.Code, d.Message))
 		for _, site := range d.Related {
-			writeSite(&out, "  ", site.Span, site.Label)
+			writeSite(&out, "  ", colours.related, site.Span, site.Label)
 		}
 	}
 	if left := len(diagnostics) - len(shown); left > 0 {
@@ -65,14 +87,14 @@ func mostSevere(all []Diagnostic) []Diagnostic {
 	return kept
 }
 
-func writeSite(out *strings.Builder, indent string, span source.Span, heading string) {
+func writeSite(out *strings.Builder, indent, colour string, span source.Span, heading string) {
 	if len(heading) > maxMessageBytes {
 		heading = heading[:maxMessageBytes] + "..."
 	}
 	line, column := span.Line(), span.Column()
-	fmt.Fprintf(out, "%s%s:%d:%d: %s\n", indent, harmless(span.File.Path), line, column, harmless(heading))
+	fmt.Fprintf(out, "%s%s:%d:%d: %s\n", indent, harmless(span.File.Path), line, column, paint(colour, harmless(heading)))
 	text, caret := window(span.File.LineText(line), column-1)
-	fmt.Fprintf(out, "%s%s\n%s%s^\n", indent, harmless(text), indent, strings.Repeat(" ", caret))
+	fmt.Fprintf(out, "%s%s\n%s%s%s\n", indent, harmless(text), indent, strings.Repeat(" ", caret), paint(colour, "^"))
 }
 
 // window clips a very long line to the part around the byte offset caret, and

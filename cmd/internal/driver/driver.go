@@ -3,15 +3,20 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
+
+	"golang.org/x/term"
 
 	"wo/frontend"
 	"wo/frontend/diag"
 	"wo/frontend/project"
 	"wo/gen"
+	"wo/gen/gopkg"
 	"wo/lower"
 )
 
@@ -50,6 +55,8 @@ func ExitCode(tool string, stderr io.Writer, err error) int {
 type Unit struct {
 	*frontend.Result
 	Path string // as the user gave it
+
+	goCode gen.GoCode
 }
 
 // Nearly all that the compiler allocates lives to its end, so collecting often finds little.
@@ -58,12 +65,22 @@ const compilerGCPercent = 800
 // Load reads and checks the program at path. Errors in its sources are only
 // among its Diagnostics.
 func Load(path string, defines []string) (*Unit, error) {
+	return LoadWith(path, Options(defines))
+}
+
+// Options returns how the commands read a project.
+func Options(defines []string) project.Options { return project.Options{Flags: defines} }
+
+// LoadWith is Load for a command that adds to the usual [Options].
+func LoadWith(path string, opts project.Options) (*Unit, error) {
 	defer debug.SetGCPercent(debug.SetGCPercent(compilerGCPercent))
-	loaded, err := frontend.Load(path, project.Options{Flags: defines})
+	var goPackages gopkg.Loader
+	opts.LoadGo = goPackages.Load
+	loaded, err := frontend.Load(path, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &Unit{loaded, path}, nil
+	return &Unit{loaded, path, goPackages.Code}, nil
 }
 
 // Check is Load that prints the diagnostics, and fails if one is an error.
@@ -72,10 +89,21 @@ func Check(path string, defines []string, stderr io.Writer) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := diag.Render(stderr, u.Diagnostics); err != nil {
-		return nil, err
+	return u, u.Report(stderr)
+}
+
+// Report prints the diagnostics of u, and fails if one is an error.
+func (u *Unit) Report(stderr io.Writer) error {
+	return cmp.Or(Show(stderr, u.Diagnostics), u.Verdict())
+}
+
+// Show prints diagnostics, in colour if w is a terminal whose user allows that.
+func Show(w io.Writer, diagnostics []diag.Diagnostic) error {
+	file, isFile := w.(*os.File)
+	if isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+		return diag.RenderInColour(w, diagnostics)
 	}
-	return u, u.Verdict()
+	return diag.Render(w, diagnostics)
 }
 
 // Verdict returns Rejected if u has errors.
@@ -104,5 +132,5 @@ func (u *Unit) Transpile(opts gen.Options) (gen.Files, error) {
 		return nil, err
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(compilerGCPercent))
-	return gen.Module(lower.Program(u.Program), opts)
+	return u.module(lower.Program(u.Program), opts)
 }

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"wo/cmd/internal/driver"
+	"wo/frontend/project"
+)
+
+const (
+	manifestName = "wo.toml"
+	settleTime   = 50 * time.Millisecond // editors save a file in several steps
+	stopTime     = 3 * time.Second       // before a program that was asked to stop is killed
+)
+
+// watch runs the command in words, and again after each change to the program
+// at path, until it is interrupted. The command itself reports mistakes.
+func watch(ctx context.Context, path string, defines, words []string) error {
+	if _, err := os.Stat(path); err != nil {
+		return err
+	}
+	events, err := fsnotify.NewWatcher()
+	if err != nil {
+		return fmt.Errorf("watching %s: %w", path, err)
+	}
+	defer events.Close()
+	ctx, stop := untilInterrupt(ctx)
+	defer stop()
+	w := &watcher{events: events, path: path}
+	for {
+		w.findReached(defines)
+		before, err := w.survey()
+		if err != nil {
+			return err
+		}
+		stopProgram := startProgram(ctx, words)
+		err = w.awaitChange(ctx, before)
+		if stopProgram(); err != nil || ctx.Err() != nil {
+			return err
+		}
+		fmt.Fprintln(os.Stderr, "wo: a source changed; starting again")
+	}
+}
+
+// startProgram returns a function that stops the program and waits for its end.
+func startProgram(ctx context.Context, words []string) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	program := exec.CommandContext(ctx, words[0], words[1:]...)
+	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
+	program.Cancel = func() error { return program.Process.Signal(syscall.SIGTERM) }
+	program.WaitDelay = stopTime
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		if err := program.Run(); ctx.Err() == nil && err != nil {
+			fmt.Fprintf(os.Stderr, "wo: %v; waiting for a change\n", err)
+		} else if ctx.Err() == nil {
+			fmt.Fprintln(os.Stderr, "wo: finished; waiting for a change")
+		}
+	}()
+	return func() {
+		cancel()
+		<-ended
+	}
+}
+
+// A watcher notices changes to the sources of the program at path.
+type watcher struct {
+	events  *fsnotify.Watcher
+	path    string
+	reached []string // where its files really are, those of dependencies and behind links too
+}
+
+// findReached keeps the files that it knew if the project does not load.
+func (w *watcher) findReached(defines []string) {
+	proj, err := project.Load(w.path, driver.Options(defines))
+	if err != nil {
+		return
+	}
+	w.reached = nil
+	for _, file := range proj.Files {
+		if real, err := filepath.EvalSymlinks(file.Syntax.Source.Path); err == nil {
+			w.reached = append(w.reached, real)
+		}
+	}
+}
+
+// survey watches every directory that has or could get a source, and returns a
+// text that differs whenever the sources do.
+func (w *watcher) survey() (string, error) {
+	files, dirs, _ := findSources(w.path) // what cannot be read is for the run to report
+	for _, file := range w.reached {
+		files, dirs = append(files, file), append(dirs, filepath.Dir(file))
+	}
+	for _, dir := range dirs {
+		if err := w.events.Add(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("watching %s: %w", dir, err)
+		}
+	}
+	var state strings.Builder
+	for _, file := range append(files, filepath.Join(w.path, manifestName)) {
+		if info, err := os.Stat(file); err == nil && !strings.HasSuffix(file, "_test.wo") {
+			fmt.Fprintln(&state, file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return state.String(), nil
+}
+
+// awaitChange returns when a survey differs from before, or ctx is done.
+func (w *watcher) awaitChange(ctx context.Context, before string) error {
+	settled := time.After(settleTime) // for files that came while the first survey ran
+	for {
+		suspect := false
+		select {
+		case <-ctx.Done():
+			return nil
+		case event := <-w.events.Events:
+			// A store may lie among the sources, and its writes are many.
+			suspect = !event.Has(fsnotify.Write) || filepath.Ext(event.Name) == ".wo" || filepath.Base(event.Name) == manifestName
+		case <-w.events.Errors:
+			suspect = true // events were lost
+		case <-settled:
+			settled = nil
+			if now, err := w.survey(); err != nil || now != before {
+				return err
+			}
+		}
+		if suspect && settled == nil {
+			settled = time.After(settleTime)
+		}
+	}
+}
