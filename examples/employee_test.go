@@ -47,3 +47,13 @@ func TestEmployee(t *testing.T) {
 		}
 	})
 }
+
+func TestDepartmentWithoutStaff(t *testing.T) {
+	suite.OnBoth(t, "employee", func(t *testing.T, employee batchtest.Program) {
+		data := t.TempDir()
+		require.Zero(t, suite.Program("open-department", batch.VM).Run(t, data))
+		require.Equal(t, "DEPT Legal headcount=0 avg=nil min=nil max=nil\nPAYROLL 0\n", employee.Run(t, data, "report").Stdout)
+		require.Equal(t, batch.Outcome{Stdout: "DROP Legal: deleted\n"}, employee.Run(t, data, "drop", "Legal"))
+		require.Equal(t, "PAYROLL 0\n", employee.Run(t, data, "report").Stdout)
+	})
+}

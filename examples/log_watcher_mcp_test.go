@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ const apiKey = "s3cr3t"
 type mcpServer struct {
 	*batchtest.Process
 	t       *testing.T
+	dir     folder
 	address string
 }
 
@@ -32,8 +34,7 @@ func startMCP(t *testing.T, watcher batchtest.Program, settings string, env ...s
 		"config.json": "\uFEFF" + `{"logs":["app.log"],"mcp":{"port":` + port + settings + `}}`,
 		"app.log":     "info one\nerror two\ninfo three\nerror \"four\"\npartial",
 	})
-	dir.holdLock("held.lock")
-	s := mcpServer{watcher.Start(t, dir.path, env, "mcp", "cron.d", "config.json"), t, "127.0.0.1:" + port}
+	s := mcpServer{watcher.Start(t, dir.path, env, "mcp", "cron.d", "config.json"), t, dir, "127.0.0.1:" + port}
 	s.Expect("listening on http://" + s.address + "/mcp")
 	return s
 }
@@ -80,7 +81,7 @@ func servesMCP(t *testing.T, watcher batchtest.Program) {
 		tool, arguments, text string
 		failed                bool
 	}{
-		{"get_running_crons", `{}`, `[{"log":"backup.log","schedule":"* * * * *","command":"flock -n held.lock backup >> backup.log"}]`, false},
+		{"get_running_crons", `{}`, `[]`, false},
 		{"list_logs", `null`, `[{"path":"backup.log","size":null},{"path":"idle.log","size":null},{"path":"app.log","size":50}]`, false},
 		{"tail_log", `{"path":"app.log","lines":2}`, "info three\nerror \"four\"", false},
 		{"search_log", `{"path":"app.log","pattern":"error"}`, "error two\nerror \"four\"", false},
@@ -125,5 +126,13 @@ func dropsSilentClients(t *testing.T, watcher batchtest.Program) {
 	require.NoError(t, err)
 	assert.Empty(t, said)
 	s.rpc(ping)
+	requireCleanStop(t, s.Process)
+}
+
+func listsRunningJobs(t *testing.T, watcher batchtest.Program) {
+	s := startMCP(t, watcher, "", "LOG_WATCHER_API_KEY="+apiKey)
+	s.dir.holdLock("held.lock")
+	assert.Contains(t, s.rpc(`{"id":1,"method":"tools/call","params":{"name":"get_running_crons"}}`),
+		strconv.Quote(`[{"log":"backup.log","schedule":"* * * * *","command":"flock -n held.lock backup >> backup.log"}]`))
 	requireCleanStop(t, s.Process)
 }

@@ -5,6 +5,7 @@ package examples
 import (
 	"encoding/binary"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -46,6 +47,9 @@ func (f folder) add(name, content string) {
 
 // holdLock takes a lock as flock(1) would, until the test ends.
 func (f folder) holdLock(name string) {
+	if _, err := exec.LookPath("flock"); err != nil {
+		f.t.Skip("log-watcher tests locks with the flock command")
+	}
 	file, err := os.Create(f.file(name))
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { file.Close() })
@@ -75,6 +79,7 @@ func TestLogWatcher(t *testing.T) {
 		"rotation":        followsRotation,
 		"cron":            watchesCronJobs,
 		"mcp":             servesMCP,
+		"mcp locks":       listsRunningJobs,
 		"mcp deadline":    dropsSilentClients,
 		"bad usage":       refusesBadUsage,
 	}

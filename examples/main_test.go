@@ -12,7 +12,9 @@ import (
 
 var suite batchtest.Suite
 
-func TestMain(m *testing.M) { suite.Main(m, "orders", "employee", "log-watcher") }
+func TestMain(m *testing.M) {
+	suite.Main(m, "orders", "employee", "log-watcher", "testdata/open-department.wo")
+}
 
 func TestGeneratedGoPassesVet(t *testing.T) {
 	t.Parallel()
