@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 	"unicode"
 
@@ -25,6 +26,8 @@ type Files map[string][]byte
 type Options struct {
 	// Lines adds //line directives, so that debuggers and profilers show .wo lines.
 	Lines bool
+	// Go is the Go code that the program uses.
+	Go GoCode
 }
 
 // Sources prints the program's own files.
@@ -33,7 +36,7 @@ func Sources(prog *ir.Program, opts Options) (Files, error) {
 	var group errgroup.Group
 	for i, file := range prog.Files {
 		group.Go(func() error {
-			p := &printer{prog: prog, opts: opts, file: jen.NewFile("main")}
+			p := &printer{prog: prog, opts: opts, file: jen.NewFile(prog.Package)}
 			if err := p.print(file).Render(&printed[i]); err != nil {
 				return fmt.Errorf("internal error: %s is not valid Go: %w", file.Name, err)
 			}
@@ -55,10 +58,17 @@ type printer struct {
 	prog *ir.Program
 	opts Options
 	file *jen.File
+
+	directive string // the latest //line
 }
 
 func (p *printer) print(file *ir.File) *jen.File {
 	p.file.HeaderComment(Header)
+	if file.PackageDoc != "" {
+		for _, line := range commentLines(file.PackageDoc) {
+			p.file.PackageComment(line)
+		}
+	}
 	if file.Doc != "" {
 		p.file.Add(comment(file.Doc)).Line()
 	}
@@ -137,13 +147,22 @@ func (p *printer) signature(c *ir.Closure) *jen.Statement {
 	return code.Add(p.exprs(c.Results)...)
 }
 
-// origin returns the //line directive for n, if there is to be one.
+// origin returns the //line directive for n, if there is to be one. Statements
+// that lowering added count as part of the last one that the source has.
 func (p *printer) origin(n ir.Node) *jen.Statement {
-	if span, ok := p.prog.Origins[n]; ok && p.opts.Lines {
-		// The two-number form ends unambiguously, whatever the path holds.
-		return jen.Op(fmt.Sprintf("\n//line %s:%d:1\n", printable(span.File.Rel), span.Line()))
+	if !p.opts.Lines {
+		return jen.Null()
 	}
-	return jen.Null()
+	if span, ok := p.prog.Origins[n]; ok {
+		// Go would look for a relative path beside the generated file. The form with
+		// two numbers ends unambiguously, whatever the path holds.
+		file, _ := filepath.Abs(span.File.Path)
+		p.directive = fmt.Sprintf("//line %s:%d:1\n", printable(file), span.Line())
+	}
+	if p.directive == "" {
+		return jen.Null()
+	}
+	return jen.Op(p.directive)
 }
 
 // documented starts a declaration with its comment, if it has one.
@@ -154,21 +173,28 @@ func documented(doc string) *jen.Statement {
 	return comment(doc).Line()
 }
 
-// comment prints users' text so that it can be nothing but a comment: each line
-// is its own, and none reads as a directive.
 func comment(text string) *jen.Statement {
 	code := jen.Null()
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range commentLines(text) {
 		if i > 0 {
 			code.Line()
 		}
+		code.Comment(line)
+	}
+	return code
+}
+
+// commentLines spells users' text so that it can be nothing but a comment: each
+// line is its own, and none reads as a directive.
+func commentLines(text string) (lines []string) {
+	for line := range strings.SplitSeq(text, "\n") {
 		line = strings.TrimPrefix(printable(line), " ")
 		if strings.HasPrefix(strings.TrimSpace(line), "+build") {
 			line = "`" + line + "`"
 		}
-		code.Comment("// " + line)
+		lines = append(lines, "// "+line)
 	}
-	return code
+	return lines
 }
 
 // printable replaces what Go source may not hold, or should not hide.

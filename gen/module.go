@@ -2,7 +2,6 @@ package gen
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -29,38 +28,52 @@ const (
 	runtimeDir    = "runtime"
 )
 
-// Module returns a whole Go module: the program, and the parts of the runtime that it imports.
+// parts are all the Go that a program is built from.
+type parts struct {
+	sources, local, runtime Files
+	goVersion               string
+	needed                  []module.Version // by the runtime
+}
+
+func assemble(prog *ir.Program, opts Options) (p parts, err error) {
+	if p.sources, err = Sources(prog, opts); err != nil {
+		return p, err
+	}
+	if p.local, err = opts.Go.carried(); err != nil {
+		return p, err
+	}
+	var external []string
+	if p.runtime, external, err = runtimeFor(p.sources); err != nil {
+		return p, err
+	}
+	ours, err := ourModule()
+	if err != nil {
+		return p, err
+	}
+	p.goVersion, p.needed = ours.Go.Version, requirements(ours, external)
+	return p, nil
+}
+
+// Module returns a whole Go module: the program, the project's Go packages, and
+// the parts of the runtime that it imports.
 func Module(prog *ir.Program, opts Options) (Files, error) {
-	files, err := Sources(prog, opts)
+	p, err := assemble(prog, opts)
 	if err != nil {
 		return nil, err
 	}
-	runtime, external, err := runtimeFor(files)
-	if err != nil {
-		return nil, err
-	}
-	for name, content := range runtime {
+	files := p.sources
+	maps.Copy(files, p.local)
+	for name, content := range p.runtime {
 		files[path.Join(runtimeDir, name)] = content
 	}
-
-	ours, err := wo.Runtime.ReadFile("go.mod")
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := modfile.Parse("go.mod", ours, nil)
-	if err != nil {
-		return nil, err
-	}
-	needed := requirements(parsed, external)
-	files[path.Join(runtimeDir, "go.mod")] = goMod(runtimeModule, parsed.Go.Version, needed, "")
-	files["go.mod"] = goMod(modulePath(prog.Name), parsed.Go.Version, needed,
+	files[path.Join(runtimeDir, "go.mod")] = goMod(runtimeModule, p.goVersion, p.needed, "")
+	files["go.mod"] = goMod(ModulePath(prog.Name), p.goVersion, newest(p.needed, opts.Go.Modules),
 		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => ./%s\n", runtimeModule, runtimeDir))
-	if len(needed) > 0 {
-		if files["go.sum"], err = checksums(needed); err != nil {
-			return nil, err
-		}
+	sums, err := checksums(p.needed)
+	if sums = mergeSums(sums, opts.Go.Sums); len(sums) > 0 {
+		files["go.sum"] = sums
 	}
-	return files, nil
+	return files, err
 }
 
 // runtimeFor returns the runtime's files that sources need, and what those
@@ -76,15 +89,14 @@ func runtimeFor(sources Files) (runtime Files, external []string, err error) {
 		}
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			if seen[imported] {
+			dir, isOurs := strings.CutPrefix(imported, runtimeModule+"/")
+			if !isOurs && i >= len(sources) {
+				external = append(external, imported)
+			}
+			if !isOurs || seen[imported] {
 				continue
 			}
 			seen[imported] = true
-			dir, isOurs := strings.CutPrefix(imported, runtimeModule+"/")
-			if !isOurs {
-				external = append(external, imported)
-				continue
-			}
 			files, err := runtimePackage(dir)
 			if err != nil {
 				return nil, nil, err
@@ -120,7 +132,7 @@ func runtimePackage(dir string) (Files, error) {
 var behind = []string{"golang.org/x/sys"}
 
 // requirements picks the modules that provide imports out of ours.
-func requirements(ours *modfile.File, imports []string) (needed []*modfile.Require) {
+func requirements(ours *modfile.File, imports []string) (needed []module.Version) {
 	provides := func(r *modfile.Require) bool {
 		return slices.ContainsFunc(imports, func(imported string) bool { return strings.HasPrefix(imported+"/", r.Mod.Path+"/") })
 	}
@@ -129,19 +141,19 @@ func requirements(ours *modfile.File, imports []string) (needed []*modfile.Requi
 	}
 	for _, r := range ours.Require {
 		if provides(r) || slices.Contains(behind, r.Mod.Path) {
-			needed = append(needed, r)
+			needed = append(needed, r.Mod)
 		}
 	}
-	slices.SortFunc(needed, func(a, b *modfile.Require) int { return cmp.Compare(a.Mod.Path, b.Mod.Path) })
+	module.Sort(needed)
 	return needed
 }
 
-func goMod(name, goVersion string, needed []*modfile.Require, tail string) []byte {
+func goMod(name, goVersion string, needed []module.Version, tail string) []byte {
 	out := fmt.Appendf(nil, "%s\n\nmodule %s\n\ngo %s\n", Header, name, goVersion)
 	if len(needed) > 0 {
 		out = append(out, "\nrequire (\n"...)
 		for _, r := range needed {
-			out = fmt.Appendf(out, "\t%s %s\n", r.Mod.Path, r.Mod.Version)
+			out = fmt.Appendf(out, "\t%s %s\n", r.Path, r.Version)
 		}
 		out = append(out, ")\n"...)
 	}
@@ -149,10 +161,10 @@ func goMod(name, goVersion string, needed []*modfile.Require, tail string) []byt
 }
 
 // checksums returns the lines of our go.sum for the needed modules.
-func checksums(needed []*modfile.Require) (sums []byte, err error) {
+func checksums(needed []module.Version) (sums []byte, err error) {
 	ours, err := wo.Runtime.ReadFile("go.sum")
 	for line := range bytes.Lines(ours) {
-		if slices.ContainsFunc(needed, func(r *modfile.Require) bool { return bytes.HasPrefix(line, []byte(r.Mod.Path+" "+r.Mod.Version)) }) {
+		if slices.ContainsFunc(needed, func(r module.Version) bool { return bytes.HasPrefix(line, []byte(r.Path+" "+r.Version)) }) {
 			sums = append(sums, line...)
 		}
 	}
@@ -161,8 +173,8 @@ func checksums(needed []*modfile.Require) (sums []byte, err error) {
 
 var notInModulePath = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// modulePath ends in the program's name, which is what go build calls the executable.
-func modulePath(name string) string {
+// ModulePath ends in the program's name, which is what go build calls the executable.
+func ModulePath(name string) string {
 	candidate := "wo.program/" + strings.Trim(notInModulePath.ReplaceAllString(name, "-"), "-")
 	if module.CheckImportPath(candidate) != nil {
 		return "wo.program/main"

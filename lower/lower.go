@@ -38,12 +38,18 @@ type lowerer struct {
 
 // Program lowers a program that has no errors and has an entry point.
 func Program(prog *typed.Program) *ir.Program {
+	l := newLowerer(prog, false)
+	return l.lower("program.go", l.entryPoint)
+}
+
+func newLowerer(prog *typed.Program, isLibrary bool) *lowerer {
 	known := facts.Analyze(prog)
+	known.Concurrent = known.Concurrent || isLibrary
 	l := &lowerer{
 		prog:        prog,
 		facts:       known,
 		planner:     plan.New(prog, known),
-		names:       newNames(prog),
+		names:       newNames(prog, isLibrary),
 		calls:       newCallGraph(prog, known),
 		sites:       sites{map[site]string{}, map[*source.File][]site{}},
 		origins:     map[ir.Node]source.Span{},
@@ -53,14 +59,19 @@ func Program(prog *typed.Program) *ir.Program {
 	l.resizes = newResizeFacts(l.calls, known)
 	l.findQuiet()
 	l.nameTables()
+	return l
+}
 
+// lower builds all files, with what enter declares in the one called entryFile.
+func (l *lowerer) lower(entryFile string, enter func() []ir.Decl) *ir.Program {
+	prog := l.prog
 	declared := make([][]ir.Decl, len(prog.Files))
 	for i, file := range prog.Files {
 		declared[i] = l.file(file)
 	}
-	entry, schema := l.entryPoint(), l.schema()
+	entry, schema := enter(), l.schema()
 
-	out := &ir.Program{Name: prog.Name, Origins: l.origins}
+	out := &ir.Program{Name: prog.Name, Package: "main", Origins: l.origins}
 	add := func(name, doc string, decls []ir.Decl) {
 		for _, d := range decls {
 			ir.Settle(d)
@@ -72,7 +83,7 @@ func Program(prog *typed.Program) *ir.Program {
 	for i, file := range prog.Files {
 		add(l.names.file(file), file.Doc, append(declared[i], l.sites.declare(file.Source)...))
 	}
-	add("program.go", "", entry)
+	add(entryFile, "", entry)
 	add("tables.go", "", schema)
 	add("gocalls.go", "", l.goCalls)
 	add("values.go", "", append(l.projections(), l.helpers...))

@@ -17,6 +17,7 @@ import (
 type names struct {
 	globals ir.Namer
 	files   ir.Namer
+	private bool // no global may be exported
 
 	// Go matches methods to interfaces by name, so those are spelled once for
 	// the whole program, and fields give way to them.
@@ -35,8 +36,9 @@ type bridge struct {
 	target *typed.Func
 }
 
-func newNames(prog *typed.Program) *names {
+func newNames(prog *typed.Program, private bool) *names {
 	n := &names{
+		private:    private,
 		methods:    ir.Namer{Members: true},
 		methodFor:  map[string]string{},
 		of:         map[typed.Decl]string{},
@@ -102,6 +104,9 @@ func (n *names) declare(d typed.Decl) {
 
 // global names d, after its module too if the plain name is gone.
 func (n *names) global(d typed.Decl, wish string) {
+	if n.private {
+		wish = camel(wish)
+	}
 	if file := d.Declared().File; !n.globals.Free(wish) && file != nil && file.Module != "" {
 		wish = camel(path.Base(file.Module)) + exported(wish)
 	}

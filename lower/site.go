@@ -40,7 +40,7 @@ func (l *lowerer) siteIn(function string, span source.Span) ir.Expr {
 	s := site{span.File, span.Line(), function}
 	if l.sites.names[s] == "" {
 		wish := fmt.Sprint("line", s.line)
-		if s.file != l.prog.Main.Span.File {
+		if l.prog.Main == nil || s.file != l.prog.Main.Span.File {
 			wish = camel(strings.TrimSuffix(path.Base(s.file.Rel), ".wo")) + exported(wish)
 		}
 		if !l.names.globals.Free(wish) {

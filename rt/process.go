@@ -16,6 +16,8 @@ import (
 type Process struct {
 	// Stdout and Stderr take the program's lines. Set them before any task runs.
 	Stdout, Stderr io.Writer
+	// NoSignals leaves all signals to the Go program that this one is part of.
+	NoSignals bool
 
 	output     sync.Mutex
 	lineBuffer []byte
@@ -97,6 +99,9 @@ func (p *Process) release(owner *Task) {
 
 // OnSignal calls handle, on a goroutine of its own, when one of signals arrives.
 func (p *Process) OnSignal(handle func(), signals ...os.Signal) {
+	if p.NoSignals {
+		return
+	}
 	arrived := make(chan os.Signal, 1)
 	p.signalsMu.Lock()
 	defer p.signalsMu.Unlock()
@@ -145,9 +150,9 @@ func (p *Process) OnStop(f func()) {
 	context.AfterFunc(p.graceOver.Context, f)
 }
 
-// drain lets the actors finish their mail. It polls, so that they need not
+// Drain lets the actors finish their mail. It polls, so that they need not
 // report to anybody each time they go idle.
-func (p *Process) drain() {
+func (p *Process) Drain() {
 	for start := time.Now(); p.busyActors.Load() > 0; time.Sleep(time.Millisecond) {
 		jobRunning := p.spared.Load() > 0 && p.graceOver.Err() == nil
 		if time.Since(start) >= drainTime && !jobRunning {

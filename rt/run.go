@@ -67,7 +67,7 @@ func (t *Task) runMain(program Program, args []string) (status int) {
 	if trap == nil {
 		t.Spare(false)
 		if t.Process.StopRequested() {
-			t.Process.drain()
+			t.Process.Drain()
 		}
 		trap, _ = t.Guard(func() { t.Outward(cmp.Or(program.End, "main")) })
 	}

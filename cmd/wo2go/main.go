@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"go/token"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,16 +17,17 @@ import (
 	"wo/gen/outdir"
 )
 
-const usage = `Usage: wo2go [-o DIR] [-D NAME] [-verify] [-check] [-lines] [PATH]
+const usage = `Usage: wo2go [-o DIR] [-package NAME] [-D NAME] [-verify] [-check] [-lines] [PATH]
 
 Checks the .wo file or project directory PATH (default .) and writes a Go module.
+With -package it writes a package for the Go module that DIR is in.
 
 `
 
 func main() { os.Exit(driver.ExitCode("wo2go", os.Stderr, run(os.Args[1:], os.Stdout, os.Stderr))) }
 
 type options struct {
-	path, dir            string
+	path, dir, pkg       string
 	defines              []string
 	verify, check, lines bool
 }
@@ -43,6 +45,10 @@ func run(args []string, stdout, stderr io.Writer) error {
 		return fmt.Errorf("%w; see `wo2go -h`", err)
 	case flags.NArg() > 1:
 		return fmt.Errorf("unexpected %q after the path; flags come before it", flags.Arg(1))
+	case opts.pkg != "" && opts.dir == "":
+		return errors.New("-package needs -o DIR, a directory of your Go module")
+	case opts.pkg != "" && (!token.IsIdentifier(opts.pkg) || opts.pkg == "main" || opts.pkg == "_"):
+		return fmt.Errorf("%q cannot name an importable Go package", opts.pkg)
 	}
 	opts.path = cmp.Or(flags.Arg(0), ".")
 	return opts.transpile(stderr)
@@ -52,6 +58,7 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags := flag.NewFlagSet("wo2go", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&o.dir, "o", "", "write the module to `DIR` (default <target>/go)")
+	flags.StringVar(&o.pkg, "package", "", "write the package `NAME` for an existing Go module")
 	flags.BoolVar(&o.verify, "verify", false, "type-check the Go before writing it")
 	flags.BoolVar(&o.check, "check", false, "write nothing, and exit 1 if DIR is out of date")
 	flags.BoolVar(&o.lines, "lines", false, "add //line directives, so that debuggers and profilers show .wo lines")
@@ -62,15 +69,24 @@ func (o *options) flagSet() *flag.FlagSet {
 	return flags
 }
 
+func (o *options) generate(unit *driver.Unit, stderr io.Writer) (gen.Files, error) {
+	opts := gen.Options{Lines: o.lines}
+	if o.pkg != "" {
+		return unit.Package(driver.Library{Name: o.pkg, Dir: o.dir, Verify: o.verify}, opts, stderr)
+	}
+	files, err := unit.Transpile(opts)
+	if err == nil && o.verify {
+		err = outdir.Verify(files)
+	}
+	return files, err
+}
+
 func (o *options) transpile(stderr io.Writer) error {
 	unit, err := driver.Check(o.path, o.defines, stderr)
 	if err != nil || o.dir == "" && unit.HasNoDefaultOutput() {
 		return err
 	}
-	files, err := unit.Transpile(gen.Options{Lines: o.lines})
-	if err == nil && o.verify {
-		err = outdir.Verify(files)
-	}
+	files, err := o.generate(unit, stderr)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
-// Package outdir keeps a directory equal to a generated Go module, and runs the
-// Go tools on such a module.
+// Package outdir keeps a directory equal to a generated Go module or package, and
+// runs the Go tools on such a module.
 //
 // A file is ours if it starts with [gen.Header]. go.sum can hold no comment, so it is
 // ours when the go.mod beside it is. No other file is ever replaced or removed.
@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"wo/gen"
+	"wo/lower/ir"
 )
 
 const (
@@ -101,10 +102,10 @@ func survey(dir string, files gen.Files) (*difference, error) {
 			d.foreign = append(d.foreign, name)
 		}
 	}
-	if !moduleIsOurs {
+	if !moduleIsOurs && !isGenerated(d.at(ir.APIFile)) {
 		return d, nil
 	}
-	return d, d.findStale(files)
+	return d, d.findStale(files, moduleIsOurs)
 }
 
 // blocker returns the link, or entry of the wrong kind, on the way to the file name.
@@ -117,24 +118,21 @@ func (d *difference) blocker(name string) string {
 	return ""
 }
 
-// findStale searches the top level and the trees that the module has files in.
-// What lies elsewhere is the user's, such as a copy or another module.
-func (d *difference) findStale(files gen.Files) error {
-	trees := map[string]bool{".": true}
-	for name := range files {
-		top, _, _ := strings.Cut(name, "/")
-		trees[top] = true
-	}
+// findStale searches the top level and the trees that generated code is carried
+// in. What lies elsewhere is the user's, such as a copy or another module.
+func (d *difference) findStale(files gen.Files, moduleIsOurs bool) error {
 	return fs.WalkDir(os.DirFS(d.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		top, _, _ := strings.Cut(name, "/")
+		onTheWay := func(tree string) bool {
+			return strings.HasPrefix(tree+"/", name+"/") || strings.HasPrefix(name, tree+"/")
+		}
 		_, wanted := files[name]
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && !trees[top]:
+		case entry.IsDir() && name != "." && !slices.ContainsFunc(gen.CarriedDirs(moduleIsOurs), onTheWay):
 			return fs.SkipDir
 		case wanted || !entry.Type().IsRegular():
-		case name == goSum, path.Ext(name) == ".go" && isGenerated(d.at(name)):
+		case name == goSum && moduleIsOurs, path.Ext(name) == ".go" && isGenerated(d.at(name)):
 			d.stale = append(d.stale, name)
 		}
 		return nil

@@ -65,12 +65,7 @@ func Build(ctx context.Context, files gen.Files, output string, env ...string) e
 // Verify type-checks every package of the module.
 func Verify(files gen.Files) error {
 	return inScratch(files, func(dir string) error {
-		loaded, err := packages.Load(&packages.Config{
-			Mode:       packages.NeedName | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes,
-			Dir:        dir,
-			Env:        slices.Concat(os.Environ(), buildEnv, []string{"GOPACKAGESDRIVER=off"}),
-			BuildFlags: buildFlags,
-		}, "./...")
+		loaded, err := load(dir, packages.NeedName|packages.NeedImports|packages.NeedSyntax|packages.NeedTypes, buildFlags, "./...")
 		if err != nil {
 			return err
 		}

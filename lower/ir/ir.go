@@ -7,17 +7,22 @@ import "wo/frontend/source"
 
 // A Program is one Go package.
 type Program struct {
-	Name  string
-	Files []*File
+	Name    string
+	Package string // main, unless it is a library
+	Files   []*File
 	// Origins says which source a function or statement begins.
 	Origins map[Node]source.Span
 }
 
+// APIFile is the file with all that a library exports.
+const APIFile = "api.go"
+
 // A File is one Go file.
 type File struct {
-	Name  string
-	Doc   string
-	Decls []Decl
+	PackageDoc string
+	Name       string
+	Doc        string
+	Decls      []Decl
 }
 
 // A Node is a Decl, Stmt or Expr.

@@ -1,0 +1,213 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"wo/frontend/facts"
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// As a library, a program is the same Go with nothing exported, and one more
+// file: api.go has Open, and a method for each pub function of the root module.
+
+var (
+	host    = from(runtimeRoot + "rt/host")
+	goError = global("error")
+)
+
+// Library lowers a program to the package name. Neither the front end nor
+// [CheckLibrary] may have found errors in it.
+func Library(prog *typed.Program, name string) *ir.Program {
+	l := newLowerer(prog, true)
+	out := l.lower(ir.APIFile, func() []ir.Decl { return newAPI(l).declare() })
+	out.Package = name
+	for _, file := range out.Files {
+		if file.Name == ir.APIFile {
+			file.PackageDoc = packageDoc(prog, name)
+		}
+	}
+	return out
+}
+
+// entryPoints lists the functions that become methods.
+func entryPoints(prog *typed.Program) (list []*typed.Func) {
+	for _, fn := range prog.Funcs {
+		if fn.Pub && fn.Kind == typed.Declared && fn.Class == nil && fn.File.Module == "" {
+			list = append(list, fn)
+		}
+	}
+	return list
+}
+
+// packageDoc is the comment that opens the first of the root's files to have one.
+func packageDoc(prog *typed.Program, name string) string {
+	lead := "Package " + name + " "
+	generic := lead + "is the wo program " + prog.Name + ". [Open] starts it."
+	for _, file := range prog.Files {
+		if doc := strings.TrimSpace(file.Doc); file.Module == "" && strings.HasPrefix(doc, lead) {
+			return doc
+		} else if file.Module == "" && doc != "" {
+			return generic + "\n\n" + doc
+		}
+	}
+	return generic
+}
+
+// api builds what a library exports.
+type api struct {
+	*lowerer
+	public  ir.Namer
+	service string // the type that Open returns
+
+	typeNames map[typed.Decl]string
+	types     []ir.Decl
+}
+
+func newAPI(l *lowerer) *api {
+	a := &api{lowerer: l, typeNames: map[typed.Decl]string{}}
+	a.public.Reserve("Open", "ErrClosed", "Trap")
+	a.service = a.public.Take("Service")
+	return a
+}
+
+func (a *api) declare() []ir.Decl {
+	methods := ir.Namer{Members: true}
+	methods.Reserve("Close")
+	self := a.receiver()
+	decls := []ir.Decl{
+		&ir.TypeDecl{
+			Doc:  "A " + a.service + " is the opened program. Its methods are safe for concurrent use, and\nreport a failure as a [*Trap].",
+			Name: a.service,
+			Type: &ir.Struct{Fields: []ir.Member{{Name: "host", Type: pointer(host("Host"))}}},
+		},
+		a.open(),
+		&ir.Func{
+			Doc:      "Close ends the waits of the calls under way, lets them and the actors finish, and\ncloses the store. Later calls return [ErrClosed].",
+			Receiver: self, Name: "Close",
+			Closure: &ir.Closure{Results: []ir.Type{goError}, Body: []ir.Stmt{returns(method(field(self, "host"), "Close"))}},
+		},
+	}
+	for _, fn := range entryPoints(a.prog) {
+		decls = append(decls, a.method(fn, methods.Take(publicName(fn.Name))))
+	}
+	return append(append(decls, a.types...), a.errors()...)
+}
+
+func (a *api) receiver() *ir.Var { return variable("s", pointer(global(a.service))) }
+
+func (a *api) open() ir.Decl {
+	dir, record := variable("dir", goString), variable("e", pointer(rt("Error")))
+	d := &ir.Func{
+		Doc:     "Open starts the program. It has no tables to store, so dir is not used.",
+		Name:    "Open",
+		Closure: &ir.Closure{Params: []*ir.Var{dir}, Results: []ir.Type{pointer(global(a.service)), goError}},
+	}
+	var store ir.Expr = ir.Nil
+	if len(a.tables) > 0 {
+		d.Doc = "Open starts the program on the store in the directory dir, which it creates if\nthe parent exists. Services on different directories share nothing."
+		opened, err := variable("store", nil), variable("err", nil)
+		options := composite(db("Options"), ir.Item{Field: "Name", Value: text(a.prog.Name)}, ir.Item{Field: "Concurrent", Value: goTrue})
+		d.Body = []ir.Stmt{define(method(schemaVar, "OpenDir", dir, options), opened, err), when(binary(err, "!=", ir.Nil), returns(ir.Nil, err))}
+		store = opened
+	}
+	describe := &ir.Closure{Params: []*ir.Var{record}, Results: []ir.Type{goError}, Body: []ir.Stmt{returns(convert(pointer(global("Trap")), record))}}
+	service := composite(global(a.service), ir.Item{Field: "host", Value: call(host("New"), store, describe)})
+	d.Body = append(d.Body, returns(addressOf(service), ir.Nil))
+	return d
+}
+
+// errors declares what methods fail with. Trap has the fields of the runtime's record.
+func (a *api) errors() []ir.Decl {
+	self := variable("t", pointer(global("Trap")))
+	sprintf := &ir.Global{Package: "fmt", Qualifier: a.names.qualifier("fmt", "fmt"), Name: "Sprintf"}
+	message := call(sprintf, text("trap %d in %s at line %d: %s"), field(self, "Code"), field(self, "Method"), field(self, "Line"), field(self, "Msg"))
+	return []ir.Decl{
+		&ir.Values{Doc: "ErrClosed is the error of a call after Close.", Specs: []ir.Value{{Name: "ErrClosed", Value: host("ErrClosed")}}},
+		&ir.TypeDecl{Doc: "A Trap is a failure that the program did not catch.", Name: "Trap", Type: &ir.Struct{Fields: []ir.Member{
+			{Doc: "Code is the kind of failure: 8 for fail and assert, 10 for a unique key.", Name: "Code", Type: goInt64},
+			{Doc: "Line is that of the failing operation in its .wo file.", Name: "Line", Type: goInt64},
+			{Doc: "Method is the .wo function that holds it.", Name: "Method", Type: goString},
+			{Doc: "Msg says what went wrong.", Name: "Msg", Type: goString},
+		}}},
+		&ir.Func{Receiver: self, Name: "Error", Closure: &ir.Closure{Results: []ir.Type{goString}, Body: []ir.Stmt{returns(message)}}},
+	}
+}
+
+// method declares the way into fn.
+func (a *api) method(fn *typed.Func, name string) ir.Decl {
+	d := &ir.Func{Doc: publicDoc(&fn.Named, name), Receiver: a.receiver(), Name: name, Closure: &ir.Closure{}}
+	if d.Doc == "" {
+		d.Doc = fmt.Sprintf("%s calls %s in %s.", name, fn.Name, fn.File.Source.Rel)
+	}
+	for _, param := range fn.Params {
+		d.Params = append(d.Params, variable(paramName(param.Name), a.plainType(param.Type)))
+	}
+	var result ir.Type
+	entry, mode, at := host("Do"), host("Parallel"), a.siteIn(fn.Name, fn.Span)
+	if fn.Result != typed.Void {
+		entry, result = host("Call"), a.plainType(fn.Result)
+		d.Results = []ir.Type{result}
+	}
+	if a.facts.OfCallee(fn).Has(facts.ReadsTables) {
+		mode = host("InTurn")
+	}
+	body := a.entered(result, func(f *function) {
+		cross := &crossing{api: a, function: f, border: addressOf(composite(host("Border"), ir.Item{Field: "At", Value: at}))}
+		args := make([]ir.Expr, len(fn.Params))
+		for i, param := range fn.Params {
+			args[i] = cross.inward(d.Params[i], param.Type)
+		}
+		if run := f.invoke(fn, args); fn.Result == typed.Void {
+			f.emit(do(run))
+		} else {
+			f.emit(returns(cross.outward(run, fn.Result)))
+		}
+	})
+	d.Results = append(d.Results, goError)
+	d.Body = []ir.Stmt{returns(call(entry, field(d.Receiver, "host"), mode, at, body))}
+	return d
+}
+
+// publicDoc is a declaration's comment, with its Go name if it starts with its own.
+func publicDoc(d *typed.Named, name string) string {
+	doc := strings.TrimSpace(d.Doc)
+	for _, own := range []string{d.Name, "`" + d.Name + "`"} {
+		if rest, ok := strings.CutPrefix(doc, own+" "); ok {
+			return name + " " + rest
+		}
+	}
+	return doc
+}
+
+// initialisms are the words that Go writes in capitals.
+var initialisms = strings.Fields("API CPU CSS CSV DB DNS HTML HTTP HTTPS ID IP JSON SQL SSH TCP TLS TTL UDP UI URI URL UTF8 UUID XML")
+
+func words(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' })
+}
+
+// publicName turns user_id into UserID, and always gives an exported identifier.
+func publicName(name string) string {
+	var joined string
+	for _, word := range words(name) {
+		if upper := strings.ToUpper(word); slices.Contains(initialisms, upper) {
+			word = upper
+		}
+		joined += pascal(word)
+	}
+	if joined == "" || joined[0] <= '9' {
+		return "X" + joined
+	}
+	return joined
+}
+
+// paramName turns user_id into userID.
+func paramName(name string) string {
+	if parts := words(name); len(parts) > 1 {
+		return camel(parts[0]) + publicName(strings.Join(parts[1:], "_"))
+	}
+	return camel(name)
+}

@@ -1,0 +1,130 @@
+package lower
+
+import (
+	"wo/frontend/diag"
+	"wo/frontend/source"
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// A library's methods take and give plain Go types. Values are copied on the way,
+// so callers and the program never share one.
+
+// CheckLibrary reports the parameters and results of prog's methods that have no
+// plain Go type.
+func CheckLibrary(prog *typed.Program, diags *diag.List) {
+	check := func(fn *typed.Func, at source.Span, t typed.Type) {
+		typed.EachWithin(t, func(part typed.Type) {
+			if !hasPlainType(part) {
+				diags.Report(diag.GoInterop, at, "`%s` cannot be a Go method, because Go has no plain type for `%s`; change the type, or remove `pub`", fn.Name, part)
+			}
+		})
+	}
+	for _, fn := range entryPoints(prog) {
+		for _, param := range fn.Params {
+			check(fn, param.Span, param.Type)
+		}
+		check(fn, fn.Span, fn.Result)
+	}
+}
+
+func hasPlainType(t typed.Type) bool {
+	switch t := t.(type) {
+	case *typed.Actor, *typed.Interface:
+		return false
+	case *typed.Map: // its keys are sorted on the way in
+		return typed.KindOf(t.Key) == typed.CopyKind && !typed.IsOptional(t.Key) && t.Key != typed.Bool && t.Key != typed.Bytes
+	}
+	return true
+}
+
+// plainType returns the type that callers see for t, and declares it if need be.
+func (a *api) plainType(t typed.Type) ir.Type {
+	switch t := t.(type) {
+	case *typed.Optional:
+		if plainHasNil(t.Elem) {
+			return a.plainType(t.Elem)
+		}
+		return pointer(a.plainType(t.Elem))
+	case *typed.List:
+		return sliceOf(a.plainType(t.Elem))
+	case *typed.Map:
+		return &ir.MapType{Key: a.plainType(t.Key), Value: a.plainType(t.Value)}
+	case *typed.Row:
+		return goInt64
+	case *typed.Class:
+		if typed.HoldsItself(t) {
+			return pointer(a.plainStruct(t, t.Fields))
+		}
+		return a.plainStruct(t, t.Fields)
+	case *typed.Union:
+		return a.plainUnion(t)
+	}
+	if t == typed.Bytes {
+		return sliceOf(global("byte"))
+	}
+	return a.goType(t)
+}
+
+// plainHasNil reports whether the plain type of t can stand for ?t too.
+func plainHasNil(t typed.Type) bool {
+	if class, ok := t.(*typed.Class); ok {
+		return typed.HoldsItself(class)
+	}
+	return t == typed.Bytes || hasNil(t)
+}
+
+// plainDecl returns the exported name for d. The first time, fill completes its declaration.
+func (a *api) plainDecl(d typed.Decl, fill func(*ir.TypeDecl)) ir.Type {
+	if a.typeNames[d] == "" {
+		name := a.public.Take(publicName(d.Declared().Name))
+		decl := &ir.TypeDecl{Doc: publicDoc(d.Declared(), name), Name: name}
+		a.typeNames[d], a.types = name, append(a.types, decl)
+		fill(decl)
+	}
+	return global(a.typeNames[d])
+}
+
+func (a *api) plainStruct(d typed.Decl, fields []*typed.Field) ir.Type {
+	return a.plainDecl(d, func(decl *ir.TypeDecl) {
+		s, members := &ir.Struct{}, ir.Namer{Members: true}
+		for _, f := range fields {
+			a.typeNames[f] = members.Take(publicName(f.Name))
+		}
+		for _, f := range fields {
+			s.Fields = append(s.Fields, ir.Member{Doc: publicDoc(&f.Named, a.typeNames[f]), Name: a.typeNames[f], Type: a.plainType(f.Type)})
+		}
+		decl.Type = s
+	})
+}
+
+func (a *api) plainUnion(u *typed.Union) ir.Type {
+	return a.plainDecl(u, func(decl *ir.TypeDecl) {
+		if u.Bare {
+			a.declareEnumeration(u, decl)
+			return
+		}
+		marker := "is" + decl.Name
+		decl.Type = &ir.Interface{Methods: []ir.Member{{Name: marker, Type: &ir.Closure{}}}}
+		for _, v := range u.Variants {
+			receiver := variable("v", a.plainStruct(v, v.Fields))
+			a.types = append(a.types, &ir.Func{Receiver: receiver, Name: marker, Closure: &ir.Closure{}})
+		}
+	})
+}
+
+func (a *api) declareEnumeration(u *typed.Union, decl *ir.TypeDecl) {
+	decl.Type = goInt64
+	variants, self := &ir.Values{Const: true}, variable("v", global(decl.Name))
+	spell := call(host("VariantName"), convert(goInt64, self))
+	for _, v := range u.Variants {
+		name := a.public.Take(publicName(v.Name))
+		variants.Specs = append(variants.Specs, ir.Value{Doc: publicDoc(&v.Named, name), Name: name})
+		spell.Args = append(spell.Args, text(v.Name))
+	}
+	variants.Specs[0].Type, variants.Specs[0].Value = self.Type, global("iota")
+	a.types = append(a.types, variants, &ir.Func{
+		Doc: "String returns the variant's name.", Receiver: self, Name: "String",
+		Closure: &ir.Closure{Results: []ir.Type{goString}, Body: []ir.Stmt{returns(spell)}},
+	})
+}

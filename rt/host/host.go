@@ -1,0 +1,119 @@
+// Package host runs a program as a package of another Go program, which keeps
+// the process, its signals and its exit to itself.
+//
+// Each call is a task on the caller's goroutine. Those that use tables take turns
+// as the requests of an App do: a check and a write are not interleaved with
+// another call, and the wait for the disk comes after the turn, where many calls
+// share one sync.
+package host
+
+import (
+	"errors"
+	"sync"
+
+	"wo/rt"
+)
+
+// ErrClosed is the error of a call after Close, or of one that Close cut off.
+var ErrClosed = errors.New("the service is closed")
+
+// A Host is one opened program.
+type Host struct {
+	main     *rt.Task // owns what the calls open
+	describe func(*rt.Error) error
+	turn     sync.Mutex
+
+	mu     sync.RWMutex // orders the start of calls with Close
+	closed bool
+	calls  sync.WaitGroup
+	close  func() error
+}
+
+// New returns a host on store, which may be nil. Its calls report a trap as the
+// error that describe makes of it.
+func New(store rt.Store, describe func(*rt.Error) error) *Host {
+	process := rt.NewProcess(store)
+	process.NoSignals = true
+	h := &Host{main: process.NewTask(), describe: describe}
+	h.close = sync.OnceValue(h.shutDown)
+	return h
+}
+
+// Close is a stop request. It waits for the calls under way and for the actors'
+// mail, and then closes the store.
+func (h *Host) Close() error { return h.close() }
+
+func (h *Host) shutDown() error {
+	h.mu.Lock()
+	h.closed = true
+	h.mu.Unlock()
+	process := h.main.Process
+	process.RequestStop()
+	h.calls.Wait()
+	process.Drain()
+	return process.Close()
+}
+
+// admit counts a call in, unless h is closed.
+func (h *Host) admit() bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	if !h.closed {
+		h.calls.Add(1)
+	}
+	return !h.closed
+}
+
+// A Mode says what a call may run beside.
+type Mode bool
+
+// The modes.
+const (
+	Parallel Mode = false
+	InTurn   Mode = true
+)
+
+// Do runs body as a task. It returns once all that the task wrote or saw is on disk.
+func Do(h *Host, mode Mode, at rt.Site, body func(*rt.Task)) error {
+	if !h.admit() {
+		return ErrClosed
+	}
+	defer h.calls.Done()
+	task := h.main.NewRequest()
+	defer task.Spare(false)
+	err := h.guard(task, func() {
+		if mode == InTurn {
+			h.turn.Lock()
+			defer h.turn.Unlock()
+			task.Turn = &h.turn
+			if task.Session != nil {
+				task.Session.DeferSyncs(true)
+			}
+		}
+		body(task)
+	})
+	task.Turn = nil
+	if lost := h.guard(task, func() { task.Outward(at) }); lost != nil {
+		return lost
+	}
+	return err
+}
+
+// Call is [Do] for a body with a result.
+func Call[T any](h *Host, mode Mode, at rt.Site, body func(*rt.Task) T) (T, error) {
+	var result, none T
+	if err := Do(h, mode, at, func(task *rt.Task) { result = body(task) }); err != nil {
+		return none, err
+	}
+	return result, nil
+}
+
+func (h *Host) guard(task *rt.Task, body func()) error {
+	switch trap, cutOff := task.Guard(body); {
+	case cutOff:
+		return ErrClosed
+	case trap != nil:
+		return h.describe(trap.Record())
+	}
+	return nil
+}
