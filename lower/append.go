@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -24,6 +25,14 @@ func (f *function) appendInLoop(target *typed.Local, value typed.Expr) bool {
 	parts := f.operands(flatten(joined)...)
 	f.emit(assign(f.vars[target.Var], method(buffer, "Append", parts...)))
 	return true
+}
+
+// assigned lowers the value that s stores in a field or element.
+func (f *function) assigned(s *typed.Assign) operand {
+	if joined := facts.Extension(s); joined != nil {
+		return f.prepare(func() ir.Expr { return call(rt("Extend"), f.operands(flatten(joined)...)...) })
+	}
+	return f.operand(s.Value)
 }
 
 // flatten lists the parts of a Concat, and those of the literals with holes in it.

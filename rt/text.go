@@ -179,30 +179,3 @@ func ParseInt(s string) Opt[int64] {
 	}
 	return Some(n)
 }
-
-// An Appender makes `s = s .. t` in a loop cost the length of t, by keeping
-// spare room after the text that it last returned. The zero value is ready; one
-// that has been used must not be copied.
-type Appender struct{ buf []byte }
-
-// Append returns s followed by parts.
-func (a *Appender) Append(s string, parts ...string) string {
-	size := len(s)
-	for _, part := range parts {
-		size += len(part)
-	}
-	// Writing past the end of buf disturbs no text, so s may be any tail of it.
-	start := len(a.buf) - len(s)
-	switch {
-	case s == "" || start < 0 || unsafe.StringData(s) != &a.buf[start]:
-		a.buf = append(make([]byte, 0, size), s...)
-	case start+size > cap(a.buf):
-		a.buf = append(make([]byte, 0, max(size+len(s), 64)), s...)
-	default:
-		a.buf = a.buf[start:]
-	}
-	for _, part := range parts {
-		a.buf = append(a.buf, part...)
-	}
-	return Freeze(a.buf)
-}

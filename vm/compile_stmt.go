@@ -2,6 +2,7 @@ package vm
 
 import (
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
@@ -62,11 +63,11 @@ func (c *compiler) assign(s *typed.Assign) {
 		c.into(c.vars[target.Var], s.Value)
 	case *typed.FieldRef:
 		object := c.object(target.X, target)
-		v := c.operand(s.Value)
+		v := c.assigned(s)
 		c.guards(s.Guards, func(int) reg { return object }, s)
 		c.emit(opSetField, object, v, reg(target.Field.Index))
 	case *typed.Index:
-		container, key, v := c.operand(target.X), c.operand(target.Key), c.operand(s.Value)
+		container, key, v := c.operand(target.X), c.operand(target.Key), c.assigned(s)
 		c.guards(s.Guards, func(int) reg { return container }, s)
 		if t, isMap := target.X.Type().(*typed.Map); isMap {
 			c.setEntry(t, container, key, v, target)
@@ -80,6 +81,17 @@ func (c *compiler) assign(s *typed.Assign) {
 			return value{}
 		}, target, target.Row, s.Value)
 	}
+}
+
+// assigned evaluates what s stores in a field or element.
+func (c *compiler) assigned(s *typed.Assign) reg {
+	joined := facts.Extension(s)
+	if joined == nil {
+		return c.operand(s.Value)
+	}
+	v := c.reserve(1)
+	c.apply(v, "extend", extendText, joined, joined.Parts...)
+	return v
 }
 
 func (c *compiler) ifStmt(s *typed.If) {

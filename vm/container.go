@@ -146,12 +146,21 @@ func concat(_ *rt.Task, parts []value, _ rt.Site) value {
 
 // appendText is concat through the [rt.Appender] that is its first argument.
 func appendText(_ *rt.Task, args []value, _ rt.Site) value {
-	var room [8]string
-	parts := room[:0]
-	for _, part := range args[2:] {
-		parts = append(parts, part.text())
+	return ofText(pointer[rt.Appender](args[0]).Append(args[1].text(), texts(args[2:])...))
+}
+
+// extendText is concat for a text that is in a field or element.
+func extendText(_ *rt.Task, args []value, _ rt.Site) value {
+	return ofText(rt.Extend(args[0].text(), texts(args[1:])...))
+}
+
+// texts inlines, so that a few of them need no allocation.
+func texts(values []value) []string {
+	parts := make([]string, 0, 8)
+	for _, v := range values {
+		parts = append(parts, v.text())
 	}
-	return ofText(pointer[rt.Appender](args[0]).Append(args[1].text(), parts...))
+	return parts
 }
 
 func newAppender(*rt.Task, []value, rt.Site) value { return ofPointer(new(rt.Appender)) }
