@@ -12,6 +12,7 @@ import (
 
 	"wo/cmd/internal/driver"
 	"wo/cmd/wo/internal/dbcmd"
+	"wo/cmd/wo/internal/lsp"
 	"wo/frontend/project"
 )
 
@@ -35,7 +36,7 @@ func execute(args []string) error {
 		return fmt.Errorf("%w; see `%s -h`", err, command.CommandPath())
 	})
 	root.AddCommand(newRun(), newBuild(), newCheck(), newTest(), newFmt(), newDiff(), newDump(), newUpdate(), dbcmd.New(),
-		newExplain(), newVersion())
+		newExplain(), newLSP(), newVersion())
 	root.SetArgs(withLongFlags(root, args))
 	return root.Execute()
 }
@@ -50,6 +51,20 @@ func newUpdate() *cobra.Command {
 			return project.Update(path)
 		},
 	}
+}
+
+func newLSP() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "lsp [-D NAME]",
+		Short: "Serve an editor, by the Language Server Protocol on the standard streams",
+		Args:  cobra.NoArgs,
+	}
+	defines := compiling(command)
+	command.Flags().Bool("stdio", true, "has no effect; some editors pass it")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		return lsp.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), *defines)
+	}
+	return command
 }
 
 func newVersion() *cobra.Command {

@@ -81,6 +81,7 @@ func (b *body) declare(name syntax.Ident, t typed.Type) *variable {
 }
 
 func (b *body) bind(v *typed.Var) *variable {
+	b.notes.variable(v.Span, v)
 	bound := &variable{Var: v, shadows: b.scope[v.Name]}
 	b.scope[v.Name], b.inScope = bound, append(b.inScope, bound)
 	return bound

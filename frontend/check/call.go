@@ -36,6 +36,7 @@ func (b *body) badCall(e *syntax.Call, receiver ...typed.Expr) typed.Expr {
 }
 
 func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.Expr {
+	b.notes.probe(b, name, nil)
 	if x := b.groupAggregate(e, name); x != nil {
 		return x
 	}
@@ -106,6 +107,7 @@ func (b *body) funcCall(e *syntax.Call, name syntax.Ident, fn *typed.Func, u use
 	if fn == nil {
 		return b.badCall(e, receiver...)
 	}
+	b.notes.decl(name, fn)
 	params := fn.Params
 	if fn.Self == nil {
 		params = params[len(receiver):]
@@ -235,6 +237,7 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector) typed.Expr {
 	receiver := b.plain(callee.X, name.Span())
 	b.lenient--
 	t := receiver.Type()
+	b.notes.probe(b, name, t)
 	if t == typed.Invalid {
 		b.file.partial = true
 		return b.badCall(e, receiver)
@@ -258,6 +261,7 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector) typed.Expr {
 	case method != nil:
 		b.diags.Report(diag.Meaningless, name.Span(), "`%s` is `static`; write `%s.%[1]s(…)`", name.Name, method.Class)
 	case sig != nil && len(sig.Params) == len(e.Args):
+		b.notes.decl(name, sig)
 		args := b.arguments(e, name, sig.Params, passed, []typed.Expr{receiver})
 		return &typed.InterfaceCall{Info: infoAt(e, name.Span(), sig.Result), Method: sig, Args: args}
 	case sig != nil:

@@ -25,6 +25,7 @@ import (
 type checker struct {
 	prog  *typed.Program
 	diags *diag.List
+	notes *Notes // nil unless an editor asks
 	files []*file
 
 	names
@@ -56,8 +57,11 @@ type pending[S, T any] struct {
 }
 
 // Program checks a project. The result is complete even if diags has errors.
-func Program(proj *project.Project, diags *diag.List) *typed.Program {
+func Program(proj *project.Project, diags *diag.List) *typed.Program { return run(proj, diags, nil) }
+
+func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	c := &checker{
+		notes:           notes,
 		prog:            &typed.Program{Name: proj.Name, HasManifest: proj.Manifest != nil},
 		diags:           diags,
 		names:           newNames(),

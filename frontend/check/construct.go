@@ -149,6 +149,7 @@ func (b *body) inits(e *syntax.Ctor, class *typed.Class) []typed.Init {
 		switch field := b.fields[memberName{class, name}]; {
 		case field != nil && !given[field.Index]:
 			given[field.Index] = true
+			b.notes.decl(init.Name, field)
 			inits = append(inits, typed.Init{Field: field, Value: b.convertTo(init.Value, into(field.Type))})
 			continue
 		case field != nil:

@@ -20,7 +20,7 @@ func (b *body) expr(e syntax.Expr, d dest) typed.Expr {
 	case *syntax.Ident:
 		return b.name(e, d)
 	case *syntax.Call:
-		return b.call(e, d)
+		return b.notes.called(e, b.call(e, d))
 	case *syntax.Selector:
 		return b.selector(e)
 	case *syntax.Binary:
@@ -117,9 +117,11 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 		if v.group != nil {
 			return b.bad(diag.TableMisuse, e.Span(), "a group is used only as `%s.key`, or as the argument of `count`, `sum`, `avg`, `min` or `max`", e.Name)
 		}
+		b.notes.variable(e.Span(), v.Var)
 		return &typed.Local{Info: info(e, v.Type), Var: v.Var, Narrowed: v.narrowed}
 	}
 	if constant := b.lookupConst(e.Name); constant != nil {
+		b.notes.decl(*e, constant)
 		return constRef(e, constant)
 	}
 	if len(b.variants[e.Name]) > 0 {
@@ -233,6 +235,7 @@ func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr
 	switch t := b.lookupType(b.file, *owner).(type) {
 	case *typed.Class:
 		if constant := b.classConst(t, name); constant != nil {
+			b.notes.decl(e.Name, constant)
 			return constRef(e, constant)
 		}
 		return b.bad(diag.Meaningless, e.Name.Span(), "the class `%s` has no constant `%s`; fields belong to its objects, and a call needs `()`", t, name)
@@ -275,6 +278,9 @@ func (b *body) field(e *syntax.Selector, x typed.Expr) typed.Expr {
 	}
 	class := classOf(x.Type())
 	field := b.fields[memberName{class, name}]
+	if field != nil {
+		b.notes.decl(e.Name, field)
+	}
 	switch {
 	case field != nil && class.Table != nil:
 		return &typed.ColumnRef{Info: infoAt(e, at, field.Type), Row: x, Column: field}
@@ -286,6 +292,7 @@ func (b *body) field(e *syntax.Selector, x typed.Expr) typed.Expr {
 		b.diags.Report(diag.NoField, at, "`%s` has no field `%s`%s", class, name, b.suggestField(class, name))
 	default:
 		if link := b.links[memberName{class, name}]; link.Source != nil {
+			b.notes.decl(e.Name, link)
 			return &typed.BacklinkRef{Info: infoAt(e, at, listOf(link.Source.ValueType())), Row: x, Backlink: link}
 		}
 	}

@@ -181,6 +181,9 @@ func (c *checker) lookupType(f *file, name syntax.Ident) typed.Type {
 	case own >= 0:
 		decls = decls[own : own+1]
 	case predeclared != nil && (len(decls) == 0 || f.Dependency != ""):
+		if record, ok := predeclared.(*typed.Class); ok {
+			c.notes.decl(name, record)
+		}
 		return predeclared
 	case len(decls) == 0 && c.mayBeDropped(name.Name):
 		return typed.Invalid
@@ -192,6 +195,7 @@ func (c *checker) lookupType(f *file, name syntax.Ident) typed.Type {
 		return typed.Invalid
 	}
 	f.reaches(decls[0].Declared())
+	c.notes.decl(name, decls[0])
 	return decls[0].(typed.Type)
 }
 
@@ -258,6 +262,7 @@ func (b *body) chooseVariant(name syntax.Ident, expected typed.Type) *typed.Vari
 	}
 	if chosen != nil {
 		b.file.reaches(&chosen.Named)
+		b.notes.decl(name, chosen)
 	} else if expected != typed.Invalid {
 		b.diags.Report(diag.Ambiguous, name.Span(), "`%s` is a variant of both `%s` and `%s`; say which, as in `let v: %[2]s = %[1]s`",
 			name.Name, all[0].Union, all[1].Union)

@@ -138,7 +138,9 @@ func (s *switchUse) match(result typed.Info, subject typed.Expr) *typed.Match {
 func (s *switchUse) matchLabel(label syntax.Expr, union *typed.Union, labels int) (variant *typed.Variant, bindings []*typed.Var) {
 	name, call := pattern(label)
 	if name != nil {
-		variant = s.variantOf(union, name.Name)
+		if variant = s.variantOf(union, name.Name); variant != nil {
+			s.notes.decl(*name, variant)
+		}
 	}
 	switch {
 	case variant == nil:

@@ -59,6 +59,7 @@ func (c *checker) resolveIndex(class *typed.Class, columns []syntax.Ident) {
 			c.diags.Report(diag.Meaningless, class.Span, "`%s` has no column `%s` to index%s", class, name.Name, c.suggest(name.Name, membersOf(c.fields, class)))
 			return
 		}
+		c.notes.decl(name, column)
 		c.checkIndexable(class, column)
 		index = append(index, column)
 	}
@@ -81,6 +82,9 @@ func (c *checker) resolveBacklink(link pendingBacklink) {
 	named := c.resolveName(link.file, decl.Type.Qualifier, site)
 	source, _ := named.(*typed.Class)
 	column := c.fields[memberName{named, decl.Type.Name.Name}]
+	if column != nil {
+		c.notes.decl(decl.Type.Name, column)
+	}
 	switch {
 	case named == typed.Invalid:
 	case link.owner.Table == nil:

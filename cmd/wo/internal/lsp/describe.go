@@ -1,0 +1,100 @@
+package lsp
+
+import (
+	"strings"
+
+	"wo/frontend/typed"
+)
+
+// validText makes text from a source, which may hold any bytes, fit for JSON.
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+// fenced returns code as Markdown, in a fence that nothing inside can close.
+func fenced(code string) string {
+	fence := strings.Repeat("`", max(3, strings.Count(code, "`")+1))
+	return fence + "wo\n" + validText(code) + "\n" + fence + "\n"
+}
+
+func docOf(decl typed.Decl) string {
+	return validText(strings.ReplaceAll(strings.TrimPrefix(decl.Declared().Doc, " "), "\n ", "\n"))
+}
+
+func joinEach[T any](list []T, separator string, show func(T) string) string {
+	texts := make([]string, len(list))
+	for i, item := range list {
+		texts[i] = show(item)
+	}
+	return strings.Join(texts, separator)
+}
+
+// describe returns the head of a declaration, as source would have it.
+func describe(decl typed.Decl) string {
+	name := decl.Declared().Name
+	switch decl := decl.(type) {
+	case *typed.Const:
+		return "const " + name + " = " + decl.Value.Where().Span.Text()
+	case *typed.Func:
+		if decl.Class != nil {
+			name = decl.Class.Name + "." + name
+		}
+		return signature(name, joinEach(decl.Params, ", ", describeVar), decl.Result)
+	case *typed.Signature:
+		return signature(decl.Interface.Name+"."+name, joinEach(decl.Params, ", ", describeVar), decl.Result)
+	case *typed.Field:
+		return describeField(decl)
+	case *typed.Backlink:
+		if decl.Source != nil {
+			return name + ": backlink " + decl.Source.Name + "." + decl.Column.Name
+		}
+	case *typed.Variant:
+		if len(decl.Fields) > 0 {
+			return name + "(" + joinEach(decl.Fields, ", ", describeField) + ")"
+		}
+	case *typed.Union:
+		return "type " + name
+	case *typed.Interface:
+		return "interface " + name
+	case *typed.Class:
+		if decl.Shape != nil {
+			return "typedef " + name + " ="
+		} else if decl.Table != nil {
+			return "@table class " + name
+		}
+		return "class " + name
+	}
+	return name
+}
+
+// outline is describe with what a type holds, and with the union of a variant.
+func outline(decl typed.Decl) string {
+	switch decl := decl.(type) {
+	case *typed.Variant:
+		return "type " + decl.Union.Name + " = … | " + describe(decl)
+	case *typed.Union:
+		return describe(decl) + " = " + joinEach(membersOf(decl), " | ", describe)
+	case *typed.Class, *typed.Interface:
+		return describe(decl) + " {\n" + joinEach(membersOf(decl), "", func(member typed.Decl) string {
+			return "  " + strings.Replace(describe(member), "fn "+decl.Declared().Name+".", "fn ", 1) + "\n"
+		}) + "}"
+	}
+	return describe(decl)
+}
+
+func describeField(f *typed.Field) string { return f.Name + ": " + f.Type.String() }
+
+func describeVar(v *typed.Var) string {
+	return [...]string{typed.Mut: "mut ", typed.Take: "take "}[v.Mode] + v.Name + ": " + v.Type.String()
+}
+
+// describeCall gives a builtin the types that it has in one call, since many are generic.
+func describeCall(call *typed.BuiltinCall) string {
+	return signature(call.Func.String(), joinEach(call.Args, ", ", func(arg typed.Expr) string { return arg.Type().String() }), call.Type())
+}
+
+func signature(name, params string, result typed.Type) string {
+	text := "fn " + name + "(" + params + ")"
+	if result != typed.Void {
+		text += " -> " + result.String()
+	}
+	return text
+}
