@@ -29,6 +29,10 @@ func suites(w *workshop) (list []suite) {
 			peers: []peer{{side: w.selfTimed("encoding/json", w.goProgram("./peers/json")), targets: all(2)}},
 		},
 		suite{
+			name: "gocall", size: 20000000, ours: []side{w.selfTimed("built", w.compiled("programs/gocall"))},
+			peers: []peer{{side: w.selfTimed("Go", w.goProgram("./peers/gocall")), targets: map[string]float64{"strings.Index": 0.95}}},
+		},
+		suite{
 			name: "actors", size: 2000000, ours: bothBackEnds(w, w.selfTimed, "programs/actors"),
 			peers: []peer{{side: w.selfTimed("channels", w.goProgram("./peers/channels")), targets: all(1)}},
 		},

@@ -13,8 +13,8 @@ import (
 // Arguments are converted where the call stands. A Go function that cannot panic
 // and has one plain result is then called directly. Any other gets a function in
 // gocalls.go, which takes Go's parameters and holds the one defer that turns a
-// panic into a trap. So only foreign code runs under that defer, and a bug of
-// ours stays a panic.
+// panic into a trap. Nothing of the program runs under that defer, so a bug in
+// what we generate for it stays a panic.
 
 // A blame gives the site for a trap. It is a function, so that a site is
 // declared only if something can trap there.
@@ -56,11 +56,19 @@ func (f *function) goArgs(user typed.Node, args ...typed.GoArg) []ir.Expr {
 	}
 	values := f.sequence(list...)
 	for i, arg := range args {
-		if arg.Value != nil {
+		if name, ok := arg.Value.(*typed.GoName); ok && isConstantOf(name.Object, arg.As.Go) {
+			values[i] = f.goMember(name.Object)
+		} else if arg.Value != nil {
 			values[i] = f.toGo(values[i], arg.As, f.blame(user))
 		}
 	}
 	return values
+}
+
+// isConstantOf reports whether object can go back to Go as it came, to a place of type t.
+func isConstantOf(object types.Object, t types.Type) bool {
+	_, isConstant := object.(*types.Const)
+	return isConstant && types.Identical(object.Type(), t)
 }
 
 func (f *function) goNew(e *typed.GoNew) ir.Expr {

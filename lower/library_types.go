@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"strings"
+
 	"wo/frontend/diag"
 	"wo/frontend/source"
 	"wo/frontend/typed"
@@ -106,10 +108,13 @@ func (a *api) plainUnion(u *typed.Union) ir.Type {
 		}
 		marker := "is" + decl.Name
 		decl.Type = &ir.Interface{Methods: []ir.Member{{Name: marker, Type: &ir.Closure{}}}}
+		var links []string
 		for _, v := range u.Variants {
 			receiver := variable("v", a.plainStruct(v, v.Fields))
 			a.types = append(a.types, &ir.Func{Receiver: receiver, Name: marker, Closure: &ir.Closure{}})
+			links = append(links, "["+a.typeNames[v]+"]")
 		}
+		decl.Doc = strings.TrimSpace(decl.Doc + "\n\n" + decl.Name + " is one of " + strings.Join(links, ", ") + ".")
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 	"wo/cmd/internal/driver"
 	"wo/frontend/project"
+	"wo/gen/gopkg"
 )
 
 const (
@@ -84,11 +86,14 @@ type watcher struct {
 
 // findReached keeps the files that it knew if the project does not load.
 func (w *watcher) findReached(defines []string) {
-	proj, err := project.Load(w.path, driver.Options(defines))
+	var goPackages gopkg.Loader
+	opts := driver.Options(defines)
+	opts.LoadGo = goPackages.Load
+	proj, err := project.Load(w.path, opts)
 	if err != nil {
 		return
 	}
-	w.reached = nil
+	w.reached = goPackages.Sources
 	for _, file := range proj.Files {
 		if real, err := filepath.EvalSymlinks(file.Syntax.Source.Path); err == nil {
 			w.reached = append(w.reached, real)
@@ -127,7 +132,7 @@ func (w *watcher) awaitChange(ctx context.Context, before string) error {
 			return nil
 		case event := <-w.events.Events:
 			// A store may lie among the sources, and its writes are many.
-			suspect = !event.Has(fsnotify.Write) || filepath.Ext(event.Name) == ".wo" || filepath.Base(event.Name) == manifestName
+			suspect = !event.Has(fsnotify.Write) || slices.Contains([]string{".wo", ".go"}, filepath.Ext(event.Name)) || filepath.Base(event.Name) == manifestName
 		case <-w.events.Errors:
 			suspect = true // events were lost
 		case <-settled:

@@ -52,7 +52,6 @@ func (c *checker) checkGoQualifiers(f *file) {
 			c.diags.Report(diag.GoInterop, imp.use.Span(), "another `use` in this file has the name `%s`; write `use go %q as NAME`", imp.qualifier, imp.use.GoPath).
 				Relate(f.imports[other].use.Span(), "the other is here")
 			f.imports = slices.DeleteFunc(f.imports, func(other *imported) bool { return other == imp })
-			f.partial = true
 		}
 	}
 }

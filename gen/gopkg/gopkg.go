@@ -31,6 +31,8 @@ import (
 type Loader struct {
 	// Code is what a generated module needs for them, once Load has run.
 	Code gen.GoCode
+	// Sources lists the project's Go files that were read.
+	Sources []string
 
 	project  *project.Project
 	listed   map[string]string // the versions under [go]
@@ -129,7 +131,11 @@ func (l *Loader) checkOutside(path string) error {
 func (l *Loader) judge(pkg *packages.Package) error {
 	for dependency := range packages.Postorder([]*packages.Package{pkg}) {
 		if len(dependency.Errors) > 0 {
-			return describe(dependency.Errors[0].Msg)
+			fault := dependency.Errors[0]
+			if _, place, isLocal := strings.Cut(filepath.ToSlash(fault.Pos), "/"+gen.LocalDir+"/"); isLocal && dependency.Module != nil && dependency.Module.Main {
+				return describe(place + ": " + fault.Msg)
+			}
+			return describe(fault.Msg)
 		}
 		if m := dependency.Module; m != nil && l.listed[m.Path] != "" && l.listed[m.Path] != m.Version {
 			return fmt.Errorf("it needs %s at %s, not %s; change the version under [go]", m.Path, m.Version, l.listed[m.Path])

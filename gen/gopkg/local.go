@@ -64,6 +64,7 @@ func (l *Loader) copyPackage(dir, home string) error {
 		if entry.IsDir() || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.ContainsAny(name[:1], "._") {
 			continue
 		}
+		l.Sources = append(l.Sources, filepath.Join(onDisk, name))
 		content, err := os.ReadFile(filepath.Join(onDisk, name))
 		if err == nil {
 			l.Code.Local[path.Join(home, name)], err = gen.RewriteImports(path.Join(dir, name), bytes.TrimPrefix(content, byteOrderMark), l.follow)

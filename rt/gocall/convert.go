@@ -2,7 +2,6 @@ package gocall
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -69,9 +68,18 @@ func Map[K, GoK comparable, V, GoV any](m *rt.Map[K, V], key func(K) GoK, value 
 
 // FromMap copies a Go map, in the order of its keys.
 func FromMap[GoK cmp.Ordered, K comparable, GoV, V any](m map[GoK]GoV, key func(GoK) K, value func(GoV) V) *rt.Map[K, V] {
+	type entry struct {
+		key   GoK
+		value GoV // which a key that is NaN would not find again
+	}
+	entries := make([]entry, 0, len(m))
+	for k, v := range m {
+		entries = append(entries, entry{k, v})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
 	converted := rt.NewMap[K, V]()
-	for _, k := range slices.Sorted(maps.Keys(m)) {
-		converted.Set(key(k), value(m[k]))
+	for _, e := range entries {
+		converted.Set(key(e.key), value(e.value))
 	}
 	return converted
 }

@@ -69,7 +69,9 @@ func Load(path string, defines []string) (*Unit, error) {
 }
 
 // Options returns how the commands read a project.
-func Options(defines []string) project.Options { return project.Options{Flags: defines} }
+func Options(defines []string) project.Options {
+	return project.Options{Flags: defines, LoadGo: new(gopkg.Loader).Load}
+}
 
 // LoadWith is Load for a command that adds to the usual [Options].
 func LoadWith(path string, opts project.Options) (*Unit, error) {
