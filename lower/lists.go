@@ -78,7 +78,11 @@ func (f *function) setElement(list typed.Expr, args []ir.Expr, at ir.Expr) {
 func (f *function) access(how string, list typed.Expr, args []ir.Expr, at ir.Expr) *ir.Call {
 	f.foresee("IndexTrap", args, 2, at)
 	if items := f.itemsOf(list); items != nil {
-		return call(rt(how), slices.Concat([]ir.Expr{items}, args[1:], []ir.Expr{at})...)
+		rest := args[1:]
+		if value, ok := args[len(args)-1].(*ir.Convert); ok && how == "Set" {
+			rest = []ir.Expr{args[1], explicit(value)} // Go infers the element type from it too
+		}
+		return call(rt(how), slices.Concat([]ir.Expr{items}, rest, []ir.Expr{at})...)
 	}
 	return method(args[0], how, append(args[1:], at)...)
 }
