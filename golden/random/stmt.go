@@ -1,0 +1,169 @@
+package random
+
+func (g *generator) statement() *node {
+	deep := g.depth > 0
+	compound := func(weight int, build func() *node) option {
+		return option{when(deep, weight), func() *node { return g.nested(build) }}
+	}
+	return lines(g.comment(), g.choose(
+		option{5, g.effect},
+		option{5, func() *node { return g.showSome(g.someType()) }},
+		option{when(deep, 1), func() *node {
+			return with(g, g.typesOf(classKind), func(t *typ) *node { return g.show(g.decode(t), optional(t)) })
+		}},
+		option{when(deep, 12), func() *node { return with(g, g.tables, g.showQuery) }},
+		compound(3, g.ifStatement),
+		compound(when(g.loops < maxLoops, 7), g.loop),
+		compound(1, func() *node { return line("#", g.switchOf(nil)) }),
+		compound(2+when(g.loops > 0, 3), func() *node { return line("try {\n#} #", g.block(), g.catch(nil)) }),
+		compound(1, func() *node { return line("try # #", g.exact(g.someType()), g.catch(nil)) }),
+		compound(when(len(g.tables) > 0 && !g.inTransaction, 7), g.transaction),
+	))
+}
+
+func (g *generator) block() *node {
+	return g.nested(func() *node {
+		g.depth++
+		var body []*node
+		if g.chance(35) {
+			body = append(body, g.let(g.someType()))
+		}
+		if optionals := g.optionalVariables(); len(optionals) > 0 && g.chance(15) {
+			v := pick(g, optionals)
+			body = append(body, line("if # == nil {\n#}", v.read(), g.jump()))
+			g.narrow(v)
+		}
+		if (g.mayBreak || g.mayReturn) && g.chance(20) {
+			body = append(body, g.jumpIf())
+		}
+		return lines(append(body, g.several(1, 2, g.statement)...)...)
+	})
+}
+
+func (g *generator) let(t *typ) *node {
+	v := variable{name: g.variableName(namespace{}), typ: t}
+	form, value := "let "+v.name+" = #", (*node)(nil)
+	if t.zeroBacked() && !g.calm && g.chance(50) {
+		value = g.mapRead(t)
+	}
+	switch {
+	case value != nil:
+		v.typ, v.proven = optional(t), true
+	case g.chance(50):
+		if value = g.exact(t); len(value.parts) > 0 && value.place && t.owned() {
+			g.borrow(value)
+		} else {
+			value = g.unmoved(value)
+		}
+	default:
+		form, value = "let "+v.name+": "+t.name+" = #", g.stored(t)
+	}
+	g.declare(v)
+	return line(form, value)
+}
+
+func (g *generator) show(value *node, t *typ) *node {
+	if t.fitsHole() {
+		return line(`print("${#}")`, value)
+	}
+	return line("print(json.encode(#))", value)
+}
+
+func (g *generator) showSome(t *typ) *node {
+	return g.nested(func() *node {
+		g.depth++
+		g.inHole = true
+		return g.show(g.operand(t), t)
+	})
+}
+
+// effect is a statement that changes something.
+func (g *generator) effect() *node {
+	return g.choose(
+		option{8, func() *node {
+			return g.someVariable(func(v variable) bool { return !v.fixed }, g.assignVariable)
+		}},
+		option{8, func() *node {
+			return with(g, where(g.membersInReach(), func(m memberOf) bool { return !m.backlink && m.owner != errorType }), g.assignMember)
+		}},
+		option{6, func() *node { return with(g, g.held(g.typesOf(listKind)), g.changeList) }},
+		option{5, func() *node { return with(g, g.held(g.typesOf(mapKind)), g.changeMap) }},
+		option{when(g.depth >= 0, 3), func() *node { return with(g, g.funcs, func(fn *function) *node { return line("#", g.invoke(fn)) }) }},
+		option{when(g.depth >= 0, 4), func() *node { return with(g, g.tables, g.write) }},
+		option{1, func() *node { return line("print_int(#)", g.operand(intType)) }},
+	)
+}
+
+func (g *generator) assign(target *node, t *typ) *node {
+	if (t == intType || t == floatType) && g.chance(50) {
+		operators := []string{"+=", "+=", "-=", "*=", "/=", "%="}
+		return line("# "+pick(g, operators[:5+when(t == intType, 1)])+" #", target, g.operand(t))
+	}
+	return line("# = #", target, g.stored(t))
+}
+
+func (g *generator) assignVariable(v variable) *node {
+	switch {
+	case v.proven: // it stays narrowed, even if a call gives nil
+		return line(v.name+" = #", g.unmoved(g.operand(v.typ.elem)))
+	case v.typ == textType && g.chance(50):
+		return line(v.name+" = "+v.name+" .. substr(#, 0, 9)", g.operand(textType))
+	}
+	return g.assign(code(v.name), v.typ)
+}
+
+func (g *generator) assignMember(m memberOf) *node {
+	holder := g.holder(m.owner)
+	if holder.column && m.owner.kind != rowKind || g.isLent(holder) {
+		return nil
+	}
+	return g.assign(m.of(holder), m.typ)
+}
+
+func (g *generator) changeList(t *typ) *node {
+	list := g.holder(t)
+	if list.column {
+		return nil
+	}
+	return g.choose(
+		option{4, func() *node { return line("push(#, #)", list, g.stored(t.elem)) }},
+		option{when(!g.isLent(list), 3), func() *node { return g.assign(step("#[#]", list, g.position()), t.elem) }},
+		option{2, func() *node { return line(pick(g, []string{"pop(#)", "shift(#)", "reverse(#)"}), list) }},
+		option{when(t.elem.isKey() && t.elem.kind != optionalKind, 1), func() *node { return line("sort(#)", list) }},
+	)
+}
+
+func (g *generator) changeMap(t *typ) *node {
+	m := g.holder(t)
+	if m.column {
+		return nil
+	}
+	key := g.stored(t.key)
+	return g.choose(
+		option{when(!g.isLent(m), 4), func() *node { return g.assign(step("#[#]", m, key), t.elem) }},
+		option{1, func() *node { return line("set(#, #, #)", m, key, g.stored(t.elem)) }},
+		option{2, func() *node { return line("remove(#, #)", m, key) }},
+	)
+}
+
+// root returns the name of the variable that a place is part of.
+func root(place *node) string {
+	for len(place.parts) > 0 {
+		place = place.parts[0]
+	}
+	return place.form
+}
+
+// borrow keeps assignments away from a place that a loop or a pattern has aliases into.
+func (g *generator) borrow(source *node) {
+	for _, v := range g.vars {
+		if source.place && v.name == root(source) {
+			v.fixed, v.lent = true, true
+			g.declare(v)
+		}
+	}
+}
+
+func (g *generator) isLent(n *node) bool {
+	return n.place && len(where(g.vars, func(v variable) bool { return v.lent && v.name == root(n) })) > 0
+}

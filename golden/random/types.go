@@ -1,0 +1,152 @@
+package random
+
+import (
+	"slices"
+	"strings"
+)
+
+type kind int
+
+const (
+	basicKind kind = iota
+	bareKind
+	payloadKind
+	classKind // records too
+	interfaceKind
+	listKind
+	mapKind
+	optionalKind
+	rowKind
+)
+
+// A typ is a type. Two are the same if their names are.
+type typ struct {
+	kind     kind
+	name     string
+	key      *typ    // of a map
+	elem     *typ    // of a container or an optional
+	fields   []field // of a class or a table
+	variants []variant
+	impls    []*typ // the classes that satisfy an interface
+	table    *typ   // of a row or a ref
+	shared   bool   // a class that refers to itself
+}
+
+type field struct {
+	name              string
+	typ               *typ
+	hasDefault        bool
+	indexed, backlink bool
+}
+
+type variant struct {
+	name   string
+	fields []field
+}
+
+var (
+	intType   = &typ{name: "Int"}
+	floatType = &typ{name: "Float"}
+	boolType  = &typ{name: "Bool"}
+	textType  = &typ{name: "Text"}
+	bytesType = &typ{name: "Bytes"}
+	jsonType  = &typ{name: "json.Value"}
+	errorType = &typ{kind: classKind, name: "Error", fields: []field{
+		{name: "code", typ: intType}, {name: "line", typ: intType}, {name: "method", typ: textType}, {name: "msg", typ: textType},
+	}}
+)
+
+func listOf(elem *typ) *typ { return &typ{kind: listKind, name: "multi " + elem.name, elem: elem} }
+
+func mapOf(key, elem *typ) *typ {
+	return &typ{kind: mapKind, name: "map<" + key.name + ", " + elem.name + ">", key: key, elem: elem}
+}
+
+func optional(t *typ) *typ {
+	if t.kind == optionalKind {
+		return t
+	}
+	return &typ{kind: optionalKind, name: "?" + t.name, elem: t}
+}
+
+func refTo(table *typ) *typ { return &typ{kind: rowKind, name: "ref " + table.name, table: table} }
+
+func (t *typ) is(other *typ) bool { return t != nil && other != nil && t.name == other.name }
+
+func (t *typ) plain() *typ {
+	if t.kind == optionalKind {
+		return t.elem
+	}
+	return t
+}
+
+// members returns the fields that a dot reaches.
+func (t *typ) members() []field {
+	if t.kind == rowKind {
+		return t.table.fields
+	}
+	return t.fields
+}
+
+// owned reports whether a variable of type t moves when it is stored.
+func (t *typ) owned() bool {
+	t = t.plain()
+	return t.kind == listKind || t.kind == mapKind || t.kind == payloadKind || t.kind == classKind && !t.shared
+}
+
+// zeroBacked reports whether a missing entry of a map of t reads as zero.
+func (t *typ) zeroBacked() bool {
+	return t == intType || t == floatType || t == boolType || t.kind == bareKind
+}
+
+// isKey reports whether t can be indexed, sorted and joined on.
+func (t *typ) isKey() bool {
+	t = t.plain()
+	return t.zeroBacked() || t == textType || t.kind == rowKind
+}
+
+func (t *typ) fitsHole() bool { return t.kind != optionalKind && t.isKey() || t == jsonType }
+
+// storable reports whether a column may have type t.
+func (t *typ) storable() bool {
+	parts := slices.Clone(t.impls)
+	fields := t.fields
+	for _, v := range t.variants {
+		fields = slices.Concat(fields, v.fields)
+	}
+	for _, f := range fields {
+		parts = append(parts, f.typ)
+	}
+	return t.kind == rowKind || !t.shared && !slices.ContainsFunc(append(parts, t.key, t.elem), func(part *typ) bool {
+		return part != nil && part != t && !part.storable()
+	})
+}
+
+// least is the simplest expression that a destination of type t accepts.
+func (t *typ) least() string {
+	var given []string
+	switch t.kind {
+	case bareKind, payloadKind:
+		return t.variants[0].name
+	case classKind:
+		for _, f := range t.fields {
+			if f.typ.kind != optionalKind {
+				given = append(given, f.name+": "+f.typ.least())
+			}
+		}
+		return "(" + t.name + " { " + strings.Join(given, ", ") + " })"
+	case interfaceKind:
+		return t.impls[0].least()
+	case listKind:
+		return "[]"
+	case mapKind:
+		return "map_new()"
+	case optionalKind:
+		return "nil"
+	case rowKind:
+		return "1"
+	}
+	return map[*typ]string{
+		intType: "0", floatType: "0.0", boolType: "true", textType: `""`, bytesType: `bytes_of_text("")`, jsonType: `"1"`,
+	}[t]
+}
