@@ -81,7 +81,7 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 		} else if f.Op == builtin.Send || f.Op == builtin.Call || f.Op == builtin.Monitor {
 			code = diag.PayloadCount
 		}
-		b.reportArgumentCount(e, f.String(), len(f.Params), code)
+		b.reportArgumentCount(e, f.String(), len(f.Params), code).Message += usageHint(f)
 		if f.Op == builtin.TableVersion || f.Op == builtin.TableWait {
 			return invalid(e.Span())
 		}
@@ -105,6 +105,19 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 		b.markLeaving(call)
 	}
 	return call
+}
+
+// usageHint shows how to call the builtins that take other arguments in other languages.
+func usageHint(f *builtin.Func) string {
+	switch f.String() {
+	case "print", "print_err":
+		return "; put the values in one text, as in \"${a} ${b}\""
+	case "range":
+		return "; write `range(from, to)`, as in `range(0, n)`"
+	case "assert":
+		return "; write `assert(condition, message)`"
+	}
+	return ""
 }
 
 // check checks the arguments and returns the result type.

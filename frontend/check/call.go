@@ -127,8 +127,8 @@ func (b *body) arguments(e *syntax.Call, name syntax.Ident, params []*typed.Var,
 	return args
 }
 
-func (c *checker) reportArgumentCount(e *syntax.Call, callee string, wanted int, code diag.Code) {
-	c.diags.Report(code, e.Span(), "`%s` takes %s, not %d", callee, plural(wanted, "argument"), len(e.Args))
+func (c *checker) reportArgumentCount(e *syntax.Call, callee string, wanted int, code diag.Code) *diag.Diagnostic {
+	return c.diags.Report(code, e.Span(), "`%s` takes %s, not %d", callee, plural(wanted, "argument"), len(e.Args))
 }
 
 func plural(n int, noun string) string {

@@ -182,6 +182,10 @@ func conversionHint(from, to typed.Type) string {
 	switch {
 	case to == typed.Text && (isScalar(from) || isRow(from)):
 		return "; make it text with a hole, as in \"${x}\""
+	case to == typed.Text && from != typed.Bytes:
+		return "; show its parts, or make it text with `json.encode`"
+	case to == typed.Bool:
+		return "; compare it, as in `len(x) > 0` or `x != nil`"
 	case from == typed.Int && to == typed.Float:
 		return "; write a literal as `1.0`, or convert with `float`"
 	case from == typed.Float && to == typed.Int:

@@ -127,7 +127,7 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 	if len(b.variants[e.Name]) > 0 {
 		return b.variant(e, *e, nil, d)
 	}
-	return b.unknownName(e)
+	return b.unknownName(e, "")
 }
 
 func constRef(e syntax.Expr, constant *typed.Const) typed.Expr {
@@ -139,7 +139,8 @@ func (b *body) isValue(name string) bool {
 	return b.lookupVar(name) != nil || b.lookupConst(name) != nil
 }
 
-func (b *body) unknownName(e *syntax.Ident) typed.Expr {
+// unknownName reports e, with the advice given if it has none better.
+func (b *body) unknownName(e *syntax.Ident, otherwise string) typed.Expr {
 	name, advice := e.Name, ""
 	switch {
 	case b.mayBeDropped(name) || slices.Contains(b.file.broken, name):
@@ -160,7 +161,7 @@ func (b *body) unknownName(e *syntax.Ident) typed.Expr {
 	case b.types[name] != nil:
 		advice = "; it is a type"
 	default:
-		advice = cmp.Or(foreignHint(foreignValues, name), b.suggest(name, maps.Keys(b.scope), maps.Keys(b.variants), b.constNames))
+		advice = cmp.Or(foreignHint(foreignValues, name), b.suggest(name, maps.Keys(b.scope), maps.Keys(b.variants), b.constNames), otherwise)
 	}
 	return b.bad(diag.Meaningless, e.Span(), "there is no variable `%s`%s", name, advice)
 }

@@ -321,6 +321,7 @@ var (
 	}
 	foreignValues = []foreignName{
 		{"null None undefined NULL", "`nil`"}, {"True", "`true`"}, {"False", "`false`"}, {"this", "`self`"},
+		{"fmt console", "`print(text)` to print"}, {"pass", "nothing, since a block may be empty"},
 	}
 	foreignFuncs = []foreignName{
 		{"println printf puts echo", "`print`"},

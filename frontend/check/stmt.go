@@ -108,6 +108,11 @@ func (b *body) assign(s *syntax.Assign) typed.Stmt {
 		b.updateTargets++
 		defer func() { b.updateTargets-- }()
 	}
+	if name, ok := s.Target.(*syntax.Ident); ok && !b.isValue(name.Name) && len(b.variants[name.Name]) == 0 {
+		unknown := invalid(s.Span(), b.unknownName(name, "; declare it with `let "+name.Name+" = …`"), b.value(s.Value, into(typed.Invalid)))
+		b.declare(*name, typed.Invalid) // its later uses are the same mistake
+		return dropValue(unknown)
+	}
 	target := b.target(s.Target)
 	if target.Type() == typed.Invalid {
 		return dropValue(invalid(s.Span(), target, b.value(s.Value, into(typed.Invalid))))
@@ -276,7 +281,7 @@ func (b *body) doWhile(s *syntax.DoWhile) typed.Stmt {
 
 func (b *body) forLoop(s *syntax.For) typed.Stmt {
 	out := &typed.For{Place: keywordPlace(s, "for")}
-	out.Source = b.operand(s.Source, out.At)
+	out.Source = b.loopSource(s.Source, out.At)
 	types, declared := b.loopVariableTypes(s, out.Source.Type()), b.isDeclared(out.Source)
 	if types[0] == typed.Invalid {
 		out.Source = invalid(s.Source.Span(), out.Source)
@@ -292,6 +297,17 @@ func (b *body) forLoop(s *syntax.For) typed.Stmt {
 		b.closeScope(mark)
 	})
 	return out
+}
+
+// loopSource takes `0..n` for one mistake, where it would otherwise be three.
+func (b *body) loopSource(e syntax.Expr, at source.Span) typed.Expr {
+	if bounds, ok := e.(*syntax.Binary); ok && bounds.Op == syntax.DotDot {
+		if _, counts := bounds.X.(*syntax.IntLit); counts {
+			b.diags.Report(diag.TypeMismatch, e.Span(), "`..` joins text; to count, write `range(from, to)`")
+			return invalid(e.Span(), b.value(bounds.Y, into(typed.Invalid)))
+		}
+	}
+	return b.operand(e, at)
 }
 
 func (b *body) loopVariableTypes(s *syntax.For, source typed.Type) [2]typed.Type {

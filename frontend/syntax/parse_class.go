@@ -52,6 +52,8 @@ func (p *parser) classMember(class *Class) {
 		p.fail("a field's annotation follows its type, as in `name: Text @unique`")
 	case p.tok.kind == Question:
 		p.fail("in a class, an optional field is written `name: ?Type`")
+	case p.tok.kind == Name && next == Name && (p.ahead(2).kind == Newline || p.ahead(2).kind == RBrace):
+		p.fail("a `:` goes between a field and its type, as in `%s: %s`", word, p.spelling(p.ahead(1)))
 	default:
 		p.unexpected("a field such as `name: Text`, a method, a constant or `}`")
 	}

@@ -173,6 +173,9 @@ func (p *parser) function() *Func {
 func (p *parser) signature() *Func {
 	first := p.tok
 	p.expect(KwFn)
+	if p.tok.kind == LParen {
+		p.fail("a function's name follows `fn`; a method goes inside its class, and has `self`")
+	}
 	fn := &Func{Name: p.name("a function name")}
 	p.expect(LParen)
 	p.commaList(RParen, func() {
@@ -207,6 +210,9 @@ func (p *parser) param() Param {
 		p.fail("`%s` needs a type, as in `%[1]s: Int`", name.Name)
 	}
 	typ := p.typ()
+	if p.tok.kind == Equals {
+		p.fail("parameters have no defaults; pass the value in each call, or take an optional")
+	}
 	return Param{At: p.from(first), Name: name, Type: typ}
 }
 
@@ -274,7 +280,9 @@ func (p *parser) typ() *Type {
 		}
 		t.Kind, t.Name, t.Elem = MultiType, Ident{}, p.typ()
 	case "map":
-		p.expect(Lt)
+		if !p.accept(Lt) {
+			p.fail("a map type is written `map<K, V>`")
+		}
 		t.Kind, t.Name, t.Key = MapType, Ident{}, p.typ()
 		p.expect(Comma)
 		t.Elem = p.typ()

@@ -85,10 +85,16 @@ func (p *parser) postfix() Expr {
 			x = &Selector{p.from(first), x, name}
 		case p.accept(LParen):
 			call := &Call{Callee: x}
-			p.commaList(RParen, func() { call.Args = append(call.Args, p.expr()) })
+			p.commaList(RParen, func() { call.Args = append(call.Args, p.argument()) })
 			call.At, x = p.from(first), call
 		case p.accept(LBracket):
-			index := p.exprIn(false)
+			var index Expr
+			if p.tok.kind != Colon {
+				index = p.exprIn(false)
+			}
+			if p.tok.kind == Colon {
+				p.fail("an index is one value; write `slice(xs, from, to)` for part of a list, or `substr` for text")
+			}
 			p.expect(RBracket)
 			x = &Index{p.from(first), x, index}
 		default:
@@ -96,6 +102,14 @@ func (p *parser) postfix() Expr {
 		}
 		p.link()
 	}
+}
+
+func (p *parser) argument() Expr {
+	x := p.expr()
+	if _, isName := x.(*Ident); isName && p.tok.kind == Equals {
+		p.fail("arguments have no names; pass the values in order, or write `==` to compare")
+	}
+	return x
 }
 
 func (p *parser) operand() Expr {

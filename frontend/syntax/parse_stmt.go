@@ -97,10 +97,12 @@ func (p *parser) stmt() Stmt {
 		if p.ahead(1).kind == LBrace || p.startsTransaction(1) {
 			return p.tryStmt()
 		}
+	case KwConst:
+		p.fail("only `let` declares inside a function; write `let`, or move this to the top level")
 	case KwInline:
 		p.refuseInline()
 		fallthrough
-	case KwFn, KwClass, KwType, KwTypedef, KwInterface, KwConst, KwUse, KwUsing:
+	case KwFn, KwClass, KwType, KwTypedef, KwInterface, KwUse, KwUsing:
 		p.fail("only `let` declares inside a function; move this to the top level")
 	case Name:
 		if p.startsTransaction(0) {
@@ -155,6 +157,9 @@ func (p *parser) let() *Let {
 	if p.accept(Colon) {
 		let.Type = p.typ()
 	}
+	if p.tok.kind == Comma {
+		p.fail("`let` declares one variable, and a function has one result; failure is a `nil` to test for, or a trap to catch with `try`")
+	}
 	if p.atEnd() {
 		p.fail("`let` always takes a value: `let %s = …`", let.Name.Name)
 	}
@@ -196,17 +201,21 @@ func (p *parser) ifChain() *If {
 	return chain
 }
 
+const loopForms = "a loop is `for x in xs { … }`, `for i in range(0, n) { … }` or `while condition { … }`"
+
 func (p *parser) forLoop() *For {
 	first := p.tok
 	p.advance()
 	if p.tok.kind == LParen || p.tok.kind == KwLet || p.tok.kind == LBrace || p.ahead(1).kind == Equals || p.ahead(1).kind == Colon {
-		p.fail("a loop is `for x in xs { … }`, `for i in range(0, n) { … }` or `while condition { … }`")
+		p.fail(loopForms)
 	}
 	loop := &For{Vars: []Ident{p.name("a variable name")}}
 	if p.accept(Comma) {
 		loop.Vars = append(loop.Vars, p.name("a variable name"))
 	}
-	p.expect(KwIn)
+	if !p.accept(KwIn) {
+		p.fail(loopForms)
+	}
 	loop.Source, loop.Body = p.headAndBlock()
 	loop.At = p.from(first)
 	return loop

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"wo/frontend/diag"
 )
@@ -68,9 +69,13 @@ func (p *parser) followsLexError() bool {
 func (p *parser) unexpected(wanted string) {
 	if p.startsForeignComment() {
 		// What the lexer made of the comment's words is of no interest.
-		start, end := p.tok.start, int32(lineEnd(p.src.Text, int(p.tok.start)))
-		p.mistakes = slices.DeleteFunc(p.mistakes, func(m mistake) bool { return start <= m.start && m.start < end })
-		p.fail("a comment starts with `--` and runs to the end of the line")
+		first, end := p.tok, p.foreignCommentEnd()
+		p.mistakes = slices.DeleteFunc(p.mistakes, func(m mistake) bool { return first.start <= m.start && m.start < end })
+		for p.tok.kind != EOF && p.tok.start < end {
+			p.advance()
+		}
+		p.note(diag.Syntax, first, "a comment starts with `--` and runs to the end of the line")
+		panic(bailout{})
 	}
 	if hint := p.hint(); hint != "" {
 		p.fail("%s", hint)
@@ -128,13 +133,15 @@ func (p *parser) skipStatement(start int) {
 		panic(bailout{})
 	}
 	pos, inQuery := start, false
+	inHead := p.tokens[start].kind == KwFor || p.tokens[start].kind == KwIf // where other languages have `;`
 	for ; ; pos = p.step(pos) {
 		t := p.tokens[pos]
 		inQuery = inQuery && !p.isWord(t, "select") || p.isWord(t, "from") && p.tokens[pos+1].kind == Name
 		if t.kind == EOF || t.kind == RBrace && pos >= p.pos {
 			break
 		}
-		if pos < p.pos-1 || t.kind != Newline && t.kind != Semicolon {
+		inHead = inHead && t.kind != LBrace
+		if pos < p.pos-1 || t.kind != Newline && (t.kind != Semicolon || inHead) {
 			continue
 		}
 		if !p.continuesStatement(p.tokens[pos+1], inQuery) && (pos >= p.pos || p.tok.kind != Invalid && startsStatement(p.tok.kind)) {
@@ -197,8 +204,8 @@ func (p *parser) skipDecl(start int, file *File) {
 		}
 		annotating = annotating && (t.kind == AtSign || t.kind == KwPub || !startsDecl(t.kind))
 		inBody = inBody || t.kind == LBrace && p.step(pos) == pos+1
-		if t.kind == Name && !inBody {
-			file.Dropped = append(file.Dropped, Ident{At{p.span(t)}, p.spelling(t)})
+		if (t.kind == Name || t.kind == Text && p.isWord(p.tokens[start], "import")) && !inBody {
+			file.Dropped = append(file.Dropped, Ident{At{p.span(t)}, strings.Trim(p.spelling(t), `"'`)})
 		}
 	}
 	if len(p.reported) >= maxSyntaxErrors {
