@@ -18,6 +18,7 @@ import (
 	"wo/frontend/project"
 	"wo/frontend/source"
 	"wo/frontend/syntax"
+	"wo/gen/gopkg"
 )
 
 // A program is the checked project that some documents belong to.
@@ -58,7 +59,7 @@ func (s *server) load(root string, doc *document) *program {
 // read reads the project at root with the editor's texts, and with text for doc.
 func (s *server) read(root string, doc *document, text string) (*project.Project, error) {
 	opts := driver.Options(s.defines)
-	opts.Tests, opts.Overlay, opts.LoadGo = true, map[string][]byte{}, s.remembering(root, opts.LoadGo)
+	opts.Tests, opts.Overlay, opts.LoadGo = true, map[string][]byte{}, s.goLoader(root)
 	if root == "" {
 		return readAlone(doc.source.Path, text, opts)
 	}
@@ -84,16 +85,13 @@ func readAlone(path, text string, opts project.Options) (*project.Project, error
 	return proj, err
 }
 
-// remembering keeps what load reads until a file is saved, because it runs the
-// go command, which is too slow for every keystroke.
-func (s *server) remembering(root string, load project.GoLoader) project.GoLoader {
-	if load == nil {
-		return nil
-	}
+// goLoader keeps the Go packages that it reads until a file is saved, because it
+// runs the go command, which is too slow for every keystroke.
+func (s *server) goLoader(root string) project.GoLoader {
 	return func(p *project.Project, paths []string) (types.Importer, error) {
 		key := fmt.Sprintf("%q %q", root, paths)
 		if s.goPackages[key] == nil {
-			importer, err := load(p, paths)
+			importer, err := new(gopkg.Loader).Load(p, paths)
 			if err != nil {
 				return nil, err
 			}
