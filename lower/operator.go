@@ -115,8 +115,8 @@ func (l *lowerer) equal(x, y ir.Expr, t typed.Type) ir.Expr {
 	if u, ok := typed.Plain(t).(*typed.Union); ok && !u.Bare {
 		return call(l.unionEquality(u), x, y)
 	}
-	if isGoInterface(t) {
-		return call(gocall("Equal"), x, y)
+	if opaque, ok := typed.Plain(t).(*typed.Opaque); ok {
+		return equalInGo(explicit(x), explicit(y), opaque)
 	}
 	if hasNil(t) {
 		x, y = explicit(x), explicit(y)

@@ -233,9 +233,9 @@ func (c *checker) commonType(a, b typed.Type) typed.Type {
 		return b
 	case isInteger(a) && isInteger(b):
 		return typed.Int
-	case satisfiesGo(b, a):
+	case isOpaque(b) && satisfiesGo(b, a):
 		return a
-	case satisfiesGo(a, b):
+	case isOpaque(a) && satisfiesGo(a, b):
 		return b
 	}
 	if iface, ok := a.(*typed.Interface); ok && c.satisfies(b, iface) {

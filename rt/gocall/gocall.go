@@ -51,3 +51,8 @@ func Across[T any](v T, duplicate func(T) T, at rt.Site) T {
 func Equal(a, b any) bool {
 	return (a == nil || reflect.ValueOf(a).Comparable()) && a == b
 }
+
+// EqualContents is [Equal] on what two references lead to.
+func EqualContents[T comparable](a, b *T) bool {
+	return a == b || a != nil && b != nil && Equal(*a, *b)
+}
