@@ -16,6 +16,7 @@ import (
 	"wo/frontend/diag"
 	"wo/frontend/source"
 	"wo/frontend/syntax"
+	"wo/golden/random"
 )
 
 func mustFormat(t *testing.T, text string) string {
@@ -105,29 +106,29 @@ func checkHarmless(t *testing.T, text string) bool {
 }
 
 // respace changes the blanks around every token of text, at random.
-func respace(text string, random *rand.Rand) string {
+func respace(text string, spacing *rand.Rand) string {
 	src := source.NewFile("main.wo", "main.wo", []byte(text))
 	var out strings.Builder
 	var end int32
 	for _, l := range syntax.Scan(src) {
 		out.WriteString(strings.Repeat("\n", strings.Count(src.Text[end:l.Span.Start], "\n")))
-		out.WriteString([]string{" ", "\t", "    "}[random.IntN(3)] + l.Span.Text())
+		out.WriteString([]string{" ", "\t", "    "}[spacing.IntN(3)] + l.Span.Text())
 		end = l.Span.End
 	}
 	return out.String()
 }
 
-func checkStandard(t *testing.T, text string, random *rand.Rand) bool {
+func checkStandard(t *testing.T, text string, spacing *rand.Rand) bool {
 	if !checkHarmless(t, text) {
 		return false
 	}
 	text = source.NewFile("", "", []byte(text)).Text
-	require.Equal(t, mustFormat(t, text), mustFormat(t, respace(text, random)), "the old spacing shows through")
+	require.Equal(t, mustFormat(t, text), mustFormat(t, respace(text, spacing)), "the old spacing shows through")
 	return true
 }
 
 func TestEverySourceInTheRepository(t *testing.T) {
-	formatted, random := 0, rand.New(rand.NewPCG(1, 2))
+	formatted, spacing := 0, rand.New(rand.NewPCG(1, 2))
 	require.NoError(t, filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == ".git" {
 			return fs.SkipDir
@@ -137,13 +138,20 @@ func TestEverySourceInTheRepository(t *testing.T) {
 		}
 		content, err := os.ReadFile(path)
 		for _, file := range append(txtar.Parse(content).Files, txtar.File{Name: path, Data: content}) {
-			if filepath.Ext(file.Name) == ".wo" && checkStandard(t, string(file.Data), random) {
+			if filepath.Ext(file.Name) == ".wo" && checkStandard(t, string(file.Data), spacing) {
 				formatted++
 			}
 		}
 		return err
 	}))
 	assert.Greater(t, formatted, 100)
+}
+
+func TestGeneratedPrograms(t *testing.T) {
+	spacing := rand.New(rand.NewPCG(3, 4))
+	for seed := range uint64(30) {
+		require.True(t, checkStandard(t, random.Generate(seed).Source(), spacing), "seed %d", seed)
+	}
 }
 
 // An inactive section may hold any tokens, so every pair must stay a pair.
