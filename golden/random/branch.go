@@ -129,7 +129,9 @@ func (g *generator) ifStatement() *node {
 	if candidates := g.optionalVariables(); len(candidates) > 0 && g.chance(50) {
 		v := pick(g, candidates)
 		g.narrow(v)
-		return line(pick(g, []string{"if # != nil {\n##}", "if not (# == nil) {\n##}"}), v.read(), g.block(), g.showSome(v.typ.elem))
+		g.recent = v.name
+		body := lines(g.effect(), g.show(g.same(v.typ.elem, g.unmoved(v.read())), v.typ.elem), g.block())
+		return line(pick(g, []string{"if # != nil {\n#}", "if not (# == nil) {\n#}"}), v.read(), body)
 	}
 	condition := g.operand(pick(g, []*typ{boolType, boolType, boolType, intType}))
 	if g.chance(50) {

@@ -18,6 +18,7 @@ func (g *generator) exact(t *typ) *node {
 			option{when(deep, 5), func() *node { return g.fromQuery(t) }},
 			option{g.wild(when(g.depth >= -1, 4)), func() *node { return g.call(t) }},
 			option{g.wild(when(deep, 2)), func() *node { return g.loud(t, g.stored(t)) }},
+			option{g.wild(when(g.depth >= -1, 2)), func() *node { return g.meddle(t) }},
 			option{when(deep, 1+g.wild(1)), func() *node { return code("(#)", g.switchOf(t)) }},
 			option{g.wild(when(deep, 2)), func() *node { return g.tryValue(t) }},
 		)

@@ -102,7 +102,7 @@ func (g *generator) textOperation() *node {
 	t := textType
 	return g.choose(
 		g.apply(3, "(# .. substr(#, 0, 9))", t, t),
-		option{5, func() *node {
+		option{when(!g.inHole, 8), func() *node { // a hole in a hole may not hold every quote
 			g.inHole = true
 			return code(`"${#}<${#}>${#}"`, g.operand(g.scalarType()), g.operand(intType), g.operand(pick(g, []*typ{floatType, boolType})))
 		}},

@@ -38,12 +38,12 @@ func (g *generator) fromQuery(t *typ) *node {
 	)
 }
 
-func (g *generator) showQuery(table *typ) *node {
+func (g *generator) showQuery() *node {
 	return g.nested(func() *node {
 		return g.choose(
 			option{3, func() *node { return line("print(json.encode(#))", g.query(nil, true)) }},
 			option{1, func() *node {
-				t := pick(g, []*typ{intType, floatType, optional(intType), optional(floatType), optional(table)})
+				t := pick(g, []*typ{intType, floatType, optional(intType), optional(floatType), optional(pick(g, g.tables))})
 				return line("print(json.encode(#))", g.fromQuery(t))
 			}},
 		)
@@ -60,7 +60,7 @@ func (g *generator) query(elem *typ, isWhollyUsed bool) *node {
 		q.depth = min(max(q.depth, 0), 1)
 		q.source("from")
 		q.calm, q.loops = true, maxLoops
-		for range g.between(0, 2) {
+		for range pick(g, []int{0, 1, 1, 1, 2}) {
 			q.filter()
 		}
 		isJoin := g.chance(20)
@@ -214,8 +214,8 @@ func (q *querying) window(isOrdered, isBounded bool) {
 		switch {
 		case word == "take" && isBounded:
 			q.add("take 5")
-		case q.chance(35) && (word == "take" || isOrdered):
-			q.add(word+" (#)", q.outside(func() *node { return q.exact(intType) }))
+		case q.chance(25) && (word == "take" || isOrdered):
+			q.add(word+" (#)", q.outside(func() *node { return pick(q.generator, []*node{q.exact(intType), code("2")}) }))
 		}
 	}
 }

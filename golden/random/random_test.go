@@ -22,9 +22,13 @@ var particulars = regexp.MustCompile("(?s)\n.*|`[^`]*`|[0-9]+")
 // kindOf is equal for two verdicts that are likely to have one cause.
 func kindOf(v Verdict) Verdict { return Verdict{v.Fault, particulars.ReplaceAllString(v.Detail, "")} }
 
-func TestBackEndsAgree(t *testing.T) {
+func keepRowsInMemory(t *testing.T) {
 	t.Setenv("WO_DATA", "")
 	t.Setenv("WO_EPHEMERAL", "1")
+}
+
+func TestBackEndsAgree(t *testing.T) {
+	keepRowsInMemory(t)
 	discarded, seen := 0, map[Verdict]bool{}
 	for done := 0; done < *total; done += *batchSize {
 		judge := Judge{Dir: t.TempDir(), Thorough: *sample > 0 && done / *batchSize % *sample == 0}
@@ -47,8 +51,8 @@ func TestBackEndsAgree(t *testing.T) {
 				}
 			}
 		}
+		t.Logf("%d programs, of which %d broke an ownership rule", done+len(programs), discarded)
 	}
-	t.Logf("%d programs, of which %d broke an ownership rule", *total, discarded)
 	assert.LessOrEqual(t, discarded, 1+*total/20, "too many programs are discarded")
 }
 

@@ -11,11 +11,13 @@ func (g *generator) statement() *node {
 		option{when(deep, 1), func() *node {
 			return with(g, g.typesOf(classKind), func(t *typ) *node { return g.show(g.decode(t), optional(t)) })
 		}},
-		option{when(deep, 12), func() *node { return with(g, g.tables, g.showQuery) }},
-		compound(3, g.ifStatement),
+		option{when(deep, 2), func() *node { return g.nested(func() *node { g.inHole = true; return g.clash() }) }},
+		option{when(deep, 4), g.changeCopy},
+		option{when(deep && len(g.tables) > 0, 6), g.showQuery},
+		compound(3+when(len(g.optionalVariables()) > 0, 3), g.ifStatement),
 		compound(when(g.loops < maxLoops, 7), g.loop),
 		compound(1, func() *node { return line("#", g.switchOf(nil)) }),
-		compound(2+when(g.loops > 0, 3), func() *node { return line("try {\n#} #", g.block(), g.catch(nil)) }),
+		compound(2+when(g.loops > 0, 2)+when(g.mayBreak, 4), func() *node { return line("try {\n#} #", g.block(), g.catch(nil)) }),
 		compound(1, func() *node { return line("try # #", g.exact(g.someType()), g.catch(nil)) }),
 		compound(when(len(g.tables) > 0 && !g.inTransaction, 7), g.transaction),
 	))
@@ -33,7 +35,7 @@ func (g *generator) block() *node {
 			body = append(body, line("if # == nil {\n#}", v.read(), g.jump()))
 			g.narrow(v)
 		}
-		if (g.mayBreak || g.mayReturn) && g.chance(20) {
+		if (g.mayBreak || g.mayReturn) && g.chance(30) {
 			body = append(body, g.jumpIf())
 		}
 		return lines(append(body, g.several(1, 2, g.statement)...)...)
@@ -72,7 +74,7 @@ func (g *generator) show(value *node, t *typ) *node {
 func (g *generator) showSome(t *typ) *node {
 	return g.nested(func() *node {
 		g.depth++
-		g.inHole = true
+		g.inHole = g.inHole || t.fitsHole()
 		return g.show(g.operand(t), t)
 	})
 }
@@ -104,7 +106,9 @@ func (g *generator) assign(target *node, t *typ) *node {
 
 func (g *generator) assignVariable(v variable) *node {
 	switch {
-	case v.proven: // it stays narrowed, even if a call gives nil
+	case v.proven && g.chance(50): // it stays narrowed, even if the call gives nil
+		return line(v.name+" = #", g.same(v.typ, pick(g, []*node{code("nil"), g.stored(v.typ)})))
+	case v.proven:
 		return line(v.name+" = #", g.unmoved(g.operand(v.typ.elem)))
 	case v.typ == textType && g.chance(50):
 		return line(v.name+" = "+v.name+" .. substr(#, 0, 9)", g.operand(textType))

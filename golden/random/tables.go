@@ -80,12 +80,15 @@ func (g *generator) fill(table *typ) *node {
 				if f.typ.plain().kind == rowKind {
 					return code(pick(g, []string{"0", "1", "1", "2"}))
 				}
+				if f.typ.kind == basicKind && g.chance(70) {
+					return g.construct(f.typ)
+				}
 				return g.stored(f.typ)
 			})
 		})
 		list := listOf(f.typ)
 		if f.typ.isKey() {
-			inits = append(inits, code(f.name+": #[pass "+pick(g, []string{"% 3", "/ 2", "* 2 % 3"})+"]", g.same(list, code("[#]", joined(", ", values)))))
+			inits = append(inits, code(f.name+": #[pass "+[]string{"% 3", "/ 2", "* 5 / 3 % 3"}[len(inits)%3]+"]", g.same(list, code("[#]", joined(", ", values)))))
 		} else {
 			inits = append(inits, code(f.name+": #", values[0]))
 		}
@@ -112,7 +115,7 @@ func (g *generator) write(table *typ) *node {
 func (g *generator) transaction() *node {
 	body := g.nested(func() *node {
 		g.inTransaction, g.mayBreak, g.mayReturn = true, false, false
-		steps := []*node{g.write(pick(g, g.tables)), g.block()}
+		steps := append([]*node{g.write(pick(g, g.tables))}, g.several(1, 2, g.statement)...)
 		if g.chance(50) {
 			steps = append(steps, line(`assert(#, "undone")`, g.exact(boolType)))
 		}

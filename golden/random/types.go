@@ -99,6 +99,11 @@ func (t *typ) zeroBacked() bool {
 	return t == intType || t == floatType || t == boolType || t.kind == bareKind
 }
 
+// isMutable reports whether a t has parts that programs change.
+func (t *typ) isMutable() bool {
+	return t.kind == listKind || t.kind == mapKind || len(t.fields) > 0 && t != errorType
+}
+
 // isKey reports whether t can be indexed, sorted and joined on.
 func (t *typ) isKey() bool {
 	t = t.plain()
