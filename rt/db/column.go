@@ -25,8 +25,8 @@ type column[R any] struct {
 	write func([]byte, *R) []byte
 	read  func(*wire.Reader, *R)
 	key   func(*R) Key
-	// detach, if set, stops a copy of a row from sharing this column with the original.
-	detach func(*R)
+
+	newCells func(*state[R]) formerValues
 }
 
 // NewColumn adds a column to tb. field returns its place in a row.
@@ -39,6 +39,7 @@ func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], fie
 		read:     func(r *wire.Reader, row *R) { *field(row) = read(r) },
 		key:      func(row *R) Key { return key(*field(row)) },
 	}}
+	c.newCells = func(st *state[R]) formerValues { return &cells[R, V]{column: &c.column, st: st, of: of, field: field} }
 	tb.columns = append(tb.columns, &c.column)
 	if of.target != "" {
 		tb.refs = append(tb.refs, &c.column)
@@ -74,21 +75,73 @@ func (c *Column[H, R, V]) Get(t *rt.Task, h H, at rt.Site) V {
 func (c *Column[H, R, V]) Set(t *rt.Task, h H, v V, at rt.Site) {
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	st := stateOf[R](s.store, c.slot)
-	row := st.rows.find(int64(h))
-	if row == nil {
-		s.endWrite(alone, noSuchRow(at), at)
-	}
-	st.draft = *row
-	if c.detach != nil {
-		c.detach(&st.draft)
-	}
-	*c.field(&st.draft) = v
-	s.endWrite(alone, st.assign(int64(h), row, &c.column, at), at)
+	live := stateOf[R](s.store, c.slot).history.overwritten[c.position].(*cells[R, V])
+	s.endWrite(alone, live.assign(int64(h), v, at), at)
 }
 
 // appendCell appends the column's value in row, after its length.
 func (c *column[R]) appendCell(b []byte, row *R) []byte {
 	b, start := wire.OpenSpan(b)
 	return wire.CloseSpan(c.write(b, row), start)
+}
+
+// cells is a column in one store. Knowing the column's type, it assigns in place,
+// and keeps only the former value for undoing that.
+type cells[R, V any] struct {
+	deque[V] // the former values
+	*column[R]
+	st    *state[R]
+	of    Type[V]
+	field func(*R) *V
+}
+
+func (c *cells[R, V]) assign(id int64, v V, at rt.Site) *rt.Trap {
+	st := c.st
+	row := st.rows.find(id)
+	if row == nil {
+		return noSuchRow(at)
+	}
+	place := c.field(row)
+	former, rekeyed := *place, c.rekeys(row, v)
+	if rekeyed {
+		key := c.of.key(v)
+		if st.collides(c.column, key) {
+			return duplicateKey(at)
+		}
+		if c.target != nil && st.dangles(c.column, key) {
+			return danglingRef(at)
+		}
+	}
+	c.overwrite(id, row, place, v, rekeyed)
+	if s := st.store; s.logs(st.tableInfo) {
+		b, start := wire.OpenSpan(wire.AppendLen(s.openOp(wire.Assign, st.number, id), c.position))
+		b = c.of.write(b, v)
+		s.growth += len(b) - start
+		s.redo = wire.CloseSpan(b, start)
+		st.bytes = c.of.write(recycle(st.bytes), former)
+		s.growth -= len(st.bytes)
+	}
+	st.remember(change{verb: wire.Assign, id: id, column: int32(c.position)})
+	c.pushBack(former)
+	return nil
+}
+
+// rekeys reports whether assigning v moves row in an index.
+func (c *cells[R, V]) rekeys(row *R, v V) bool {
+	return len(c.indexes) > 0 && c.key(row) != c.of.key(v)
+}
+
+// overwrite changes the row and its indexes together, and checks nothing.
+func (c *cells[R, V]) overwrite(id int64, row *R, place *V, v V, rekeyed bool) {
+	if rekeyed {
+		c.st.withdraw(c.indexes, id, row)
+	}
+	if *place = v; rekeyed {
+		c.st.enter(c.indexes, id, row)
+	}
+}
+
+func (c *cells[R, V]) restoreLast(id int64) {
+	row, v := c.st.rows.find(id), c.popBack()
+	c.overwrite(id, row, c.field(row), v, c.rekeys(row, v))
 }

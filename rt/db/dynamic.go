@@ -8,7 +8,7 @@ import (
 )
 
 // A DynamicRow is the row of a table that has no Go struct. Once inserted it
-// belongs to the table, and copies of it must only be read.
+// belongs to the table, which changes it in place.
 type DynamicRow struct {
 	// Each points at an array whose length the table knows. Slices would double
 	// the size of a small row.
@@ -19,11 +19,22 @@ type DynamicRow struct {
 
 func newArray[T any](length int) *T { return unsafe.SliceData(make([]T, length)) }
 
-func cloneArray[T any](array *T, length int) *T { return &slices.Clone(unsafe.Slice(array, length))[0] }
+func cloneArray[T any](array *T, length int) *T {
+	return unsafe.SliceData(slices.Clone(unsafe.Slice(array, length)))
+}
 
 // element returns the memory from element i of an array on, as a V.
 func element[V, T any](array *T, i int) *V {
 	return (*V)(unsafe.Add(unsafe.Pointer(array), uintptr(i)*unsafe.Sizeof(*array)))
+}
+
+// Word returns the bits of the column at a place that [WordOf] gave.
+func (r *DynamicRow) Word(place int) int64 { return *element[int64](r.words, place) }
+
+// WordOf returns the place of a column of int64 or float64.
+func WordOf[V any](c *Column[int64, DynamicRow, V]) int {
+	row := c.table.NewRow()
+	return int((uintptr(unsafe.Pointer(c.In(&row))) - uintptr(unsafe.Pointer(row.words))) / 8)
 }
 
 // dynamicLayout counts the places that a table's columns take in a [DynamicRow].
@@ -46,6 +57,19 @@ func (tb *Table[H, R]) NewRow() (row R) {
 	return row
 }
 
+// copyOf returns a row that later assignments leave alone.
+func (tb *Table[H, R]) copyOf(original *R) R {
+	row := *original
+	if dynamic, ok := any(&row).(*DynamicRow); ok {
+		*dynamic = DynamicRow{
+			words: cloneArray(dynamic.words, tb.dynamic.words),
+			texts: cloneArray(dynamic.texts, tb.dynamic.texts),
+			blobs: cloneArray(dynamic.blobs, tb.dynamic.blobs),
+		}
+	}
+	return row
+}
+
 // DynamicValue is what a dynamic column can hold.
 type DynamicValue interface {
 	int64 | float64 | bool | string | rt.Opt[int64] | rt.Opt[float64] | rt.Opt[bool] | rt.Opt[string] | Blob
@@ -54,26 +78,20 @@ type DynamicValue interface {
 // NewDynamicColumn adds a column to a dynamic table.
 func NewDynamicColumn[V DynamicValue](tb *Table[int64, DynamicRow], name string, of Type[V]) *Column[int64, DynamicRow, V] {
 	var (
-		zero   V
-		taken  = tb.dynamic
-		field  func(*DynamicRow) *V
-		detach func(*DynamicRow)
+		zero  V
+		taken = tb.dynamic
+		field func(*DynamicRow) *V
 	)
 	switch any(zero).(type) {
 	case Blob:
 		tb.dynamic.blobs++
 		field = func(r *DynamicRow) *V { return element[V](r.blobs, taken.blobs) }
-		detach = func(r *DynamicRow) { r.blobs = cloneArray(r.blobs, tb.dynamic.blobs) }
 	case string, rt.Opt[string]: // an Opt starts with its value
 		tb.dynamic.texts++
 		field = func(r *DynamicRow) *V { return element[V](r.texts, taken.texts) }
-		detach = func(r *DynamicRow) { r.texts = cloneArray(r.texts, tb.dynamic.texts) }
 	default: // holds no pointer, so any memory will do
 		tb.dynamic.words += int(unsafe.Sizeof(zero)+7) / 8
 		field = func(r *DynamicRow) *V { return element[V](r.words, taken.words) }
-		detach = func(r *DynamicRow) { r.words = cloneArray(r.words, tb.dynamic.words) }
 	}
-	c := NewColumn(tb, name, of, field)
-	c.detach = detach
-	return c
+	return NewColumn(tb, name, of, field)
 }

@@ -2,7 +2,6 @@ package db
 
 import (
 	"math"
-	"slices"
 
 	"wo/rt/db/wire"
 )
@@ -11,95 +10,108 @@ import (
 // open commit, and those of commits that the disk may yet refuse. Undoing checks
 // no constraint, so each table can be undone by itself.
 type history[R any] struct {
-	changes []change[R]
-	first   int // those before it are forgotten
-	open    int // those from it on belong to the open commit
+	changes deque[change]
+	commits deque[sealedCommit] // divides up all but the last of them
+	open    int                 // how many belong to the open commit
+
+	// What the changes destroyed, in the same order.
+	deleted     deque[R]
+	overwritten []formerValues // by column
 }
 
-// A change is the undoing of one write, or of a run of inserts.
-type change[R any] struct {
-	commit uint64 // it is safe once this commit is durable
-	verb   wire.Verb
+// A change is one write, or a run of inserts.
+type change struct {
 	id     int64
-	more   int64      // how many inserts followed that of id
-	moved  *column[R] // as for state.replace
-	old    R
+	verb   wire.Verb
+	more   uint16 // how many inserts followed that of id
+	column int32  // of an assignment
+}
+
+type sealedCommit struct {
+	number  uint64 // its changes are safe once this commit is durable
+	changes int
+}
+
+// formerValues is what assignments have overwritten in a column of any type.
+type formerValues interface {
+	restoreLast(id int64)
+	dropFront()
 }
 
 // openCommit stands for the number that the open commit does not have yet.
 const openCommit = math.MaxUint64
 
-func (st *state[R]) remember(c change[R]) {
+func (st *state[R]) remember(c change) {
 	h := &st.history
-	if h.open == len(h.changes) {
+	if h.open == 0 {
 		st.store.touched = append(st.store.touched, st.slot)
 	}
-	c.commit = openCommit
-	if len(h.changes) == cap(h.changes) { // append's gentler growth would copy a big block's changes five times over
-		h.changes = slices.Grow(h.changes, len(h.changes))
-	}
-	h.changes = append(h.changes, c)
+	h.open++
+	h.changes.pushBack(c)
 	st.version++
 }
 
 func (st *state[R]) rememberInsert(id int64) {
-	if h := &st.history; h.open < len(h.changes) {
-		if last := &h.changes[len(h.changes)-1]; last.verb == wire.Insert {
+	if h := &st.history; h.open > 0 {
+		if last := h.changes.back(); last.verb == wire.Insert && last.more < math.MaxUint16 {
 			last.more++
 			st.version++
 			return
 		}
 	}
-	st.remember(change[R]{verb: wire.Insert, id: id})
+	st.remember(change{verb: wire.Insert, id: id})
 }
 
 // seal ends the open commit, whose changes now stand or fall with the numbered one.
 func (st *state[R]) seal(commit uint64) {
-	h := &st.history
-	for ; h.open < len(h.changes); h.open++ {
-		h.changes[h.open].commit = commit
-	}
+	st.history.seal(commit)
 	st.settled()
+}
+
+func (h *history[R]) seal(commit uint64) {
+	if h.open > 0 {
+		h.commits.pushBack(sealedCommit{commit, h.open})
+		h.open = 0
+	}
 }
 
 // forget drops the changes that are safe, and reports whether any remain.
 func (st *state[R]) forget(durable uint64) (more bool) {
 	h := &st.history
-	for h.first < len(h.changes) && h.changes[h.first].commit <= durable {
-		h.changes[h.first] = change[R]{}
-		h.first++
+	for ; !h.commits.empty() && h.commits.front().number <= durable; h.commits.dropFront() {
+		for range h.commits.front().changes {
+			switch c := h.changes.front(); c.verb {
+			case wire.Assign:
+				h.overwritten[c.column].dropFront()
+			case wire.Delete:
+				h.deleted.dropFront()
+			}
+			h.changes.dropFront()
+		}
 	}
-	if h.first*2 >= len(h.changes) {
-		rest := h.changes[h.first:]
-		h.changes = append(recycle(h.changes), rest...)
-		clear(rest)
-		h.first, h.open = 0, h.open-h.first
-	}
-	return len(h.changes) > 0
+	return !h.changes.empty()
 }
 
 // undo takes back, newest first, the changes of every commit later than after.
 func (st *state[R]) undo(after uint64) {
-	h := &st.history
-	end := len(h.changes)
-	for ; end > h.first && h.changes[end-1].commit > after; end-- {
-		switch c := &h.changes[end-1]; c.verb {
+	h, count := &st.history, 0
+	for h.seal(openCommit); !h.commits.empty() && h.commits.back().number > after; {
+		count += h.commits.popBack().changes
+	}
+	if count == 0 {
+		return
+	}
+	for range count {
+		switch c := h.changes.popBack(); c.verb {
 		case wire.Insert:
-			for id := c.id + c.more; id >= c.id; id-- {
+			for id := c.id + int64(c.more); id >= c.id; id-- {
 				st.remove(id, st.rows.find(id))
 			}
 		case wire.Assign:
-			st.replace(c.id, st.rows.find(c.id), &c.old, c.moved)
+			h.overwritten[c.column].restoreLast(c.id)
 		case wire.Delete:
-			st.add(c.id, &c.old)
+			st.add(c.id, new(h.deleted.popBack()))
 		}
-	}
-	if end == len(h.changes) {
-		return
-	}
-	clear(h.changes[end:])
-	if h.changes, h.open = h.changes[:end], end; end == 0 {
-		h.changes = recycle(h.changes)
 	}
 	st.version++
 	st.settled()
@@ -108,6 +120,7 @@ func (st *state[R]) undo(after uint64) {
 // settled follows the end of a commit that changed the table, or its undoing.
 func (st *state[R]) settled() {
 	st.rows.sweep()
+	st.replant()
 	if st.changed != nil {
 		close(st.changed)
 		st.changed = nil

@@ -72,14 +72,15 @@ func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	var handles []H
+	var room [32]H
+	handles := room[:0]
 	if id != 0 {
 		scan(entriesOf(s.store, x.index), &Range{Equal: []Key{IntKey(id)}}, func(h H, _ *R) bool {
 			handles = append(handles, h)
 			return true
 		})
 	}
-	return &rt.List[H]{Items: handles}
+	return &rt.List[H]{Items: append([]H(nil), handles...)}
 }
 
 func (x *index[R]) refersTo(s *Store, target *tableInfo, id int64) bool {
@@ -92,7 +93,7 @@ func (x *index[R]) refersTo(s *Store, target *tableInfo, id int64) bool {
 	var room [24]byte
 	prefix := appendKey(room[:0], &key)
 	low, high := ordered.NewItem(prefix, 0), ordered.NewItem(append(prefix, tagEnd), 0)
-	for c := e.tree.Seek(&low); c.Below(&high); c = c.Next() {
+	for c := e.sorted().Seek(&low); c.Below(&high); c = c.Next() {
 		if foreign(c.ID()) {
 			return true
 		}
@@ -110,6 +111,10 @@ type entries[R any] struct {
 	hasTree bool
 	planted sync.Once // readers may ask together
 	scratch []byte    // for writers
+
+	// Both are zero outside a commit, so only its own task ever catches up.
+	unread int  // how many writes the tree has had since it was last read
+	felled bool // it has been dropped, to be built anew
 }
 
 func newEntries[R any](x *index[R], rows *rowSet[R]) *entries[R] {
@@ -128,7 +133,7 @@ func (e *entries[R]) add(id int64, row *R) {
 	if e.unique {
 		e.keys.add(id, row)
 	}
-	if e.hasTree {
+	if e.keepsTree() {
 		e.tree.Insert(new(e.item(&e.scratch, id, row)))
 	}
 }
@@ -137,9 +142,23 @@ func (e *entries[R]) remove(id int64, row *R) {
 	if e.unique {
 		e.keys.remove(id, row)
 	}
-	if e.hasTree {
+	if e.keepsTree() {
 		e.tree.Delete(new(e.item(&e.scratch, id, row)))
 	}
+}
+
+// keepsTree reports whether a write must go in the tree. Sorting a row into a new
+// tree costs a fraction of changing an old one, so a commit that writes much of
+// the table without reading the index leaves it to be built again.
+func (e *entries[R]) keepsTree() bool {
+	const least, share = 256, 4
+	if !e.hasTree {
+		return false
+	}
+	if e.unread++; e.unread > least+e.rows.count/share {
+		e.tree, e.hasTree, e.felled = ordered.Tree{}, false, true
+	}
+	return e.hasTree
 }
 
 // item returns the place of a row in the tree, valid until scratch is used again.
@@ -159,6 +178,11 @@ func (e *entries[R]) fill() {
 
 // sorted returns the tree, after building it if need be.
 func (e *entries[R]) sorted() *ordered.Tree {
+	if e.unread > 0 {
+		if e.unread = 0; e.felled {
+			e.plant()
+		}
+	}
 	if e.unique {
 		e.planted.Do(e.plant)
 	}
@@ -167,9 +191,10 @@ func (e *entries[R]) sorted() *ordered.Tree {
 
 func (e *entries[R]) plant() {
 	b := ordered.NewBuilder(e.rows.count)
-	walk(e.rows, 0, func(id int64, row *R) bool {
-		b.Add(new(e.item(&e.scratch, id, row)))
-		return true
-	})
-	e.tree, e.hasTree = b.Tree(), true
+	var key []byte // not e.scratch, whose cache line another index's builder may share
+	for id, row := range walk[int64](e.rows, 0) {
+		key = appendKeys(key[:0], e.columns, row)
+		b.Add(key, id)
+	}
+	e.tree, e.hasTree, e.felled = b.Tree(), true, false
 }

@@ -126,18 +126,28 @@ func (s *Store) dump(emit disk.Emit) error {
 	return nil
 }
 
-// buildIndexes indexes the loaded rows, on every core.
+// buildIndexes indexes the loaded rows.
 func (s *Store) buildIndexes() {
+	var builders []func()
+	for _, st := range s.tables {
+		builders = append(builders, st.indexBuilders()...)
+	}
+	inParallel(builders)
+}
+
+// inParallel runs jobs, one on each core, and waits for them.
+func inParallel(jobs []func()) {
+	if len(jobs) == 0 {
+		return
+	}
 	var running sync.WaitGroup
 	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for _, st := range s.tables {
-		for _, build := range st.indexBuilders() {
-			cores <- struct{}{}
-			running.Go(func() {
-				build()
-				<-cores
-			})
-		}
+	for _, job := range jobs {
+		cores <- struct{}{}
+		running.Go(func() {
+			job()
+			<-cores
+		})
 	}
 	running.Wait()
 }
@@ -204,38 +214,38 @@ func (st *state[R]) indexBuilders() (builders []func()) {
 }
 
 // verify checks the constraints, which a migration may have added.
-func (st *state[R]) verify() (err error) {
-	walk(&st.rows, 0, func(id int64, row *R) bool {
+func (st *state[R]) verify() error {
+	for id, row := range walk[int64](&st.rows, 0) {
 		for _, x := range st.indexes {
 			if !x.unique {
 				continue
 			}
 			if first, _ := st.entries[x.position].keys.find(x.columns[0].key(row)); first != id {
-				err = fmt.Errorf("%s.%s is @unique, but rows %d and %d have the same value; leave @unique off until the rows differ",
+				return fmt.Errorf("%s.%s is @unique, but rows %d and %d have the same value; leave @unique off until the rows differ",
 					st.name, x.columns[0].Name, first, id)
 			}
 		}
 		for _, c := range st.refs {
-			if st.dangles(c, row) {
-				err = fmt.Errorf("%s.%s of row %d would refer to row %d of %s, which does not exist; give it a default that does, or none",
+			if st.dangles(c, c.key(row)) {
+				return fmt.Errorf("%s.%s of row %d would refer to row %d of %s, which does not exist; give it a default that does, or none",
 					st.name, c.Name, id, c.key(row).num, c.Ref)
 			}
 		}
-		return err == nil
-	})
-	return err
+	}
+	return nil
 }
 
 // dump emits the table as a snapshot holds it.
-func (st *state[R]) dump(emit disk.Emit) (err error) {
+func (st *state[R]) dump(emit disk.Emit) error {
 	op := &wire.Op{Verb: wire.Insert, Table: st.number}
-	walk(&st.rows, 0, func(id int64, row *R) bool {
+	for id, row := range walk[int64](&st.rows, 0) {
 		op.ID, op.Body = id, st.appendRow(op.Body[:0], row)
-		err = emit(op)
-		return err == nil
-	})
-	if err != nil || st.lastID == 0 {
-		return err
+		if err := emit(op); err != nil {
+			return err
+		}
+	}
+	if st.lastID == 0 {
+		return nil
 	}
 	return emit(&wire.Op{Verb: wire.LastID, Table: st.number, ID: st.lastID})
 }

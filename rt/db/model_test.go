@@ -286,3 +286,32 @@ func TestRandomWorkAgreesWithAModel(t *testing.T) {
 		require.Equal(t, runModel(t, seed, false), runModel(t, seed, true), "snapshots must recover what the log alone does")
 	}
 }
+
+// Blocks this large make the store drop its trees and build them again.
+func TestLargeBlocksAgreeWithAModel(t *testing.T) {
+	m := &model{t: t, dice: rand.New(rand.NewPCG(4, 0)), rows: map[int64]sample{}}
+	r := mustStart(t, sampleSchema, crashfs.New(4))
+	probes := func(task *rt.Task) {
+		for range 40 {
+			m.probe(task)
+		}
+	}
+	for round := range 8 {
+		before, aborts, readsInside := maps.Clone(m.rows), round%2 == 1, round%4 < 2
+		trap := block(r.task, func() {
+			for range 1500 {
+				m.write(r.task, 4*round)
+			}
+			if readsInside {
+				probes(r.task)
+			}
+			if aborts {
+				m.rows = before
+				abort()
+			}
+		})
+		require.Equal(t, aborts, trap != nil)
+		probes(r.newTask())
+		m.requireRows(r.task)
+	}
+}

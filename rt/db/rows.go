@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
 )
@@ -142,20 +143,53 @@ func (s *rowSet[R]) sweep() {
 	}
 }
 
-// walk yields the rows of s whose ids are greater than after, in id order.
-func walk[H ~int64, R any](s *rowSet[R], after int64, yield func(H, *R) bool) {
-	number, bit := pageOf(after)
+// A run is a place in a walk over rows: some of them, whose ids are consecutive.
+type run[R any] struct {
+	first int64 // the id of rows[0]
+	rows  []R
+
+	pages []page[R] // the current one, and those to come
+	left  uint64    // the rows of the current one that are to come
+}
+
+// after returns the place before the first row whose id is greater than id.
+func (s *rowSet[R]) after(id int64) run[R] {
+	number, bit := pageOf(id)
 	at, _ := s.locate(number)
-	for i := max(at, s.first); i < len(s.pages); i++ {
-		p := &s.pages[i]
-		live, base, rows := p.live, p.number*pageSize, p.rows
-		if p.number == number {
-			live &^= bit | (bit - 1)
+	r := run[R]{pages: s.pages[max(at, s.first):]}
+	if len(r.pages) > 0 {
+		if r.left = r.pages[0].live; r.pages[0].number == number {
+			r.left &^= bit | (bit - 1)
 		}
-		for held, slot := p.held, 0; live != 0; held, slot = held&(held-1), slot+1 {
-			if next := held & -held; live&next != 0 {
-				live &^= next
-				if !yield(H(base+int64(bits.TrailingZeros64(next))), &rows[slot]) {
+	}
+	return r
+}
+
+// next moves on to the next run, and reports whether there is one.
+func (r *run[R]) next() bool {
+	for r.left == 0 {
+		if len(r.pages) <= 1 {
+			return false
+		}
+		r.pages = r.pages[1:]
+		r.left = r.pages[0].live
+	}
+	p, bit := &r.pages[0], r.left&-r.left
+	ids := r.left &^ (r.left + bit) // the carry runs through the lowest ones
+	r.left &^= ids
+	r.first = p.number*pageSize + int64(bits.TrailingZeros64(bit))
+	r.rows = p.rows[p.slot(bit):][:bits.OnesCount64(ids)]
+	return true
+}
+
+// walk yields the rows of s whose ids are greater than after, in id order. It is
+// small enough for Go to inline it into a range loop, along with the loop's body.
+func walk[H ~int64, R any](s *rowSet[R], after int64) iter.Seq2[H, *R] {
+	return func(yield func(H, *R) bool) {
+		for run := s.after(after); run.next(); {
+			first, rows := H(run.first), run.rows
+			for i := range rows {
+				if !yield(first+H(i), &rows[i]) {
 					return
 				}
 			}

@@ -1,7 +1,9 @@
 package db
 
 import (
+	"math"
 	"slices"
+	"unsafe"
 
 	"wo/rt/db/ordered"
 )
@@ -32,9 +34,7 @@ func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) 
 	first := tree.Seek(&low)
 	switch sorted := len(r.Equal) + r.SortBy; {
 	case len(r.Equal) == len(e.columns):
-		for c := first; c.Has(&low) && yield(H(c.ID()), e.rows.find(c.ID())); {
-			c = c.Next()
-		}
+		scanUp(e, first, new(ordered.NewItem(lowKey, math.MaxInt64)), yield)
 	case !first.Below(&high):
 	case sorted < len(e.columns) && r.SortBy == 0:
 		scanByID(e, first, &low, &high, yield)
@@ -43,12 +43,51 @@ func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) 
 	case r.Descending && r.SortBy > 0:
 		scanDown(e, first, tree.Seek(&high), yield)
 	default:
-		for c := first; yield(H(c.ID()), e.rows.find(c.ID())); {
-			if c = c.Next(); !c.Below(&high) {
-				return
-			}
+		scanUp(e, first, &high, yield)
+	}
+}
+
+// fetchBatch is how many rows are fetched at a time.
+const fetchBatch = 32
+
+// scanUp yields the rows from c up to high, in the order of the tree. The batches
+// start small, as a loop often wants only the first row.
+func scanUp[H ~int64, R any](e *entries[R], c ordered.Cursor, high *ordered.Item, yield func(H, *R) bool) {
+	var room [fetchBatch]int64
+	for size := 2; ; size = min(4*size, fetchBatch) {
+		ids := c.Take(room[:0:size], high)
+		if !fetch(e.rows, ids, yield) || len(ids) < size {
+			return
 		}
 	}
+}
+
+// fetch yields the rows of at most fetchBatch ids, and reports whether yield wants
+// more. It first touches them all, so that their cache misses overlap.
+func fetch[H ~int64, R any](s *rowSet[R], ids []int64, yield func(H, *R) bool) bool {
+	var rows [fetchBatch]*R
+	for i, id := range ids {
+		rows[i] = s.find(id)
+	}
+	touch(rows[:len(ids)])
+	for i, id := range ids {
+		if !yield(H(id), rows[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// touch reads both ends of each row, Go having no prefetch. An index has a
+// column, so its rows have a size.
+//
+//go:noinline
+func touch[R any](rows []*R) (sum byte) {
+	for _, row := range rows {
+		bytes := unsafe.Slice((*byte)(unsafe.Pointer(row)), unsafe.Sizeof(*row))
+		sum += bytes[0] + bytes[len(bytes)-1]
+	}
+	return sum
 }
 
 // scanDown yields the rows between two places by descending key and ascending id.
@@ -109,31 +148,30 @@ func scanByID[H ~int64, R any](e *entries[R], c ordered.Cursor, low, high *order
 		walked int64 // rows up to this id are done with
 		key    []byte
 	)
-	for quota := len(room); ; quota *= 2 {
-		for ; len(ids) < quota && c.Below(high); c = c.Next() {
-			ids = append(ids, c.ID())
-		}
-		if !c.Below(high) {
+	for {
+		if ids = c.Take(ids, high); !c.Below(high) {
 			break
 		}
-		steps, wanted := quota/8, true
-		walk(e.rows, walked, func(id int64, row *R) bool {
-			if it := e.item(&key, id, row); it.Compare(low) >= 0 && it.Compare(high) < 0 {
-				wanted = yield(H(id), row)
+		steps := len(ids) / 16
+		for id, row := range walk[int64](e.rows, walked) {
+			if it := e.item(&key, id, row); it.Compare(low) >= 0 && it.Compare(high) < 0 && !yield(H(id), row) {
+				return false
 			}
 			walked = id
-			steps--
-			return wanted && steps > 0
-		})
-		if !wanted {
-			return false
+			if steps--; steps == 0 {
+				break
+			}
 		}
+		ids = slices.Grow(ids, 2*len(ids))
 	}
-	slices.Sort(ids)
-	for _, id := range ids {
-		if id > walked && !yield(H(id), e.rows.find(id)) {
+	ordered.Sort(ids, nil, 0)
+	done, _ := slices.BinarySearch(ids, walked+1)
+	for rest := ids[done:]; len(rest) > 0; {
+		size := min(len(rest), fetchBatch)
+		if !fetch(e.rows, rest[:size], yield) {
 			return false
 		}
+		rest = rest[size:]
 	}
 	return true
 }

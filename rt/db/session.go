@@ -17,13 +17,9 @@ type Session struct {
 	deferred bool   // writes outside a block do not wait for the disk
 	unwaited uint64 // the latest of those writes
 
-	guards  int              // the depth of calls to Vanished
+	guards  int              // the depth of calls to Vanished and UnlessEmptied
 	deleted map[rowName]bool // what the task itself deleted within them
-}
-
-type rowName struct {
-	table int
-	id    int64
+	emptied *rt.Trap         // the latest that Survivors raised
 }
 
 func sessionOf(t *rt.Task) *Session {
@@ -115,16 +111,6 @@ func (s *Session) finishWrite(alone bool, refusal *rt.Trap, at rt.Site) {
 	} else if !ok || commit != 0 && !s.Await(commit) {
 		panic(CommitFailed(at))
 	}
-}
-
-// guard catches the trap of body, and notes the rows that body deletes.
-func (s *Session) guard(body func()) *rt.Trap {
-	if s.deleted == nil {
-		s.deleted = map[rowName]bool{}
-	}
-	s.guards++
-	defer func() { s.guards-- }()
-	return rt.Catch(body)
 }
 
 // The steps of a commit follow. Package txn puts them in order.

@@ -47,6 +47,9 @@ func (tb *Table[H, R]) newState(s *Store) anyState {
 	for _, x := range tb.indexes {
 		st.entries = append(st.entries, newEntries(x, &st.rows))
 	}
+	for _, c := range tb.columns {
+		st.history.overwritten = append(st.history.overwritten, c.newCells(st))
+	}
 	if tb.dynamic != (dynamicLayout{}) {
 		st.newRow = tb.NewRow
 	}
@@ -71,11 +74,13 @@ func (st *state[R]) watch(seen int64) <-chan struct{} {
 
 func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
 	st.draft = row
-	if st.collides(st.indexes, &st.draft) {
-		return 0, duplicateKey(at)
+	for _, e := range st.entries {
+		if e.unique && e.keys.taken(e.keys.key(&st.draft)) {
+			return 0, duplicateKey(at)
+		}
 	}
 	for _, c := range st.refs {
-		if st.dangles(c, &st.draft) {
+		if st.dangles(c, c.key(&st.draft)) {
 			return 0, danglingRef(at)
 		}
 	}
@@ -84,37 +89,12 @@ func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
 	st.rememberInsert(id)
 	st.add(id, &st.draft)
 	if s := st.store; s.logs(st.tableInfo) {
-		b, start := wire.OpenSpan(wire.AppendHead(s.redo, wire.Insert, st.number, id))
+		b, start := wire.OpenSpan(s.openOp(wire.Insert, st.number, id))
 		b = st.appendRow(b, &st.draft)
 		s.growth += rowOverhead + len(b) - start
 		s.redo = wire.CloseSpan(b, start)
 	}
 	return id, nil
-}
-
-// assign replaces row by the draft, which differs from it in c.
-func (st *state[R]) assign(id int64, row *R, c *column[R], at rt.Site) *rt.Trap {
-	rekeyed := len(c.indexes) > 0 && c.key(row) != c.key(&st.draft)
-	if rekeyed {
-		if st.collides(c.indexes, &st.draft) {
-			return duplicateKey(at)
-		}
-		if c.target != nil && st.dangles(c, &st.draft) {
-			return danglingRef(at)
-		}
-	}
-	if s := st.store; s.logs(st.tableInfo) {
-		b := wire.AppendLen(wire.AppendHead(s.redo, wire.Assign, st.number, id), c.position)
-		s.redo = c.appendCell(b, &st.draft)
-		s.growth += len(s.redo) - len(b) - st.cellSize(c, row)
-	}
-	var moved *column[R]
-	if rekeyed {
-		moved = c
-	}
-	st.remember(change[R]{verb: wire.Assign, id: id, moved: moved, old: *row})
-	st.replace(id, row, &st.draft, moved)
-	return nil
 }
 
 func (st *state[R]) delete(id int64, at rt.Site) *rt.Trap {
@@ -128,10 +108,11 @@ func (st *state[R]) delete(id int64, at rt.Site) *rt.Trap {
 		}
 	}
 	if s := st.store; s.logs(st.tableInfo) {
-		s.redo = wire.AppendHead(s.redo, wire.Delete, st.number, id)
+		s.redo = s.openOp(wire.Delete, st.number, id)
 		s.growth -= st.rowSize(row)
 	}
-	st.remember(change[R]{verb: wire.Delete, id: id, old: *row})
+	st.remember(change{verb: wire.Delete, id: id})
+	st.history.deleted.pushBack(*row)
 	st.remove(id, row)
 	return nil
 }
@@ -144,23 +125,22 @@ func danglingRef(at rt.Site) *rt.Trap {
 	return &rt.Trap{Code: rt.FK, Msg: "ref to a missing row", At: at}
 }
 
-// collides reports whether one of the indexes is unique, and already has the key of row.
-func (st *state[R]) collides(indexes []*index[R], row *R) bool {
-	for _, x := range indexes {
-		if x.unique && st.entries[x.position].keys.taken(row) {
+// collides reports whether c is unique, and some row already has key in it.
+func (st *state[R]) collides(c *column[R], key Key) bool {
+	for _, x := range c.indexes {
+		if x.unique && st.entries[x.position].keys.taken(key) {
 			return true
 		}
 	}
 	return false
 }
 
-// dangles reports whether the ref column c of row names a row that is not there.
-func (st *state[R]) dangles(c *column[R], row *R) bool {
-	id := c.key(row).num
-	return id != 0 && !st.store.tables[c.target.slot].has(id)
+// dangles reports whether key, in the ref column c, names a row that is not there.
+func (st *state[R]) dangles(c *column[R], key Key) bool {
+	return key.num != 0 && !st.store.tables[c.target.slot].has(key.num)
 }
 
-// The three steps below change rows and indexes together, and check nothing.
+// The two steps below change rows and indexes together, and check nothing.
 
 func (st *state[R]) add(id int64, row *R) {
 	*st.rows.add(id) = *row
@@ -170,15 +150,6 @@ func (st *state[R]) add(id int64, row *R) {
 func (st *state[R]) remove(id int64, row *R) {
 	st.withdraw(st.indexes, id, row)
 	st.rows.remove(id)
-}
-
-// replace overwrites row. moved is the indexed column whose key changes, if any.
-func (st *state[R]) replace(id int64, row, with *R, moved *column[R]) {
-	if moved != nil {
-		st.withdraw(moved.indexes, id, row)
-		st.enter(moved.indexes, id, with)
-	}
-	*row = *with
 }
 
 func (st *state[R]) enter(indexes []*index[R], id int64, row *R) {
@@ -191,6 +162,17 @@ func (st *state[R]) withdraw(indexes []*index[R], id int64, row *R) {
 	for _, x := range indexes {
 		st.entries[x.position].remove(id, row)
 	}
+}
+
+// replant readies the indexes for readers who share the lock.
+func (st *state[R]) replant() {
+	var felled []func()
+	for _, e := range st.entries {
+		if e.unread = 0; e.felled {
+			felled = append(felled, e.plant)
+		}
+	}
+	inParallel(felled)
 }
 
 func (st *state[R]) appendRow(b []byte, row *R) []byte {

@@ -8,6 +8,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/db/disk"
+	"wo/rt/db/wire"
 )
 
 // A Store is an open database.
@@ -68,6 +69,11 @@ func (s *Store) logs(table *tableInfo) bool {
 	return s.persistent
 }
 
+// openOp returns the open commit with the start of one more operation.
+func (s *Store) openOp(verb wire.Verb, table int, id int64) []byte {
+	return wire.AppendHead(disk.GrowCommit(s.redo), verb, table, id)
+}
+
 // stage hands the open commit to the log and returns its number, or 0 if it has
 // nothing for the disk. After a refusal the commit is still open.
 func (s *Store) stage() (commit uint64, err error) {
@@ -100,7 +106,8 @@ func (s *Store) appendToLog() (commit uint64, err error) {
 		}
 		s.create = nil
 	}
-	return s.log.Stage(s.redo, int64(s.growth))
+	commit, s.redo, err = s.log.Stage(s.redo, int64(s.growth))
+	return commit, err
 }
 
 // forget lets go of what it would take to undo the commits up to durable.

@@ -92,7 +92,7 @@ func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
 	if row == nil {
 		panic(noSuchRow(at))
 	}
-	return *row
+	return tb.copyOf(row)
 }
 
 // Find returns a row in place. It is called inside [View], and the row is
@@ -104,7 +104,7 @@ func (tb *Table[H, R]) Find(t *rt.Task, h H) (*R, bool) {
 
 // Scan yields every row in id order, under the rules of [Table.Find].
 func (tb *Table[H, R]) Scan(t *rt.Task) iter.Seq2[H, *R] {
-	return func(yield func(H, *R) bool) { walk(&stateOf[R](sessionOf(t).store, tb.slot).rows, 0, yield) }
+	return func(yield func(H, *R) bool) { walk[H](&stateOf[R](sessionOf(t).store, tb.slot).rows, 0)(yield) }
 }
 
 // Count returns the number of rows.
@@ -150,28 +150,4 @@ func (tb *Table[H, R]) Wait(t *rt.Task, seen, ms int64, at rt.Site) {
 		case <-stopping:
 		}
 	})
-}
-
-// Vanished runs body, a query's work on the candidate h. It reports true, and
-// swallows the trap, if body missed a row because another task had deleted h.
-func (tb *Table[H, R]) Vanished(t *rt.Task, h H, body func()) bool {
-	s := sessionOf(t)
-	if !s.locks {
-		body()
-		return false
-	}
-	trap := s.guard(body)
-	if trap == nil {
-		return false
-	}
-	if trap.Code != rt.DB || trap.Msg != noSuchRowMsg || s.deleted[rowName{tb.slot, int64(h)}] {
-		panic(trap)
-	}
-	if s.beginRead() {
-		defer s.endRead()
-	}
-	if _, found := tb.Find(t, h); found {
-		panic(trap)
-	}
-	return true
 }

@@ -48,9 +48,9 @@ func (s *keySet[R]) find(k Key) (int64, *R) {
 	return 0, nil
 }
 
-// taken reports whether some row already has the key of row.
-func (s *keySet[R]) taken(row *R) bool {
-	id, _ := s.find(s.key(row))
+// taken reports whether some row already has k.
+func (s *keySet[R]) taken(k Key) bool {
+	id, _ := s.find(k)
 	return id != 0
 }
 
@@ -92,6 +92,7 @@ func (s *keySet[R]) remove(id int64, row *R) {
 func (s *keySet[R]) resize(count int) {
 	old := s.slots
 	s.slots = make([]keySlot, max(leastSlots, 1<<bits.Len(uint(count*4/3))))
+	clear(s.slots) // a fresh page that is read before it is written faults twice
 	for _, slot := range old {
 		if slot.id != 0 {
 			s.place(slot)
@@ -102,10 +103,9 @@ func (s *keySet[R]) resize(count int) {
 // fill adds every row. Of rows that share a key, only the first is added.
 func (s *keySet[R]) fill() {
 	s.resize(s.rows.count)
-	walk(s.rows, 0, func(id int64, row *R) bool {
-		if !s.taken(row) {
+	for id, row := range walk[int64](s.rows, 0) {
+		if !s.taken(s.key(row)) {
 			s.add(id, row)
 		}
-		return true
-	})
+	}
 }

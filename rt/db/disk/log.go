@@ -49,6 +49,7 @@ type Log struct {
 	staged   uint64
 	batch    []byte // an open frame with the commits that are staged
 	spare    []byte
+	zeros    []byte
 	writing  int64 // the size of the frame that is being written, or 0
 	paused   bool  // no write may start
 	reserved int64 // the length of the file
@@ -127,23 +128,42 @@ func (l *Log) isLost(commit uint64) bool {
 	return i < len(l.lost) && l.lost[i].after < commit
 }
 
-// Stage queues a commit and returns its number. The space for it is claimed now,
-// so that a full disk refuses it before anyone has seen it. growth is the change
-// that it makes to the size of the live rows.
-func (l *Log) Stage(ops []byte, growth int64) (uint64, error) {
+// GrowCommit readies a commit, which may be empty, for appending an operation.
+func GrowCommit(commit []byte) []byte {
+	const usualOp = 256
+	if len(commit) == 0 {
+		return openFrame(commit) // so that it can be written without being copied
+	}
+	if cap(commit)-len(commit) < usualOp { // append's gentler growth would copy a big one five times over
+		return append(make([]byte, 0, 2*len(commit)+usualOp), commit...)
+	}
+	return commit
+}
+
+// Stage queues a commit that was made with [GrowCommit], and returns its number.
+// The space for it is claimed now, so that a full disk refuses it before anyone has
+// seen it. growth is the change that it makes to the size of the live rows.
+//
+// The log may keep commit. It returns a buffer that the caller can reuse.
+func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	ops := commit[frameHeader:]
 	if err := l.admit(len(ops)); err != nil {
 		if err != ErrClosed && err != ErrUnsettled {
 			l.report("commit failed: " + err.Error())
 		}
-		return 0, err
+		return 0, commit, err
 	}
-	l.batch = append(l.batch, ops...)
+	if len(l.batch) == frameHeader {
+		l.batch, commit = commit, l.batch
+	} else {
+		l.batch = append(l.batch, ops...)
+	}
 	l.live += growth
 	l.staged++
 	l.latest.Store(l.staged)
-	return l.staged, nil
+	return l.staged, commit, nil
 }
 
 func (l *Log) admit(size int) error {
@@ -175,14 +195,16 @@ func (l *Log) stopUnlessFull(err error) {
 	}
 }
 
+// The bounds on the space that is reserved beyond what is needed.
+const leastReserve, mostReserve = 16 << 10, 256 << 10
+
 // reserve extends the file with zeros to at least size. A sync of blocks that are
 // already there is much cheaper than one that must also record new ones.
 func (l *Log) reserve(size int64) error {
 	if size <= l.reserved {
 		return nil
 	}
-	const least, most = 16 << 10, 256 << 10
-	err := l.zeroUpTo((size + min(max(size, least), most)) &^ (sector - 1))
+	err := l.zeroUpTo((size + min(max(size, leastReserve), mostReserve)) &^ (sector - 1))
 	if vfs.IsFull(err) {
 		err = l.zeroUpTo(size)
 	}
@@ -190,11 +212,17 @@ func (l *Log) reserve(size int64) error {
 }
 
 func (l *Log) zeroUpTo(size int64) error {
-	// Larger writes get larger units of page cache, and each sync then pays for a whole one.
-	const step = 16 << 10
-	zeros := make([]byte, min(size-l.reserved, step))
-	for at := l.reserved; at < size; at += step {
-		if _, err := l.file.WriteAt(zeros[:min(size-at, step)], at); err != nil {
+	// Larger writes get larger units of page cache, and each sync then pays for a
+	// whole one. So they stop short of the end, where later commits will go.
+	const small, large = 16 << 10, 256 << 10
+	for at, step := l.reserved, int64(0); at < size; at += step {
+		if step = min(size-at, small); size-at >= mostReserve+large {
+			step = large
+		}
+		if int64(len(l.zeros)) < step {
+			l.zeros = make([]byte, step)
+		}
+		if _, err := l.file.WriteAt(l.zeros[:step], at); err != nil {
 			_ = l.file.Truncate(l.reserved) // only gives space back: spare zeros do no harm
 			return err
 		}

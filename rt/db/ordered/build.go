@@ -2,134 +2,145 @@ package ordered
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"slices"
 )
 
 // A Builder makes a tree by sorting, several times faster than inserting would.
 type Builder struct {
-	drafts []draft
-	tails  [][]byte
+	entries []entry
+	tails   []byte // end to end
+	ends    []int  // of each entry's tail; nil while all are empty
+	longest int    // of the keys
 }
 
-type draft struct {
-	entry
-	tail int // in Builder.tails
-}
+// NewBuilder returns a builder with room for count items, which must fit in 32 bits.
+func NewBuilder(count int) *Builder { return &Builder{entries: make([]entry, 0, count)} }
 
-// NewBuilder returns a builder with room for count items.
-func NewBuilder(count int) *Builder {
-	return &Builder{drafts: make([]draft, 0, count), tails: [][]byte{nil}}
-}
-
-// Add adds it. Items must be added in ascending order of id.
-func (b *Builder) Add(it *Item) {
-	d := draft{entry: it.entry}
-	if len(it.tail) > 0 {
-		d.tail = len(b.tails)
-		b.tails = append(b.tails, bytes.Clone(it.tail))
+// Add adds an item. They must come in ascending order of id.
+func (b *Builder) Add(key []byte, id int64) {
+	it := NewItem(key, id)
+	if b.longest = max(b.longest, len(key)); b.longest > inline {
+		if b.ends == nil {
+			b.ends = make([]int, len(b.entries), cap(b.entries))
+		}
+		if len(it.tail) > cap(b.tails)-len(b.tails) {
+			b.tails = slices.Grow(b.tails, len(b.tails))
+		}
+		b.tails = append(b.tails, it.tail...)
+		b.ends = append(b.ends, len(b.tails))
 	}
-	b.drafts = append(b.drafts, d)
+	b.entries = append(b.entries, it.entry)
 }
 
-func (b *Builder) item(i int) Item { return Item{b.drafts[i].entry, b.tails[b.drafts[i].tail]} }
+func (b *Builder) tail(i uint32) []byte {
+	switch {
+	case b.ends == nil:
+		return nil
+	case i == 0:
+		return b.tails[:b.ends[0]]
+	}
+	return b.tails[b.ends[i-1]:b.ends[i]]
+}
 
 // Tree returns the tree of the items added.
 func (b *Builder) Tree() Tree {
-	if len(b.drafts) == 0 {
+	count := len(b.entries)
+	if count == 0 {
 		return Tree{}
 	}
-	if !b.sorted() {
-		b.sortHeads()
-		b.sortTails()
+	order := make([]uint64, count)
+	for i := range order {
+		order[i] = uint64(i)
 	}
-	level := pack(newNode(false), len(b.drafts), func(i int) (Item, *node) { return b.item(i), nil })
+	b.sort(order, make([]uint64, count), 0)
+	level := pack(newNode(false), order, b.fillLeaf)
 	for len(level) > 1 {
-		below := level
-		level = pack(newNode(true), len(below), func(i int) (Item, *node) { return below[i].item(0), below[i] })
-		level[0].set(0, Item{}, below[0])
+		level = pack(newNode(true), level, func(n *node, children []*node) {
+			for i, child := range children {
+				n.set(i, child.item(0), child)
+			}
+		})
+		level[0].set(0, Item{}, nil)
 	}
 	return Tree{level[0]}
 }
 
-// pack spreads count entries evenly over first and as few siblings as hold them.
-func pack(first *node, count int, entryAt func(int) (Item, *node)) []*node {
-	nodes := make([]*node, (count+fanout-1)/fanout)
-	n, next := first, 0
+// pack spreads contents evenly over first and as few siblings as hold them.
+func pack[T any](first *node, contents []T, fill func(*node, []T)) []*node {
+	nodes := make([]*node, (len(contents)+fanout-1)/fanout)
+	n := first
 	for i := range nodes {
 		if i > 0 {
 			n = n.sibling()
 		}
-		nodes[i] = n
-		n.len = (count - next) / (len(nodes) - i)
-		for slot := range n.len {
-			it, child := entryAt(next)
-			n.set(slot, it, child)
-			next++
-		}
+		nodes[i], n.len = n, len(contents)/(len(nodes)-i)
+		fill(n, contents[:n.len])
+		contents = contents[n.len:]
 	}
 	return nodes
 }
 
-func (b *Builder) sorted() bool {
-	for i := 1; i < len(b.drafts); i++ {
-		if before, after := b.item(i-1), b.item(i); before.Compare(&after) > 0 {
-			return false
+func (b *Builder) fillLeaf(n *node, order []uint64) {
+	for i, word := range order {
+		n.entries[i] = b.entries[uint32(word)]
+	}
+	if b.ends == nil {
+		return
+	}
+	for i, word := range order {
+		if tail := b.tail(uint32(word)); len(tail) > 0 {
+			n.set(i, Item{n.entries[i], bytes.Clone(tail)}, nil)
 		}
 	}
-	return true
 }
 
-// sortHeads is a stable radix sort on those inline bytes that vary.
-func (b *Builder) sortHeads() {
-	var varying entry
-	for i := range b.drafts {
-		varying.hi |= b.drafts[i].hi ^ b.drafts[0].hi
-		varying.lo |= b.drafts[i].lo ^ b.drafts[0].lo
+// sort orders items whose keys agree before the byte at depth. The low half of
+// each word is an item's position, and the high half takes four bytes of its key
+// at a time, so that little is moved about.
+func (b *Builder) sort(order, spare []uint64, depth int) {
+	for {
+		for i, word := range order {
+			order[i] = uint64(b.keyPart(uint32(word), depth))<<32 | word&math.MaxUint32
+		}
+		Sort(order, spare, 32)
+		if depth += 4; depth >= b.longest {
+			return
+		}
+		// The longest run is left to this loop, which bounds the recursion.
+		var longest []uint64
+		for len(order) > 0 {
+			size := 1
+			for size < len(order) && order[size]>>32 == order[0]>>32 {
+				size++
+			}
+			run := order[:size]
+			if order = order[size:]; size == 1 || depth >= inline && len(b.tail(uint32(run[0]))) <= depth-inline {
+				continue // no key is a prefix of another, so if one has ended all have
+			}
+			if len(run) > len(longest) {
+				run, longest = longest, run
+			}
+			if run != nil {
+				b.sort(run, spare, depth)
+			}
+		}
+		if order = longest; order == nil {
+			return
+		}
 	}
-	from, to := b.drafts, make([]draft, len(b.drafts))
-	for place := range uint(inline) {
-		if varying.digit(place) == 0 {
-			continue
-		}
-		var next [256]int
-		for i := range from {
-			next[from[i].digit(place)]++
-		}
-		start := 0
-		for digit, count := range next {
-			next[digit] = start
-			start += count
-		}
-		for i := range from {
-			digit := from[i].digit(place)
-			to[next[digit]] = from[i]
-			next[digit]++
-		}
-		from, to = to, from
-	}
-	b.drafts = from
 }
 
-// digit returns an inline byte, counting from the least significant.
-func (e *entry) digit(place uint) byte {
-	if place < 8 {
-		return byte(e.lo >> (place & 7 * 8))
+// keyPart returns four bytes of an item's key, padded with zeros.
+func (b *Builder) keyPart(i uint32, depth int) uint32 {
+	switch {
+	case depth < inline/2:
+		return uint32(b.entries[i].hi >> (32 - depth&4*8))
+	case depth < inline:
+		return uint32(b.entries[i].lo >> (32 - depth&4*8))
 	}
-	return byte(e.hi >> (place & 7 * 8))
-}
-
-// sortTails orders each run of equal heads.
-func (b *Builder) sortTails() {
-	for rest := b.drafts; len(rest) > 0; {
-		run := 1
-		for run < len(rest) && rest[run].hi == rest[0].hi && rest[run].lo == rest[0].lo {
-			run++
-		}
-		if rest[0].tail != 0 {
-			slices.SortFunc(rest[:run], func(x, y draft) int {
-				return (&Item{x.entry, b.tails[x.tail]}).Compare(&Item{y.entry, b.tails[y.tail]})
-			})
-		}
-		rest = rest[run:]
-	}
+	var part [4]byte
+	copy(part[:], b.tail(i)[depth-inline:])
+	return binary.BigEndian.Uint32(part[:])
 }

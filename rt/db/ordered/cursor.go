@@ -52,6 +52,24 @@ func (c Cursor) Has(it *Item) bool {
 // Next steps over the item after c.
 func (c Cursor) Next() Cursor { return c.leaf.cursor(c.at + 1) }
 
+// Take steps over the items below limit, appending their ids, until ids is full.
+func (c *Cursor) Take(ids []int64, limit *Item) []int64 {
+	for len(ids) < cap(ids) && c.Below(limit) {
+		n := c.leaf
+		end := min(n.len, c.at+cap(ids)-len(ids))
+		if !n.below(end-1, limit) {
+			for end = c.at + 1; n.below(end, limit); {
+				end++
+			}
+		}
+		for i := c.at; i < end; i++ {
+			ids = append(ids, n.entries[i].id)
+		}
+		*c = n.cursor(end)
+	}
+	return ids
+}
+
 // Prev steps back over the item before c, which must exist.
 func (c Cursor) Prev() Cursor {
 	if c.at == 0 {

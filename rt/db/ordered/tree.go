@@ -93,20 +93,30 @@ func (n *node) item(i int) Item { return Item{n.entries[i], n.tail(i)} }
 func (n *node) below(i int, it *Item) bool {
 	e := &n.entries[i]
 	if e.hi == it.hi && e.lo == it.lo {
-		return cmp.Or(bytes.Compare(n.tail(i), it.tail), cmp.Compare(e.id, it.id)) < 0
+		if tail := n.tail(i); len(tail)+len(it.tail) > 0 {
+			return cmp.Or(bytes.Compare(tail, it.tail), cmp.Compare(e.id, it.id)) < 0
+		}
+		return e.id < it.id
 	}
 	return e.hi < it.hi || e.hi == it.hi && e.lo < it.lo
 }
 
 // search returns the number of entries that are below it.
 func (n *node) search(it *Item) int {
-	if n.tails != nil || len(it.tail) > 0 {
-		return sort.Search(n.len, func(i int) bool { return !n.below(i, it) })
+	if len(it.tail) == 0 && n.tails == nil {
+		return n.countBelow(it.hi, it.lo, it.id)
 	}
+	// Tails lie elsewhere in memory, so they are compared only where the heads tie.
+	from, to := n.countBelow(it.hi, it.lo, 0), n.countBelow(it.hi, it.lo, math.MaxInt64)
+	return from + sort.Search(to-from, func(i int) bool { return !n.below(from+i, it) })
+}
+
+// countBelow is search by the inline parts alone. Where there are tails, equal
+// heads are not in order of id, which must then be the least or the greatest.
+func (n *node) countBelow(hi, lo uint64, id int64) int {
 	// Count among every seventh entry, and then among the six in between. That is
 	// more comparing than a binary search, but it mispredicts no branch, and it
 	// waits for memory twice rather than five times.
-	hi, lo, id := it.hi, it.lo, it.id
 	var strides, rest uint64
 	for i := stride - 1; i < fanout; i += stride {
 		strides += n.entries[i].below(hi, lo, id)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,7 +46,10 @@ func TestTreeAgreesWithASortedSlice(t *testing.T) {
 		"few":        func(dice *rand.Rand, _ int64) string { return fmt.Sprint(dice.IntN(3)) },
 		"ascending":  func(_ *rand.Rand, id int64) string { return fmt.Sprintf("%012d", id) },
 		"descending": func(_ *rand.Rand, id int64) string { return fmt.Sprintf("%012d", 1e6-id) },
-		"long":       func(dice *rand.Rand, _ int64) string { return fmt.Sprintf("%0*d.", 12+dice.IntN(9), dice.IntN(900)) },
+		"paths": func(dice *rand.Rand, _ int64) string {
+			return fmt.Sprint(strings.Repeat("dir/", dice.IntN(12)), dice.IntN(300), ".")
+		},
+		"long": func(dice *rand.Rand, _ int64) string { return fmt.Sprintf("%0*d.", 12+dice.IntN(9), dice.IntN(900)) },
 	}
 	for name, key := range keys {
 		t.Run(name, func(t *testing.T) {
@@ -70,7 +74,7 @@ func TestTreeAgreesWithASortedSlice(t *testing.T) {
 				if round%3 == 0 {
 					b := NewBuilder(len(pairs))
 					for _, p := range slices.SortedFunc(slices.Values(pairs), func(a, b pair) int { return cmp.Compare(a.id, b.id) }) {
-						b.Add(p.item())
+						b.Add([]byte(p.key), p.id)
 					}
 					tree = b.Tree()
 					requireHolds(t, &tree, pairs)
