@@ -15,11 +15,14 @@ type Actor struct {
 	task *Task
 
 	mu       sync.Mutex
-	receive  func(t *Task, msg any) any // nil once dead
-	busy     bool                       // a message is being handled
+	receive  receiver // nil once dead
+	busy     bool     // a message is being handled
 	mailbox  mailbox
 	monitors []notice
 }
+
+// A receiver handles a message. Boxing its result allocates, so it does that only if wanted.
+type receiver func(t *Task, msg any, wanted bool) any
 
 // A letter is a message on its way. Its type is the business of the two ends.
 type letter struct {
@@ -46,14 +49,17 @@ type notice struct {
 // interface type, the actor takes every message that implements it, including a
 // [*Signal].
 func Spawn[M, R any](t *Task, receive func(t *Task, msg M) R) *Actor {
-	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any) any {
-		return receive(t, unbox[M](msg))
+	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any, wanted bool) any {
+		if result := receive(t, unbox[M](msg)); wanted {
+			return result
+		}
+		return nil
 	}}
 }
 
 // SpawnSilent is [Spawn] for a receive without a result.
 func SpawnSilent[M any](t *Task, receive func(t *Task, msg M)) *Actor {
-	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any) any {
+	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any, _ bool) any {
 		receive(t, unbox[M](msg))
 		return nil
 	}}
@@ -246,7 +252,7 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 	t.observe(l.mark)
 	trap, _ := t.Guard(func() {
 		t.checkEnded()
-		r.result = a.receive(t, l.msg)
+		r.result = a.receive(t, l.msg, guests > 0 || l.caller != nil)
 		r.ok = true
 	})
 	t.Spare(false)

@@ -114,15 +114,27 @@ func (c *compiler) spawn(dst reg, e *typed.Spawn) {
 
 // ofMessage takes in a message, which comes from the program or from the runtime.
 func ofMessage(msg any) value {
-	if signal, ok := msg.(*rt.Signal); ok {
-		return ofSignal(signal)
+	switch msg := msg.(type) {
+	case untagged:
+		return msg.value()
+	case *rt.Signal:
+		return ofSignal(msg)
 	}
 	return msg.(value)
 }
 
+// sender returns what makes a message of the value of e.
+func (p *Program) sender(e typed.Expr) func(value) any {
+	if _, isNew := e.(*typed.New); isNew && !holdsObjects(e.Type()) { // nothing else can reach it
+		return value.boxed
+	}
+	copied := p.messageCopier(e.Type())
+	return func(v value) any { return copied(v).boxed() }
+}
+
 // message compiles a builtin whose last argument goes to an actor.
 func (c *compiler) message(dst reg, e *typed.BuiltinCall) {
-	copied := c.messageCopier(e.Args[len(e.Args)-1].Type())
+	copied := c.sender(e.Args[len(e.Args)-1])
 	var fn native
 	addresses := []int{0}
 	switch e.Func.Op {

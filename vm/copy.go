@@ -29,16 +29,23 @@ func elementCopier(t typed.Type) func(value) value {
 
 // messageCopier returns what happens to a value of type t that crosses between actors.
 func (p *Program) messageCopier(t typed.Type) func(value) value {
-	holdsObjects := slices.ContainsFunc(typed.Parts(typed.Plain(t)), func(part typed.Type) bool {
-		return typed.KindOf(part) != typed.CopyKind
-	})
+	if typed.KindOf(t) == typed.CopyKind {
+		return itself
+	}
+	keepsSharing := holdsObjects(t)
 	return func(v value) value {
 		c := copier{classes: &p.classes}
-		if holdsObjects {
+		if keepsSharing {
 			c.copies = rt.NewMap[value, value]()
 		}
 		return c.copy(t, v)
 	}
+}
+
+func holdsObjects(t typed.Type) bool {
+	return slices.ContainsFunc(typed.Parts(typed.Plain(t)), func(part typed.Type) bool {
+		return typed.KindOf(part) != typed.CopyKind
+	})
 }
 
 func (c copier) copy(t typed.Type, v value) value {

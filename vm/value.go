@@ -91,6 +91,19 @@ func (v value) some() value {
 // tagged gives an object its class or its variant.
 func (v value) tagged(tag int64) value { return value{tag, v.p} }
 
+// An untagged is a value whose n is 0, which fits in an interface without allocating.
+type untagged struct{ p unsafe.Pointer }
+
+func (u untagged) value() value { return value{p: u.p} }
+
+// boxed returns v, as an untagged if it is one.
+func (v value) boxed() any {
+	if v.n == 0 {
+		return untagged{v.p}
+	}
+	return v
+}
+
 // setInt spares the garbage collector's barrier where there is no pointer to clear.
 func (v *value) setInt(n int64) {
 	v.n = n
