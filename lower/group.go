@@ -1,11 +1,16 @@
 package lower
 
 import (
-	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 	"wo/lower/plan"
 )
+
+// A group is the current group of a query.
+type group struct {
+	*plan.Grouping
+	size ir.Expr
+}
 
 // grouped runs rows to the end now, and returns the stage that goes over their
 // groups. A group keeps its members only for aggregates that cannot be folded on
@@ -15,76 +20,78 @@ func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 	layout := f.newTuple("group")
 	keyField, sizeField := layout.member("key", f.goType(g.Key.Type())), layout.member("size", goInt64)
 
-	var folded []*typed.Aggregate
 	var foldedFields []string
+	for _, a := range g.Folded {
+		foldedFields = append(foldedFields, layout.member(a.Func.String(), f.accumulator(a)))
+	}
 	membersField := ""
-	for _, a := range aggregatesOver(p) {
-		if f.foldsEarly(p, a) {
-			folded, foldedFields = append(folded, a), append(foldedFields, layout.member(a.Func.String(), f.accumulator(a)))
-		} else if membersField == "" {
-			membersField = layout.member("members", rt("List", f.goType(g.Member.Type())))
-		}
+	if g.KeepsMembers {
+		membersField = layout.member("members", rt("List", f.goType(g.Member.Type())))
 	}
 
 	groups := f.temp("groups", call(rt("NewMap", f.goType(g.Key.Type()), layout.name)))
 	rows(func() {
 		key := f.keepAs("key", f.expr(g.Key))
 		member := f.keepAs("member", f.expr(g.Member))
-		group := f.temp("g", method(groups, "Slot", groupKey(key, g.Key.Type())))
-		size := field(group, sizeField)
-		f.emit(when(binary(size, "==", integer(0)), assign(field(group, keyField), key)), update(size, "++", nil))
-		for i, a := range folded {
+		slot := f.temp("g", method(groups, "Slot", groupKey(key, g.Key.Type())))
+		size := field(slot, sizeField)
+		f.emit(when(binary(size, "==", integer(0)), assign(field(slot, keyField), key)), update(size, "++", nil))
+		for i, a := range g.Folded {
 			f.vars[a.Elem], f.queries.rows[a.Elem] = member, f.queries.rowOf(g.Member)
-			f.accumulate(field(group, foldedFields[i]), a)
+			f.accumulate(field(slot, foldedFields[i]), a)
 		}
 		if membersField != "" {
-			f.emit(do(method(field(group, membersField), "Push", member)))
+			f.emit(do(method(field(slot, membersField), "Push", member)))
 		}
 	})
 
 	var current ir.Expr
-	group := &binding{goType: layout.name, save: func() ir.Expr { return current }}
-	group.restore = func(x ir.Expr) {
+	carried := &binding{goType: layout.name, save: func() ir.Expr { return current }}
+	carried.restore = func(x ir.Expr) {
 		current = x
-		f.vars[g.KeyVar], f.queries.sizes[g.Members] = field(x, keyField), field(x, sizeField)
-		f.vars[g.Members] = field(x, membersField)
-		for i, a := range folded {
+		f.vars[g.KeyVar], f.vars[g.Members] = field(x, keyField), field(x, membersField)
+		size := ir.Expr(field(x, sizeField))
+		if len(g.Candidates) > 0 {
+			size = method(f.vars[g.Members], "Len")
+		}
+		f.queries.groups[g.Members] = &group{g, size}
+		for i, a := range g.Folded {
 			f.queries.folded[a] = field(x, foldedFields[i])
 		}
 	}
 	return func(body func()) {
 		f.forRange(method(groups, "All"), variable("key", nil), variable("g", nil), func(_, x ir.Expr) {
-			group.restore(x)
-			body()
+			carried.restore(x)
+			f.unlessEmptied(p, body)
 		})
-	}, group
+	}, carried
 }
 
-// aggregatesOver lists the aggregates of the plan's own groups.
-func aggregatesOver(p *plan.Plan) (found []*typed.Aggregate) {
-	search := func(n typed.Node) bool {
-		if a, ok := n.(*typed.Aggregate); ok {
-			if local, ok := a.Source.(*typed.Local); ok && local.Var == p.Group.Members {
-				found = append(found, a)
-			}
+// unlessEmptied emits the work on a group so that it is dropped if other tasks
+// delete all its members meanwhile, or its key.
+func (f *function) unlessEmptied(p *plan.Plan, work func()) {
+	g := p.Group
+	key := &plan.Source{Var: g.KeyVar, Volatile: g.VolatileKey}
+	if len(g.Candidates) == 0 {
+		f.unlessVanished(work, key)
+		return
+	}
+	f.emit(do(call(db("UnlessEmptied"), f.task, f.closure(nil, func() {
+		f.dropVanished(g, p.Select)
+		f.unlessVanished(work, key)
+	}))))
+}
+
+func (f *function) dropVanished(g *plan.Grouping, n typed.Expr) {
+	for _, candidate := range g.Candidates {
+		member := variable("member", f.goType(g.Member.Type()))
+		handle, handleType := ir.Expr(member), g.Member.Type()
+		if candidate.Field != nil {
+			handle, handleType = field(member, f.names.of[candidate.Field]), candidate.Field.Type
 		}
-		return true
+		get := f.closure(f.goType(handleType), func() { f.emit(returns(handle)) }, member)
+		f.emit(do(call(db("Survivors"), f.task, f.tables[candidate.Table.Class].descriptor, addressOf(f.vars[g.Members]), get, f.siteOf(n))))
 	}
-	for _, key := range p.Order {
-		typed.Inspect(key.Key, search)
-	}
-	typed.Inspect(p.Select, search)
-	return found
-}
-
-// foldsEarly reports whether a may take each member's value as its row goes by:
-// nothing can change that value later, and getting it cannot trap.
-func (f *function) foldsEarly(p *plan.Plan, a *typed.Aggregate) bool {
-	value := a.Value
-	if column, ok := value.(*typed.ColumnRef); ok && p.BindsRow(p.Group.Member) {
-		value = column.Row
-	}
-	return p.Pure && !f.facts.Of(value).Has(facts.Traps)
 }
 
 // groupKey gives all keys that are one in key order the same bits.
@@ -122,14 +129,16 @@ func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 	if accumulator := f.queries.folded[a]; accumulator != nil {
 		return result(accumulator)
 	}
-	q, overQuery := a.Source.(*typed.Query)
-	if !overQuery {
-		accumulator := f.declare(a.Func.String()+"Of", f.accumulator(a))
-		f.forRange(field(f.expr(a.Source), "Items"), variable("i", nil), f.bind(a.Elem), func(_, _ ir.Expr) { f.accumulate(accumulator, a) })
-		return result(accumulator)
+	if g := lookupLocal(f.queries.groups, a.Source); g != nil {
+		return f.viewed(len(g.Candidates) > 0, f.goType(a.Type()), func() ir.Expr {
+			f.dropVanished(g.Grouping, a)
+			accumulator := f.declare(a.Func.String()+"Of", f.accumulator(a))
+			f.forRange(field(f.expr(a.Source), "Items"), variable("i", nil), f.bind(a.Elem), func(_, _ ir.Expr) { f.accumulate(accumulator, a) })
+			return result(accumulator)
+		})
 	}
-	p := f.planner.Query(q)
-	return f.viewed(p, f.goType(a.Type()), func() ir.Expr {
+	p := f.planner.Query(a.Source.(*typed.Query))
+	return f.viewed(p.View, f.goType(a.Type()), func() ir.Expr {
 		accumulator := f.declare(a.Func.String()+"Of", f.accumulator(a))
 		f.eachResult(p, func() {
 			f.vars[a.Elem] = f.expr(p.Select)

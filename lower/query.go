@@ -18,28 +18,34 @@ type queryState struct {
 	inView bool
 	// rows holds the pointer to the row of each variable that a table source binds.
 	rows map[*typed.Var]ir.Expr
-	// sizes and folded hold what a group has worked out on the way.
-	sizes  map[*typed.Var]ir.Expr
+	// groups holds the current group by its members, and folded what it has worked out on the way.
+	groups map[*typed.Var]*group
 	folded map[*typed.Aggregate]ir.Expr
 }
 
 func newQueryState() queryState {
-	return queryState{rows: map[*typed.Var]ir.Expr{}, sizes: map[*typed.Var]ir.Expr{}, folded: map[*typed.Aggregate]ir.Expr{}}
+	return queryState{rows: map[*typed.Var]ir.Expr{}, groups: map[*typed.Var]*group{}, folded: map[*typed.Aggregate]ir.Expr{}}
 }
 
-func lookupLocal(in map[*typed.Var]ir.Expr, e typed.Expr) ir.Expr {
+func lookupLocal[T any](in map[*typed.Var]T, e typed.Expr) (found T) {
 	if local, ok := e.(*typed.Local); ok {
 		return in[local.Var]
+	}
+	return found
+}
+
+func (s *queryState) rowOf(e typed.Expr) ir.Expr { return lookupLocal(s.rows, e) }
+
+func (s *queryState) groupSize(e typed.Expr) ir.Expr {
+	if g := lookupLocal(s.groups, e); g != nil {
+		return g.size
 	}
 	return nil
 }
 
-func (s *queryState) rowOf(e typed.Expr) ir.Expr     { return lookupLocal(s.rows, e) }
-func (s *queryState) groupSize(e typed.Expr) ir.Expr { return lookupLocal(s.sizes, e) }
-
-// viewed lowers what build does, inside a view of the tables if p needs one.
-func (f *function) viewed(p *plan.Plan, result ir.Type, build func() ir.Expr) ir.Expr {
-	if !p.View || f.queries.inView {
+// viewed lowers what build does, inside a view of the tables if it needs one.
+func (f *function) viewed(needed bool, result ir.Type, build func() ir.Expr) ir.Expr {
+	if !needed || f.queries.inView {
 		return build()
 	}
 	f.queries.inView = true
@@ -53,9 +59,9 @@ func (f *function) viewed(p *plan.Plan, result ir.Type, build func() ir.Expr) ir
 
 func (f *function) queryList(q *typed.Query) ir.Expr {
 	p := f.planner.Query(q)
-	return f.viewed(p, f.goType(q.Type()), func() ir.Expr {
+	return f.viewed(p.View, f.goType(q.Type()), func() ir.Expr {
 		found := f.temp("found", f.zero(q.Type()))
-		f.eachResult(p, func() { f.emit(do(method(found, "Push", f.selected(p)))) })
+		f.eachResult(p, func() { f.gather(field(found, "Items"), f.selected(p)) })
 		return found
 	})
 }
@@ -64,7 +70,7 @@ func (f *function) queryList(q *typed.Query) ir.Expr {
 func (f *function) queryOne(q *typed.Query) ir.Expr {
 	p, elem := f.planner.Query(q), q.Select.Type()
 	optional := f.goType(&typed.Optional{Elem: typed.Plain(elem)})
-	return f.viewed(p, optional, func() ir.Expr {
+	return f.viewed(p.View, optional, func() ir.Expr {
 		found := f.declare("found", optional)
 		f.eachResult(p, func() { f.emit(assign(found, wrap(f.selected(p), elem))) })
 		return found
@@ -76,7 +82,7 @@ func (f *function) queryCount(q *typed.Query) ir.Expr {
 	if whole := p.WholeTable(); whole != nil {
 		return method(f.tables[whole.Class].descriptor, "Count", f.task)
 	}
-	return f.viewed(p, goInt64, func() ir.Expr {
+	return f.viewed(p.View, goInt64, func() ir.Expr {
 		count := f.declare("count", goInt64)
 		f.eachResult(p, func() {
 			if p.SelectTraps {

@@ -96,27 +96,47 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, windowed 
 		keys[i].Field = saved.member(keyName(key.Key), f.goType(key.Key.Type()))
 	}
 
-	var list ir.Expr = f.declare("passed", sliceOf(saved.name))
-	rows(func() {
+	candidate := func() ir.Expr {
 		for i, value := range f.operands(exprs...) {
 			keys[i].Value = value
 		}
-		f.emit(assign(list, call(global("append"), list, saved.save(keys...))))
-	})
-	if windowed && (len(keys) > 0 || p.Take != nil || p.Skip != nil) {
+		return saved.save(keys...)
+	}
+	window := func() []ir.Expr {
 		skip, take := f.window(p)
-		cut := call(query("Window"), list, cmp.Or(skip, ir.Expr(integer(0))), cmp.Or(take, query("All")))
-		if len(keys) > 0 {
-			cut.Func, cut.Args = query("Order"), append(cut.Args, f.comparison(saved.name, keys, p.Order))
+		return []ir.Expr{cmp.Or(skip, ir.Expr(integer(0))), cmp.Or(take, query("All"))}
+	}
+	var list ir.Expr
+	if p.Pure && len(keys) > 0 { // the window can be known before the rows
+		ranking := f.temp("ranking", call(query("NewRanking"), append(window(), f.comparison(saved.name, keys, p.Order))...))
+		rows(func() { f.emit(do(method(ranking, "Add", candidate()))) })
+		list = method(ranking, "Rows")
+	} else {
+		list = f.declare("passed", sliceOf(saved.name))
+		rows(func() { f.gather(list, candidate()) })
+		if windowed && (len(keys) > 0 || p.Take != nil || p.Skip != nil) {
+			cut := call(query("Window"), append([]ir.Expr{list}, window()...)...)
+			if len(keys) > 0 {
+				cut.Func, cut.Args = query("Order"), append(cut.Args, f.comparison(saved.name, keys, p.Order))
+			}
+			f.emit(assign(list, cut))
 		}
-		f.emit(assign(list, cut))
 	}
 	return func(body func()) {
 		f.forRange(list, variable("i", nil), variable("c", nil), func(_, c ir.Expr) {
 			saved.restore(c)
-			f.unlessVanished(body, volatile...)
+			if group != nil {
+				f.unlessEmptied(p, body)
+			} else {
+				f.unlessVanished(body, volatile...)
+			}
 		})
 	}
+}
+
+// gather emits appending item to a slice.
+func (f *function) gather(list, item ir.Expr) {
+	f.emit(assign(list, call(query("Append"), list, item)))
 }
 
 func keyName(key typed.Expr) string {
@@ -152,6 +172,8 @@ func (f *function) comparison(of ir.Type, keys []ir.Item, order []typed.SortKey)
 func compareKeys(x, y ir.Expr, t typed.Type) ir.Expr {
 	compare := goCmp("Compare")
 	switch typed.Plain(t) {
+	case typed.Int:
+		compare = query("CompareInts")
 	case typed.Float:
 		compare = query("CompareFloats")
 	case typed.Bool:

@@ -32,6 +32,8 @@ type compiler struct {
 	vars map[*typed.Var]reg
 	// rows holds, for a range variable over a table, the register with its row.
 	rows map[*typed.Var]reg
+	// groups holds the current group of a query, by its members.
+	groups map[*typed.Var]*group
 	// unstable holds the variables that are assigned in the middle of an
 	// expression, so that an operand cannot be left in their register.
 	unstable map[*typed.Var]bool
@@ -52,7 +54,7 @@ func (p *Program) compile(f *function) {
 	fn := f.source
 	c := &compiler{
 		Program: p, fn: fn,
-		vars: map[*typed.Var]reg{}, rows: map[*typed.Var]reg{},
+		vars: map[*typed.Var]reg{}, rows: map[*typed.Var]reg{}, groups: map[*typed.Var]*group{},
 		unstable: map[*typed.Var]bool{}, appenders: map[*typed.Concat]reg{},
 	}
 	c.reserve(1) // the link

@@ -20,7 +20,7 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 	case builtin.Range:
 		c.apply(dst, name, numbers, e, args...)
 	case builtin.Push:
-		c.emitK(opPush, c.operand(args[0]), c.operand(args[1]), rt.BoolToInt(formOf(args[1].Type()) <= floatForm))
+		c.push(c.operand(args[0]), c.operand(args[1]), args[1].Type())
 	case builtin.Set:
 		c.setEntry(args[0].Type().(*typed.Map), c.operand(args[0]), c.operand(args[1]), c.operand(args[2]), e)
 	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
@@ -58,10 +58,18 @@ func (c *compiler) plainBuiltin(dst reg, e *typed.BuiltinCall) {
 	}
 }
 
+func (c *compiler) push(list, item reg, t typed.Type) {
+	c.emitK(opPush, list, item, rt.BoolToInt(formOf(t) <= floatForm))
+}
+
 func (c *compiler) length(dst reg, e *typed.BuiltinCall) {
 	x := e.Args[0]
 	if q, ok := x.(*typed.Query); ok && !c.planner.Scan {
 		c.countQuery(dst, q)
+		return
+	}
+	if g := c.groupOf(x); g != nil {
+		c.move(dst, g.size)
 		return
 	}
 	switch t := x.Type().(type) {

@@ -44,7 +44,7 @@ func (c *compiler) query(dst reg, q *typed.Query) {
 			selected = c.reserve(1)
 			c.native(selected, "copy", func(_ *rt.Task, a []value, _ rt.Site) value { return copied(a[0]) }, original, 1, q)
 		}
-		c.emit(opPush, results, selected, 0)
+		c.push(results, selected, p.Select.Type())
 	})
 	c.move(dst, results)
 }
@@ -65,17 +65,6 @@ func (c *compiler) countQuery(dst reg, q *typed.Query) {
 		c.emitK(opAddK, count, count, 1)
 	})
 	c.move(dst, count)
-}
-
-func (c *compiler) aggregate(dst reg, e *typed.Aggregate) {
-	values := c.window(e.Source)
-	if !isLocal(e.Value, e.Elem) {
-		elems := values
-		values = c.reserve(1)
-		c.apply(values, "new list", newList, e)
-		c.eachItem(c.declare(e.Elem), elems, e, func(loop) { c.emit(opPush, values, c.operand(e.Value), 0) })
-	}
-	c.native(dst, e.Func.String(), folder(e), values, 1, e)
 }
 
 // runPlan compiles a plan, with result in the place of its select.
@@ -197,18 +186,18 @@ func (q *queryCompiler) tupleOf(s *plan.Source) tuple { return tuple{q.vars[s.Va
 
 func (q *queryCompiler) buildJoin(join *plan.HashJoin) (buckets reg) {
 	buckets = q.reserve(1)
-	q.apply(buckets, "new buckets", newBuckets, q.node)
+	q.apply(buckets, "new buckets", newBuckets(join.Inner.Type()), q.node)
 	q.each(&join.Source, func(label) {
-		q.pushTuple(q.bucket(buckets, join.Inner, "bucket", bucketFor), q.tupleOf(&join.Source))
+		q.pushTuple(q.bucket(buckets, join.Inner, "bucket", bucketOf), q.tupleOf(&join.Source))
 	})
 	return buckets
 }
 
 // bucket returns a register with the list that find gives for key.
-func (q *queryCompiler) bucket(buckets reg, key typed.Expr, name string, find func(typed.Type) native) reg {
+func (q *queryCompiler) bucket(buckets reg, key typed.Expr, name string, find native) reg {
 	args := q.gather(buckets)
 	q.window(key)
-	q.native(args, name, find(key.Type()), args, 2, q.node)
+	q.native(args, name, find, args, 2, q.node)
 	return args
 }
 
@@ -236,7 +225,7 @@ func (q *queryCompiler) steps(steps []plan.Step, next label, body func(next labe
 		q.each(steps[0].Nested, rest)
 	default:
 		join := steps[0].Hash
-		matches := q.bucket(q.inputs[&join.Source], join.Outer, "matches", matchesOf)
+		matches := q.bucket(q.inputs[&join.Source], join.Outer, "matches", matchesOf(join.Outer.Type()))
 		q.eachTuple(matches, q.tupleOf(&join.Source), func(this loop) { q.pass(&join.Source, this, rest) })
 	}
 }
@@ -248,20 +237,23 @@ func (q *queryCompiler) each(s *plan.Source, body func(next label)) {
 		q.eachItem(q.vars[s.Var], q.inputs[s], q.node, func(this loop) { q.pass(s, this, body) })
 		return
 	}
-	tb, args := q.tables[s.Table.Class], q.reserve(2)
-	name, walk := "scan", tb.scan
-	switch {
-	case s.ID != nil:
-		name, walk = "find", tb.find
-		q.window(s.ID)
-	case s.Probe != nil:
+	tb, handle := q.tables[s.Table.Class], q.vars[s.Var]
+	if s.ID != nil {
+		q.labelled(func(end label) {
+			q.into(handle, s.ID)
+			q.native(q.rows[s.Var], "find "+s.Table.Name, tb.find, handle, 1, q.node)
+			q.jumpIf(opIfNil, q.rows[s.Var], 0, end)
+			body(end)
+		})
+		return
+	}
+	name, walk, cursor := "scan", tb.scan, q.reserve(3)
+	if s.Probe != nil {
 		name, walk = "probe", tb.prober(s.Probe)
 		q.probeKeys(s.Probe)
 	}
-	q.control(name+" "+s.Table.Name, walk, args, q.stop, func() {
-		q.move(q.vars[s.Var], args)
-		q.move(q.rows[s.Var], args+1)
-		q.labelled(body)
+	q.control(name+" "+s.Table.Name, walk, cursor, q.stop, func() {
+		q.repeat(true, func(this loop) { q.pass(s, this, body) }, func(start label) { q.jumpIf(opNextRow, handle, cursor, start) })
 	})
 }
 
@@ -284,7 +276,7 @@ func (q *queryCompiler) labelled(body func(end label)) {
 	q.place(end)
 }
 
-// pass is one pass of a loop over a list that s is bound from.
+// pass is one pass of a loop that binds the variable of s.
 func (q *queryCompiler) pass(s *plan.Source, this loop, body func(next label)) {
 	q.unlessVanished([]*plan.Source{s}, func() { q.labelled(body) })
 	if q.stopsEarly {
@@ -304,22 +296,6 @@ func (q *queryCompiler) unlessVanished(sources []*plan.Source, work func()) {
 		return
 	}
 	q.control("unless vanished", q.tables[s.Volatile.Class].unlessVanished, q.vars[s.Var], q.stop, rest)
-}
-
-// group leaves a tuple for each group in kept, and makes that the query's tuple.
-func (q *queryCompiler) group(kept reg) {
-	g := q.plan.Group
-	q.apply(kept, "new buckets", newBuckets, q.node)
-	q.loops(func(label) {
-		args := q.gather(kept)
-		q.window(g.Key)
-		member := q.operand(g.Member) // before the bucket exists, as its row may vanish
-		q.native(args, "bucket", bucketFor(g.Key.Type()), args, 2, q.node)
-		q.emit(opPush, args, member, 0)
-	})
-	q.native(kept, "groups", groupsOf, kept, 1, q.node)
-	q.tuple = tuple{q.declare(g.KeyVar), 2}
-	q.declare(g.Members)
 }
 
 // arrange sorts the kept tuples and cuts them down to the limits.
@@ -347,11 +323,13 @@ func (q *queryCompiler) arrange(kept reg, evaluateLimits bool) {
 
 // eachKept runs work with the query's variables set from each tuple in kept.
 func (q *queryCompiler) eachKept(kept reg, work func()) {
-	var sources []*plan.Source
-	if q.plan.Group == nil {
-		sources = q.plan.Sources()
-	}
-	q.eachTuple(kept, q.tuple, func(loop) { q.unlessVanished(sources, work) })
+	q.eachTuple(kept, q.tuple, func(loop) {
+		if q.plan.Group != nil {
+			q.unlessEmptied(work)
+		} else {
+			q.unlessVanished(q.plan.Sources(), work)
+		}
+	})
 }
 
 func (q *queryCompiler) pushTuple(list reg, t tuple) {

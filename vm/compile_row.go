@@ -12,15 +12,25 @@ func (c *compiler) tableOf(handle typed.Expr) *table {
 
 func (c *compiler) column(e *typed.ColumnRef) column { return c.tableOf(e.Row).columns[e.Column.Index] }
 
+// rowOf returns the register with the row of e, if a table source binds that.
+func (c *compiler) rowOf(e typed.Expr) (r reg, inPlace bool) {
+	if local, ok := e.(*typed.Local); ok && !c.planner.Scan {
+		r, inPlace = c.rows[local.Var]
+	}
+	return r, inPlace
+}
+
 func (c *compiler) columnRef(dst reg, e *typed.ColumnRef) {
 	col := c.column(e)
-	if local, ok := e.Row.(*typed.Local); ok && !c.planner.Scan {
-		if r, inPlace := c.rows[local.Var]; inPlace {
-			c.native(dst, "read "+e.Column.Name, func(_ *rt.Task, a []value, _ rt.Site) value {
-				return col.read(pointer[row](a[0]))
-			}, r, 1, e)
+	if r, inPlace := c.rowOf(e.Row); inPlace {
+		if place, ok := col.word(); ok {
+			c.emitK(opColumn, dst, r, int64(place))
 			return
 		}
+		c.native(dst, "read "+e.Column.Name, func(_ *rt.Task, a []value, _ rt.Site) value {
+			return col.read(pointer[row](a[0]))
+		}, r, 1, e)
+		return
 	}
 	c.apply(dst, "column "+e.Column.Name, func(t *rt.Task, a []value, at rt.Site) value {
 		return col.get(t, a[0].int(), at)

@@ -181,11 +181,21 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 				next.n++
 				goto jump
 			}
+		case opNextRow:
+			if next := r.at(in.b + valueSize); next.n < r.at(in.b+2*valueSize).n {
+				found := r.at(in.b).object().at(offset(next.n) * valueSize)
+				r.at(in.a).setInt(found.n)
+				*r.at(in.a + valueSize) = found.tagged(0)
+				next.n++
+				goto jump
+			}
 
 		case opNew:
 			*r.at(in.a) = newObject(r.span(in.b, int64(in.c/valueSize))).tagged(in.k)
 		case opField:
 			*r.at(in.a) = *r.at(in.b).object().at(in.c)
+		case opColumn:
+			r.at(in.a).setInt(pointer[row](*r.at(in.b)).Word(int(in.k)))
 		case opSetField:
 			*r.at(in.a).object().at(in.c) = *r.at(in.b)
 		case opItem:

@@ -13,6 +13,7 @@ type machine struct {
 	stack   []value // moves when it grows, so what outlasts a call holds an index
 	last    *value  // of stack
 	catches []catchFrame
+	batches []*rowBatch // not in use
 
 	// start is the code that makes the first call, and firstCall its detail.
 	start     [2]instr

@@ -94,9 +94,11 @@ const (
 	opSwitch       // take the jump that is as far past the next one as A's variant
 	opNextInt      // if B < B+1 { A = B; B += 1; go to J }
 	opNextItem     // if B+1 < B+2 { A = B[B+1]; B+1 += 1; go to J }; traps
+	opNextRow      // the same for a batch of rows, with the handle in A and the row in A+1
 
 	opNew      // A = an object of variant K whose fields are the C registers from B
 	opField    // A = field C of B
+	opColumn   // A = the number at place K in the row B
 	opSetField // field C of A = B
 	opItem     // A = B[C], of a list; traps
 	opSetItem  // A[B] = C; traps
@@ -145,9 +147,9 @@ var opcodes = [opcodeCount]struct{ name, operands string }{
 	opIfEqualK: {"if.eq.k", "AKJ"}, opIfUnequalK: {"if.ne.k", "AKJ"}, opIfAtMostK: {"if.le.k", "AKJ"}, opIfAtLeastK: {"if.ge.k", "AKJ"},
 	opIfEqualFloat: {"if.eq.f", "ABKJ"}, opIfLessFloat: {"if.lt.f", "ABKJ"}, opIfUpToFloat: {"if.le.f", "ABKJ"},
 	opIfEqualText: {"if.eq.t", "ABKJ"}, opIfLessText: {"if.lt.t", "ABKJ"},
-	opSwitch: {"switch", "A"}, opNextInt: {"next.int", "ABJ"}, opNextItem: {"next.item", "ABJ"},
+	opSwitch: {"switch", "A"}, opNextInt: {"next.int", "ABJ"}, opNextItem: {"next.item", "ABJ"}, opNextRow: {"next.row", "ABJ"},
 
-	opNew: {"new", "ABNK"}, opField: {"field", "ABN"}, opSetField: {"set.field", "ANB"},
+	opNew: {"new", "ABNK"}, opField: {"field", "ABN"}, opColumn: {"column", "ABK"}, opSetField: {"set.field", "ANB"},
 	opItem: {"item", "ABC"}, opSetItem: {"set.item", "ABC"}, opPush: {"push", "ABK"}, opLen: {"len", "AB"}, opByte: {"byte", "ABC"},
 	opGetWord: {"get.word", "ABCK"}, opGetText: {"get.text", "ABCK"}, opSetWord: {"set.word", "ABC"}, opSetText: {"set.text", "ABC"},
 

@@ -4,8 +4,6 @@ package vm
 
 import (
 	"cmp"
-	"iter"
-	"math"
 	"slices"
 
 	"wo/frontend/typed"
@@ -19,26 +17,62 @@ func view(t *rt.Task, body block) { db.View(t, body.run) }
 
 func snapshot(t *rt.Task, a []value, at rt.Site) value { return newList(t, a[0].list().Items, at) }
 
-// The controls that walk a table put each handle and its row in their first two
-// registers, and stop when the body yields true.
-
-func visit(body block, id int64, r *row) (goOn bool) {
-	*body.arg(0), *body.arg(1) = ofInt(id), ofPointer(r)
-	return !body.run().bool()
+// A visitor runs the body of a control that walks a table, once for each batch of
+// rows, until it yields true. The first three registers are then a cursor for
+// opNextRow. The batches start small, as a query often wants only its first row.
+type visitor struct {
+	body        block
+	batch       *rowBatch
+	size, count int
 }
 
-func visitAll(body block, rows iter.Seq2[int64, *row]) {
-	rows(func(id int64, r *row) bool { return visit(body, id, r) })
+func newVisitor(body block) visitor { return visitor{body: body, batch: body.m.borrowBatch(), size: 1} }
+
+func (v *visitor) add(id int64, r *row) (full bool) {
+	v.batch[v.count] = ofPointer(r).tagged(id)
+	v.count++
+	return v.count == v.size
 }
 
-func (tb *table) scan(t *rt.Task, body block) { visitAll(body, tb.Scan(t)) }
+func (v *visitor) flush() (stop bool) {
+	*v.body.arg(0), *v.body.arg(1), *v.body.arg(2) = ofPointer(v.batch), ofInt(0), ofInt(int64(v.count))
+	v.size, v.count = min(4*v.size, len(v.batch)), 0
+	return v.body.run().bool()
+}
 
-// find takes an id in its third register.
-func (tb *table) find(t *rt.Task, body block) {
-	id := body.arg(2).int()
-	if r, found := tb.Find(t, id); found {
-		visit(body, id, r)
+func (v *visitor) finish() {
+	if v.count > 0 {
+		v.flush()
 	}
+	v.body.m.batches = append(v.body.m.batches, v.batch)
+}
+
+// A rowBatch holds rows, each tagged with its id.
+type rowBatch [64]value
+
+func (m *machine) borrowBatch() *rowBatch {
+	if len(m.batches) == 0 {
+		return new(rowBatch)
+	}
+	batch := m.batches[len(m.batches)-1]
+	m.batches = m.batches[:len(m.batches)-1]
+	return batch
+}
+
+func (tb *table) scan(t *rt.Task, body block) {
+	v := newVisitor(body)
+	for id, r := range tb.Scan(t) {
+		if v.add(id, r) && v.flush() {
+			break
+		}
+	}
+	v.finish()
+}
+
+// find gives the row of an id, or nil.
+func (tb *table) find(t *rt.Task, a []value, _ rt.Site) value {
+	r, _ := tb.Find(t, a[0].int())
+	return ofPointer(r)
 }
 
 // keysOf lists the keys of a probe in the order in which they are evaluated.
@@ -52,16 +86,16 @@ func keysOf(probe *plan.Probe) []typed.Expr {
 	return keys
 }
 
-// prober returns the control that walks a probe. Its third register says whether
+// prober returns the control that walks a probe. Its fourth register says whether
 // the keys, which follow, could be evaluated.
 func (tb *table) prober(probe *plan.Probe) control {
 	x, types := tb.indexes[probe.Index], mapSlice(keysOf(probe), typed.Expr.Type)
 	return func(t *rt.Task, body block) {
 		var r db.Range
-		if body.arg(2).bool() {
-			keys := make([]db.Key, len(types))
+		if body.arg(3).bool() {
+			keys := make([]db.Key, 0, 4) // on the stack, if that is enough
 			for i, keyType := range types {
-				keys[i] = storeKey(keyType, *body.arg(3 + i))
+				keys = append(keys, storeKey(keyType, *body.arg(4 + i)))
 			}
 			r = db.Range{Equal: keys[:len(probe.Equal)], SortBy: probe.SortBy, Descending: probe.Descending}
 			if probe.Low != nil {
@@ -71,7 +105,13 @@ func (tb *table) prober(probe *plan.Probe) control {
 				r.High = either(probe.High.Inclusive, db.Including, db.Excluding)(keys[len(keys)-1])
 			}
 		}
-		visitAll(body, x.Scan(t, r))
+		v := newVisitor(body)
+		for id, found := range x.Scan(t, r) {
+			if v.add(id, found) && v.flush() {
+				break
+			}
+		}
+		v.finish()
 	}
 }
 
@@ -91,43 +131,6 @@ func storeKey(t typed.Type, v value) db.Key {
 func (tb *table) unlessVanished(t *rt.Task, body block) {
 	tb.Vanished(t, body.arg(0).int(), func() { body.run() })
 }
-
-// buckets is lists by key, for a hash join or for grouping. Values have one
-// [db.Key] exactly if they are one key in the language.
-type buckets struct {
-	byKey  map[db.Key]value
-	groups []value // the first key of each list, and the list
-}
-
-func newBuckets(*rt.Task, []value, rt.Site) value {
-	return ofPointer(&buckets{byKey: map[db.Key]value{}})
-}
-
-// bucketFor returns the native that gives the list of a key, adding it if need be.
-func bucketFor(keyType typed.Type) native {
-	return func(_ *rt.Task, a []value, _ rt.Site) value {
-		b, key := pointer[buckets](a[0]), storeKey(keyType, a[1])
-		members, found := b.byKey[key]
-		if !found {
-			members = ofItems(nil)
-			b.byKey[key] = members
-			b.groups = append(b.groups, a[1], members)
-		}
-		return members
-	}
-}
-
-// matchesOf returns the native that gives what a key joins with.
-func matchesOf(keyType typed.Type) native {
-	none, nan := ofItems(nil), db.FloatKey(math.NaN())
-	return func(_ *rt.Task, a []value, _ rt.Site) value {
-		key := storeKey(keyType, a[1])
-		matches, found := pointer[buckets](a[0]).byKey[key]
-		return either(found && key != db.Key{} && key != nan, matches, none)
-	}
-}
-
-func groupsOf(_ *rt.Task, a []value, _ rt.Site) value { return ofItems(pointer[buckets](a[0]).groups) }
 
 // arranger returns the native that takes a list, a skip and a take. The list has
 // the sort keys of each tuple and then the tuple; the result has only tuples.
@@ -172,51 +175,5 @@ func keyOrder(t typed.Type) func(a, b value) int {
 	case textForm:
 		return func(a, b value) int { return cmp.Compare(a.text(), b.text()) }
 	}
-	return func(a, b value) int { return cmp.Compare(a.int(), b.int()) }
-}
-
-// folder returns the native that computes an aggregate from the list of its values.
-func folder(e *typed.Aggregate) native {
-	valueType := e.Value.Type()
-	return func(_ *rt.Task, a []value, _ rt.Site) value {
-		values := a[0].list().Items
-		if typed.IsOptional(valueType) {
-			values = slices.DeleteFunc(slices.Clone(values), value.isNil)
-		}
-		result := fold(e.Func, formOf(valueType), values)
-		return either(typed.IsOptional(e.Type()), result, plainOf(result, valueType))
-	}
-}
-
-// fold gives an optional.
-func fold(fn typed.AggregateFunc, f form, values []value) value {
-	switch {
-	case fn == typed.Sum && f == floatForm:
-		return ofFloat(feed(new(query.Sum[float64]), values, value.float).Result()).some()
-	case fn == typed.Sum:
-		return ofInt(feed(new(query.Sum[int64]), values, value.int).Result()).some()
-	case fn == typed.Avg && f == floatForm:
-		return ofOptional(feed(new(query.FloatMean), values, value.float).Result(), ofFloat)
-	case fn == typed.Avg:
-		return ofOptInt(feed(new(query.IntMean), values, value.int).Result())
-	case f == floatForm:
-		return ofOptional(extreme(fn, values, value.float), ofFloat)
-	case f == textForm:
-		return ofOptText(extreme(fn, values, value.text))
-	}
-	return ofOptInt(extreme(fn, values, value.int))
-}
-
-func extreme[T query.Ordered](fn typed.AggregateFunc, values []value, as func(value) T) rt.Opt[T] {
-	if fn == typed.Min {
-		return feed(new(query.Min[T]), values, as).Result()
-	}
-	return feed(new(query.Max[T]), values, as).Result()
-}
-
-func feed[A interface{ Add(T) }, T any](aggregate A, values []value, as func(value) T) A {
-	for _, v := range values {
-		aggregate.Add(as(v))
-	}
-	return aggregate
+	return func(a, b value) int { return query.CompareInts(a.int(), b.int()) }
 }

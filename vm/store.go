@@ -27,6 +27,8 @@ type column interface {
 	read(r *row) value
 	write(r *row, v value, at rt.Site)
 
+	// word returns the place that opColumn reads, if the column is a plain number.
+	word() (place int, ok bool)
 	key() db.KeyColumn[row]
 	newIndex(unique bool, more []db.KeyColumn[row]) *index
 }
@@ -166,6 +168,14 @@ func (c *columnOf[V]) set(t *rt.Task, id int64, v value, at rt.Site) { c.Set(t, 
 func (c *columnOf[V]) read(r *row) value                             { return c.of(*c.In(r)) }
 func (c *columnOf[V]) write(r *row, v value, at rt.Site)             { *c.In(r) = c.as(v, at) }
 func (c *columnOf[V]) key() db.KeyColumn[row]                        { return c.Column }
+
+func (c *columnOf[V]) word() (place int, ok bool) {
+	switch any(c).(type) {
+	case *columnOf[int64], *columnOf[float64]:
+		return db.WordOf(c.Column), true
+	}
+	return 0, false
+}
 
 func (c *columnOf[V]) newIndex(unique bool, more []db.KeyColumn[row]) *index {
 	if unique {

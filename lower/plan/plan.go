@@ -36,7 +36,7 @@ func New(prog *typed.Program, known *facts.Facts) *Planner {
 type Plan struct {
 	From      Source
 	Steps     []Step
-	Group     *typed.Group
+	Group     *Grouping
 	Order     []typed.SortKey // empty if the rows already come in order
 	Take      typed.Expr
 	Skip      typed.Expr
@@ -93,13 +93,17 @@ type HashJoin struct {
 // Query plans q.
 func (p *Planner) Query(q *typed.Query) *Plan {
 	plan := &Plan{
-		From: p.source(q.From), Steps: p.steps(q.Clauses), Group: q.Group, Order: q.Order,
+		From: p.source(q.From), Steps: p.steps(q.Clauses), Order: q.Order,
 		Take: q.Take, Skip: q.Skip, SkipFirst: q.SkipFirst, Select: q.Select,
 		CopySelected: selectsFromList(q), SelectTraps: true,
+	}
+	if q.Group != nil {
+		plan.Group = &Grouping{Group: q.Group}
 	}
 	effects := p.facts.Of(q)
 	if effects.Has(facts.Impure) {
 		p.splitOffTables(plan, q, effects)
+		p.planGroups(plan)
 		return plan
 	}
 	plan.Pure, plan.View = true, effects.Has(facts.ReadsTables)
@@ -107,6 +111,7 @@ func (p *Planner) Query(q *typed.Query) *Plan {
 		p.chooseAccess(plan)
 		p.chooseJoins(plan)
 	}
+	p.planGroups(plan)
 	plan.SelectTraps = p.mayTrap(plan, plan.Select)
 	plan.Streams = plan.Group == nil && len(plan.Order) == 0 && !(plan.SelectTraps && p.stepsMayTrap(plan))
 	return plan

@@ -21,45 +21,98 @@ func Window[T any](rows []T, skip, take int64) []T {
 
 func clamp(n int64, limit int) int { return int(min(max(n, 0), int64(limit))) }
 
-// Order returns the [Window] of rows as stably sorted by compare. It sorts only
-// the rows that can be in it.
-func Order[T any](rows []T, skip, take int64, compare func(a, b *T) int) []T {
-	before := func(i, j int) int {
-		if order := compare(&rows[i], &rows[j]); order != 0 {
-			return order
+// Append is append for lists whose final length is unknown. It grows them in
+// fewer steps, and so copies less.
+func Append[T any](list []T, item T) []T {
+	const least, short = 4, 256
+	if len(list) == cap(list) {
+		room := 2 * len(list)
+		if len(list) < short {
+			room = max(least, 4*len(list))
 		}
-		return i - j
+		list = append(make([]T, 0, room), list...)
 	}
-	wanted := min(clamp(skip, len(rows))+clamp(take, len(rows)), len(rows))
-	positions := Window(least(len(rows), wanted, before), skip, take)
-	sorted := make([]T, len(positions))
-	for i, position := range positions {
-		sorted[i] = rows[position]
-	}
-	return sorted
+	return append(list, item)
 }
 
-// least returns the first k of the positions below n in the given order. It keeps
-// up to 2k candidates and halves them when full, so that most positions cost one
-// comparison with the worst that is still in the running.
-func least(n, k int, compare func(i, j int) int) []int {
-	if k == 0 {
-		return nil
-	}
-	kept := make([]int, 0, min(2*k, n))
-	halved := false
-	for i := range n {
-		if len(kept) == cap(kept) {
-			slices.SortFunc(kept, compare)
-			kept, halved = kept[:k], true
-		}
-		if !halved || compare(i, kept[k-1]) < 0 {
-			kept = append(kept, i)
-		}
-	}
-	slices.SortFunc(kept, compare)
-	return kept[:k]
+// A Ranking finds a [Window] of the rows that it is given, as stably sorted. It
+// keeps about twice the rows that can be in it, and halves them when full, so that
+// most rows cost one comparison with the worst that is still in the running.
+type Ranking[T any] struct {
+	rows       []T
+	skip, take int64
+	wanted     int
+	halved     bool
+	compare    func(a, b *T) int
 }
+
+// NewRanking returns a ranking without rows.
+func NewRanking[T any](skip, take int64, compare func(a, b *T) int) *Ranking[T] {
+	const most = math.MaxInt / 8
+	return &Ranking[T]{skip: skip, take: take, wanted: clamp(skip, most) + clamp(take, most), compare: compare}
+}
+
+// Add takes in one row.
+func (r *Ranking[T]) Add(row T) {
+	const spare = 16
+	last := len(r.rows)
+	switch r.rows = Append(r.rows, row); {
+	case r.wanted == 0, r.halved && r.compare(&r.rows[last], &r.rows[r.wanted-1]) >= 0:
+		r.rows = r.rows[:last]
+	case last >= 2*r.wanted+spare:
+		sortStably(r.rows, r.compare)
+		r.rows, r.halved = r.rows[:r.wanted], true
+	}
+}
+
+// Rows returns the window.
+func (r *Ranking[T]) Rows() []T {
+	sortStably(r.rows, r.compare)
+	return Window(r.rows, r.skip, r.take)
+}
+
+// Order is a [Ranking] of rows that are at hand, and that it may overwrite.
+func Order[T any](rows []T, skip, take int64, compare func(a, b *T) int) []T {
+	r := NewRanking(skip, take, compare)
+	r.rows = rows[:0]
+	for _, row := range rows {
+		r.Add(row)
+	}
+	return r.Rows()
+}
+
+// sortStably is a merge sort. The library's stable sort works in place, and so
+// takes several times as long.
+func sortStably[T any](rows []T, compare func(a, b *T) int) {
+	if len(rows) > 1 {
+		mergeSort(rows, slices.Clone(rows), compare)
+	}
+}
+
+// mergeSort sorts rows, given a copy of them that it overwrites.
+func mergeSort[T any](rows, copied []T, compare func(a, b *T) int) {
+	half := len(rows) / 2
+	if half > 1 {
+		mergeSort(copied[:half], rows[:half], compare)
+	}
+	if len(rows)-half > 1 {
+		mergeSort(copied[half:], rows[half:], compare)
+	}
+	left, right, next := 0, half, 0
+	if compare(&copied[half], &copied[half-1]) < 0 {
+		for ; left < half && right < len(copied); next++ {
+			// No branch depends on the outcome, which nothing could predict.
+			fromRight := int(rt.BoolToInt(compare(&copied[right], &copied[left]) < 0))
+			rows[next] = copied[left+(right-left)*fromRight]
+			left, right = left+1-fromRight, right+fromRight
+		}
+	}
+	next += copy(rows[next:], copied[left:half])
+	copy(rows[next:], copied[right:])
+}
+
+// CompareInts is [cmp.Compare] without branches.
+func CompareInts[T ~int64](a, b T) int { return int(rt.BoolToInt(a > b) - rt.BoolToInt(a < b)) }
 
 // CompareFloats is key order: NaN is last, and the two zeros are equal.
 func CompareFloats(a, b float64) int { return int(rt.FloatCmp(a, b)) }

@@ -32,7 +32,8 @@ func TestOrderIsAWindowOfAStableSort(t *testing.T) {
 				want = append(want, r)
 			}
 		}
-		require.Equal(t, want, Order(rows, skip, take, func(a, b *row) int { return cmp.Compare(a.key, b.key) }))
+		got := Order(rows, skip, take, func(a, b *row) int { return cmp.Compare(a.key, b.key) })
+		require.Equal(t, want, append([]row{}, got...))
 	})
 }
 

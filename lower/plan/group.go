@@ -1,0 +1,87 @@
+package plan
+
+import (
+	"wo/frontend/facts"
+	"wo/frontend/typed"
+)
+
+// A Grouping is a group clause, with what its groups must keep.
+type Grouping struct {
+	*typed.Group
+	// Folded lists the aggregates that take each member's value as its row goes by.
+	Folded []*typed.Aggregate
+	// KeepsMembers is set if something else needs them.
+	KeepsMembers bool
+
+	// Candidates lists where a member holds the row of a volatile source. Members
+	// that lose one are dropped before the work on their group, which runs under
+	// db.UnlessEmptied, and again before each aggregate.
+	Candidates []Candidate
+	// VolatileKey is the table of the key, if that is such a row too.
+	VolatileKey *Table
+}
+
+// A Candidate is a handle in a member: its Field, or itself if that is nil.
+type Candidate struct {
+	Table *Table
+	Field *typed.Field
+}
+
+// planGroups completes the plan's Grouping, once its sources are settled.
+func (p *Planner) planGroups(plan *Plan) {
+	g := plan.Group
+	if g == nil {
+		return
+	}
+	for _, s := range plan.Sources() {
+		if s.Volatile == nil {
+			continue
+		}
+		if isVar(g.Key, s.Var) {
+			g.VolatileKey = s.Volatile
+		}
+		if isVar(g.Member, s.Var) {
+			g.Candidates = append(g.Candidates, Candidate{Table: s.Volatile})
+		}
+		if projection, ok := g.Member.(*typed.New); ok {
+			for _, init := range projection.Inits {
+				if isVar(init.Value, s.Var) {
+					g.Candidates = append(g.Candidates, Candidate{s.Volatile, init.Field})
+				}
+			}
+		}
+	}
+	g.KeepsMembers = p.Scan || len(g.Candidates) > 0
+	for _, a := range aggregatesOver(plan) {
+		if !p.Scan && p.foldsEarly(plan, a) {
+			g.Folded = append(g.Folded, a)
+		} else {
+			g.KeepsMembers = true
+		}
+	}
+}
+
+// aggregatesOver lists the aggregates of the plan's own groups.
+func aggregatesOver(plan *Plan) (found []*typed.Aggregate) {
+	search := func(n typed.Node) bool {
+		if a, ok := n.(*typed.Aggregate); ok && isVar(a.Source, plan.Group.Members) {
+			found = append(found, a)
+		}
+		return true
+	}
+	for _, key := range plan.Order {
+		typed.Inspect(key.Key, search)
+	}
+	typed.Inspect(plan.Select, search)
+	return found
+}
+
+// foldsEarly reports whether nothing can change the value that a takes from a
+// member, and getting it cannot trap.
+func (p *Planner) foldsEarly(plan *Plan, a *typed.Aggregate) bool {
+	value := a.Value
+	if column, ok := value.(*typed.ColumnRef); ok && plan.BindsRow(plan.Group.Member) {
+		value = column.Row
+	}
+	return plan.Pure && !p.facts.Of(value).Has(facts.Traps)
+}
