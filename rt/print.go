@@ -1,6 +1,9 @@
 package rt
 
-import "io"
+import (
+	"fmt"
+	"io"
+)
 
 // Print is print.
 func Print(t *Task, line string, at Site) {
@@ -41,4 +44,18 @@ func (p *Process) writeLine(w io.Writer, line string) {
 	if cap(buf) <= keptLineBuffer {
 		p.lineBuffer = buf
 	}
+}
+
+// OneLine writes the control bytes of text as %XX, so that it cannot split or
+// forge a line of a log. It is httpd.one_line.
+func OneLine(text string) string {
+	var line []byte
+	for _, b := range []byte(text) {
+		if b < ' ' || b == 0x7F {
+			line = fmt.Appendf(line, "%%%02X", b)
+		} else {
+			line = append(line, b)
+		}
+	}
+	return string(line)
 }

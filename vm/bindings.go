@@ -8,6 +8,8 @@ import (
 	crypto "wo/rt/std/crypto"
 	env "wo/rt/std/env"
 	fs "wo/rt/std/fs"
+	httpd "wo/rt/std/httpd"
+	serving "wo/rt/std/httpd/serving"
 	net "wo/rt/std/net"
 	proc "wo/rt/std/proc"
 	signal "wo/rt/std/signal"
@@ -127,6 +129,63 @@ var bindings = map[string]native{
 	},
 	"hmac_sha256": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(crypto.HMACSHA256(a[0].text(), a[1].text()))
+	},
+	"httpd.body": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(httpd.Body(t, at))
+	},
+	"httpd.check_keys": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.CheckKeys(t, a[0].text(), a[1].text(), at)
+		return value{}
+	},
+	"httpd.connection": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(serving.Connection(t))
+	},
+	"httpd.has_closed": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(serving.HasClosed(t, a[0].int()))
+	},
+	"httpd.headers": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextMap(httpd.Headers(t, at))
+	},
+	"httpd.hijack": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.Hijack(t, a[0].int(), at)
+		return value{}
+	},
+	"httpd.method": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(httpd.Method(t, at))
+	},
+	"httpd.one_line": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(rt.OneLine(a[0].text()))
+	},
+	"httpd.path": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(httpd.Path(t, at))
+	},
+	"httpd.port": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(httpd.Port(t, a[0].int(), at))
+	},
+	"httpd.query": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(httpd.Query(t, at))
+	},
+	"httpd.respond": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(httpd.Respond(t, a[0].int(), a[1].textMap(), a[2].textList(), a[3].text(), at))
+	},
+	"httpd.serve": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.Serve(t, a[0].int(), a[1].callback(), a[2].int(), at)
+		return value{}
+	},
+	"httpd.serve_conn": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.ServeConn(t, a[0].int(), a[1].callback(), a[2].int(), a[3].int(), a[4].int(), at)
+		return value{}
+	},
+	"httpd.serve_tls": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.ServeTLS(t, a[0].int(), a[1].callback(), a[2].int(), a[3].text(), a[4].text(), at)
+		return value{}
+	},
+	"httpd.socket": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(httpd.Socket(t, at))
+	},
+	"httpd.spare": func(t *rt.Task, a []value, at rt.Site) value {
+		serving.Spare(t, a[0].bool())
+		return value{}
 	},
 	"index_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.IndexOf(a[0].text(), a[1].text()))

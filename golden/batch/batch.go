@@ -20,6 +20,7 @@ import (
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/mod/modfile"
 
+	"wo/framework"
 	"wo/frontend"
 	"wo/frontend/diag"
 	"wo/frontend/project"
@@ -40,7 +41,7 @@ func Compile(path string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := frontend.Load(path, project.Options{})
+	loaded, err := frontend.Load(path, project.Options{Framework: framework.Files})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"wo/framework"
 	"wo/frontend"
 	"wo/frontend/project"
 	"wo/vm"
@@ -83,7 +84,7 @@ func Dispatch(programs map[string]func()) {
 		programs[target]()
 		return
 	}
-	loaded, err := frontend.Load(target, project.Options{})
+	loaded, err := frontend.Load(target, project.Options{Framework: framework.Files})
 	if err != nil {
 		log.Fatal(err)
 	}

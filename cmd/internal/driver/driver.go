@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"wo/framework"
 	"wo/frontend"
 	"wo/frontend/diag"
 	"wo/frontend/project"
@@ -70,7 +71,7 @@ func Load(path string, defines []string) (*Unit, error) {
 
 // Options returns how the commands read a project.
 func Options(defines []string) project.Options {
-	return project.Options{Flags: defines, LoadGo: new(gopkg.Loader).Load}
+	return project.Options{Flags: defines, Framework: framework.Files, LoadGo: new(gopkg.Loader).Load}
 }
 
 // LoadWith is Load for a command that adds to the usual [Options].

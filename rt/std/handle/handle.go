@@ -83,6 +83,9 @@ func (h *Handle) close() {
 	h.stream.Close()
 }
 
+// Unread gives back what somebody has read ahead from the Conn, before any task reads h.
+func (h *Handle) Unread(data string) { h.unread = data }
+
 // Read returns 1 to limit bytes, or none at the end of input. Here and below, ms
 // is the time allowed, if it is positive.
 func (h *Handle) Read(t *rt.Task, limit, ms int64) (data string, err error) {

@@ -134,7 +134,7 @@ func TestClosingWakesAReader(t *testing.T) {
 
 func TestInputThatWasReadAheadComesFirst(t *testing.T) {
 	onEveryStream(t, func(t *testing.T, l link) {
-		l.in = Find(l.Task, AddWithInput(l.Task, Forget(l.Task, l.inID).Conn, "early"))
+		l.in.Unread("early")
 		require.NoError(t, l.out.Write(l.Task, "late", 0))
 		l.read(t, l.Task, 0, "early", nil)
 		l.read(t, l.Task, 0, "late", nil)

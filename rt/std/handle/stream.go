@@ -107,6 +107,15 @@ func attempt(conn Conn, dir Direction, op func() error) error {
 	return ErrWouldWait
 }
 
+// HungUp reports whether either end has closed conn, even if nobody has read that yet.
+func HungUp(conn Conn) (closed bool) {
+	err := Control(conn, func(fd uintptr) error {
+		closed = hungUp(fd)
+		return nil
+	})
+	return closed || err == syscall.EBADF
+}
+
 // Control calls f with the file descriptor under conn.
 func Control(conn Conn, f func(fd uintptr) error) error {
 	if layer, ok := conn.(Layer); ok {

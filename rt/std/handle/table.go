@@ -62,13 +62,8 @@ func (tab *table) interrupt() {
 }
 
 // Add gives conn a new handle, which then owns it. Conn must have no deadline set.
-func Add(t *rt.Task, conn Conn) int64 { return AddWithInput(t, conn, "") }
-
-// AddWithInput is [Add] for a connection from which somebody has read ahead:
-// reads give unread first.
-func AddWithInput(t *rt.Task, conn Conn, unread string) int64 {
+func Add(t *rt.Task, conn Conn) int64 {
 	h := newHandle(conn, NewStream(conn))
-	h.unread = unread
 	tab := tableOf(t)
 	tab.mu.Lock()
 	defer tab.mu.Unlock()
@@ -94,20 +89,14 @@ func Get(t *rt.Task, id int64, at rt.Site) *Handle {
 	return h
 }
 
-// Forget retires id but leaves its Conn open, for whoever now owns that. It
-// returns the handle, or nil if id was not open.
-func Forget(t *rt.Task, id int64) *Handle {
-	tab := tableOf(t)
-	tab.mu.Lock()
-	defer tab.mu.Unlock()
-	h := tab.handles[id]
-	delete(tab.handles, id)
-	return h
-}
-
 // Close closes the handle id, if it is open.
 func Close(t *rt.Task, id int64) {
-	if h := Forget(t, id); h != nil {
+	tab := tableOf(t)
+	tab.mu.Lock()
+	h := tab.handles[id]
+	delete(tab.handles, id)
+	tab.mu.Unlock()
+	if h != nil {
 		h.close()
 	}
 }

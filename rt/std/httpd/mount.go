@@ -1,0 +1,103 @@
+package httpd
+
+import (
+	"bufio"
+	"maps"
+	"net"
+	"net/http"
+	"sync"
+
+	"wo/rt"
+	"wo/rt/std/handle"
+)
+
+// A Host runs a program as a package of a Go program.
+type Host interface {
+	// Turn is the lock that the host's own calls take too.
+	Turn() *sync.Mutex
+	// While runs work and keeps the program open meanwhile, or reports false if it is closed.
+	While(work func()) bool
+}
+
+// Mount returns a handler through which somebody else's server calls the program.
+// That server keeps the connections and their deadlines to itself.
+func Mount(t *rt.Task, host Host, callback rt.Callback, maxBody int64, at rt.Site) http.Handler {
+	unconnected, _ := net.Pipe()
+	unconnected.Close()
+	return &mounted{&server{task: t, callback: callback, at: at, maxBody: max(maxBody, 0), turn: host.Turn()}, host, unconnected}
+}
+
+type mounted struct {
+	server      *server
+	host        Host
+	unconnected net.Conn
+}
+
+func (m *mounted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	client := &client{Conn: m.unconnected, address: r.RemoteAddr}
+	c := &conn{server: m.server}
+	x := &exchange{
+		conn:     c,
+		request:  request{source: r, headers: headersOf(r)},
+		response: response{writer: &borrowedWriter{w, http.Header{}, client}},
+	}
+	answer := func() {
+		c.handle = handle.Add(m.server.task, client)
+		// No connection is ever seen to be accepted, so each request counts as one.
+		(&exchange{conn: c}).run(eventAccepted)
+		if !x.answer() {
+			x.fail(http.StatusInternalServerError, "internal error")
+		}
+		if !c.hijacked.Load() {
+			handle.Close(m.server.task, c.handle)
+		}
+	}
+	if err := x.readBody(); err != nil {
+		x.refuse(err)
+	} else if !m.host.While(answer) {
+		x.fail(http.StatusServiceUnavailable, "service closed")
+	}
+	if !c.hijacked.Load() {
+		x.write()
+	}
+}
+
+// A client is what a mounted request has for a connection. It knows its address,
+// and can be read and written only once the program has taken it over.
+type client struct {
+	net.Conn
+	address string
+}
+
+func (c *client) RemoteAddr() net.Addr { return clientAddress(c.address) }
+
+type clientAddress string
+
+func (clientAddress) Network() string  { return "tcp" }
+func (a clientAddress) String() string { return string(a) }
+
+// A borrowedWriter keeps the headers that the Go program's middleware has set,
+// unless the program sets the same.
+type borrowedWriter struct {
+	http.ResponseWriter
+	header http.Header
+	client *client
+}
+
+func (w *borrowedWriter) Header() http.Header { return w.header }
+
+func (w *borrowedWriter) WriteHeader(status int) {
+	outer := w.ResponseWriter.Header()
+	cookies := append(outer["Set-Cookie"], w.header["Set-Cookie"]...)
+	maps.Copy(outer, w.header)
+	outer["Set-Cookie"] = cookies
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *borrowedWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	socket, buffered, err := http.NewResponseController(w.ResponseWriter).Hijack()
+	if err == nil {
+		w.client.Conn = socket
+	}
+	return socket, buffered, err
+}
