@@ -284,13 +284,17 @@ func (d decoder) object(class *typed.Class) (value, json.Fit) {
 			d.Skip()
 		}
 	}
+	var defaulted []int // which wait until the object is known to fit
 	for i, field := range class.Fields {
 		ok, missing := true, fits[i] == json.Absent || field.Type == typed.JSON && values[i].text() == "null"
 		if missing && field.Default != nil && !typed.IsOptional(field.Type) {
-			values[i] = d.program.functions[field.Default].call(d.Task, d.depth, d.At)
+			defaulted = append(defaulted, i)
 		} else if values[i], ok = settle(field.Type, values[i], fits[i]); !ok {
 			return value{}, json.Misfit
 		}
+	}
+	for _, i := range defaulted {
+		values[i] = d.program.functions[class.Fields[i].Default].call(d.Task, d.depth, d.At)
 	}
 	return ofFields(values), json.Fits
 }
