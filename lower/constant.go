@@ -29,7 +29,8 @@ func literal(e typed.Expr) ir.Expr {
 func float(x float64) ir.Expr {
 	switch {
 	case math.IsNaN(x):
-		return call(goMath("NaN"))
+		// math.NaN has other bits than arithmetic gives, and a map tells them apart.
+		return binary(float(math.Inf(1)), "-", float(math.Inf(1)))
 	case math.IsInf(x, 0):
 		return call(goMath("Inf"), integer(int64(math.Copysign(1, x))))
 	case x == 0 && math.Signbit(x):
