@@ -86,7 +86,7 @@ func (l *lowerer) lower(entryFile string, enter func() []ir.Decl) *ir.Program {
 	add(entryFile, "", entry)
 	add("tables.go", "", schema)
 	add("gocalls.go", "", l.goCalls)
-	add("values.go", "", append(l.projections(), l.helpers...))
+	add("values.go", "", append(l.namelessTypes(), l.helpers...))
 	return out
 }
 

@@ -155,11 +155,16 @@ func (l *lowerer) class(class *typed.Class) []ir.Decl {
 	return decls
 }
 
-// projections declares the records that only queries make.
-func (l *lowerer) projections() (decls []ir.Decl) {
+// namelessTypes declares the types that no file does: projections, and the interface of callbacks.
+func (l *lowerer) namelessTypes() (decls []ir.Decl) {
 	for _, class := range l.prog.Classes {
 		if class.Name == "" && class.Canonical() == class {
 			decls = append(decls, l.class(class)...)
+		}
+	}
+	for _, iface := range l.prog.Interfaces {
+		if iface.Name == "" {
+			decls = append(decls, l.iface(iface))
 		}
 	}
 	return decls
