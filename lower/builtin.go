@@ -85,7 +85,11 @@ func (f *function) plainArgs(e *typed.BuiltinCall) []ir.Expr {
 
 // callback makes an rt.Callback of an interface value.
 func (f *function) callback(target typed.Expr, user typed.Node) ir.Expr {
-	receiver, event := f.keepAs("target", f.object(target, user)), variable("event", goInt64)
+	object := f.object(target, user)
+	if converted, ok := object.(*ir.Convert); ok && converted.Implicit {
+		object = converted.X // the class has the method too, and needs no interface
+	}
+	receiver, event := f.keepAs("target", object), variable("event", goInt64)
 	return f.entered(nil, func(g *function) {
 		g.drop(g.invoke(target.Type().(*typed.Interface).Methods[0], []ir.Expr{receiver, event}))
 	}, event)

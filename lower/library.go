@@ -147,9 +147,14 @@ func (a *api) method(fn *typed.Func, name string) ir.Decl {
 	}
 	var result ir.Type
 	entry, mode, at := host("Do"), host("Parallel"), a.siteIn(fn.Name, fn.Span)
-	if fn.Result != typed.Void {
-		entry, result = host("Call"), a.plainType(fn.Result)
-		d.Results = []ir.Type{result}
+	app := asWebApp(a.prog, fn.Result)
+	if app != nil {
+		result = a.handlerType()
+	} else if fn.Result != typed.Void {
+		result = a.plainType(fn.Result)
+	}
+	if result != nil {
+		entry, d.Results = host("Call"), []ir.Type{result}
 	}
 	if a.facts.OfCallee(fn).Has(facts.ReadsTables) {
 		mode = host("InTurn")
@@ -160,9 +165,12 @@ func (a *api) method(fn *typed.Func, name string) ir.Decl {
 		for i, param := range fn.Params {
 			args[i] = cross.inward(d.Params[i], param.Type)
 		}
-		if run := f.invoke(fn, args); fn.Result == typed.Void {
+		switch run := f.invoke(fn, args); {
+		case result == nil:
 			f.emit(do(run))
-		} else {
+		case app != nil:
+			f.emit(returns(f.mount(run, app, field(d.Receiver, "host"), at)))
+		default:
 			f.emit(returns(cross.outward(run, fn.Result)))
 		}
 	})

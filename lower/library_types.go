@@ -26,7 +26,9 @@ func CheckLibrary(prog *typed.Program, diags *diag.List) {
 		for _, param := range fn.Params {
 			check(fn, param.Span, param.Type)
 		}
-		check(fn, fn.Span, fn.Result)
+		if asWebApp(prog, fn.Result) == nil {
+			check(fn, fn.Span, fn.Result)
+		}
 	}
 }
 

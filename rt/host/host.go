@@ -54,7 +54,19 @@ func (h *Host) shutDown() error {
 	return process.Close()
 }
 
-// admit counts a call in, unless h is closed.
+// Turn returns the lock of the calls that are [InTurn].
+func (h *Host) Turn() *sync.Mutex { return &h.turn }
+
+// While runs work and holds Close up meanwhile, or reports false if h is closed.
+func (h *Host) While(work func()) bool {
+	if !h.admit() {
+		return false
+	}
+	defer h.calls.Done()
+	work()
+	return true
+}
+
 func (h *Host) admit() bool {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
@@ -75,10 +87,12 @@ const (
 
 // Do runs body as a task. It returns once all that the task wrote or saw is on disk.
 func Do(h *Host, mode Mode, at rt.Site, body func(*rt.Task)) error {
-	if !h.admit() {
-		return ErrClosed
-	}
-	defer h.calls.Done()
+	err := ErrClosed
+	h.While(func() { err = h.run(mode, at, body) })
+	return err
+}
+
+func (h *Host) run(mode Mode, at rt.Site, body func(*rt.Task)) error {
 	task := h.main.NewRequest()
 	defer task.Spare(false)
 	err := h.guard(task, func() {

@@ -1,0 +1,57 @@
+package lower
+
+import (
+	"slices"
+
+	"wo/frontend/typed"
+	"wo/lower/ir"
+)
+
+// An App that a method returns is served as the framework serves one: wrapped in
+// its internal class Service, which httpd calls back.
+
+var httpd = from(runtimeRoot + "rt/std/httpd")
+
+// A webApp is what a handler needs of the framework.
+type webApp struct {
+	maxBody *typed.Field // of App
+	service *typed.Class // whose only field is the App
+	onEvent *typed.Func
+}
+
+// asWebApp returns nil unless t is the framework's App, under whatever key the project has it.
+func asWebApp(prog *typed.Program, t typed.Type) *webApp {
+	class, ok := t.(*typed.Class)
+	if !ok || class.Name != "App" || class.File.Dependency == "" {
+		return nil
+	}
+	app := &webApp{maxBody: findNamed(class.Fields, "max_body")}
+	for _, other := range prog.Classes {
+		if other.Name == "Service" && other.File.Module == class.File.Dependency+"/internal" {
+			app.service, app.onEvent = other, findNamed(other.Methods, "on_event")
+		}
+	}
+	if app.maxBody == nil || app.onEvent == nil {
+		return nil
+	}
+	return app
+}
+
+func findNamed[D typed.Decl](list []D, name string) (found D) {
+	if i := slices.IndexFunc(list, func(d D) bool { return d.Declared().Name == name }); i >= 0 {
+		found = list[i]
+	}
+	return found
+}
+
+func (a *api) handlerType() ir.Type {
+	return &ir.Global{Package: "net/http", Qualifier: a.names.qualifier("net/http", "http"), Name: "Handler"}
+}
+
+// mount returns the http.Handler for the App x, under the *host.Host owner.
+func (f *function) mount(x ir.Expr, app *webApp, owner, at ir.Expr) ir.Expr {
+	object, event := f.temp("app", infer(rt("Must"), x, at)), variable("event", goInt64)
+	service := f.temp("service", addressOf(f.filled(f.structType(app.service), app.service.Fields, []ir.Expr{object})))
+	callback := f.entered(nil, func(g *function) { g.drop(g.invoke(app.onEvent, []ir.Expr{service, event})) }, event)
+	return call(httpd("Mount"), f.task, owner, callback, field(object, f.names.of[app.maxBody]), at)
+}
