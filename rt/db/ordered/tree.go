@@ -128,6 +128,17 @@ func (n *node) countBelow(hi, lo uint64, id int64) int {
 	return int(strides*stride + rest)
 }
 
+// warm reads a word of each cache line of a leaf that is about to be searched and
+// shifted, so that all the misses overlap. Go has no prefetch.
+//
+//go:noinline
+func (n *node) warm() (sum uint64) {
+	for i := 0; i < fanout; i += 2 {
+		sum += n.entries[i].hi
+	}
+	return sum
+}
+
 // childFor returns the position of the child under which it belongs.
 func (n *node) childFor(it *Item) int {
 	it.id++
@@ -215,6 +226,7 @@ func (n *node) insertAt(i int, it Item, child *node, last bool) (right *node) {
 
 func (n *node) insert(it *Item, last bool) (right *node) {
 	if n.children == nil {
+		n.warm()
 		owned := Item{entry: it.entry}
 		if len(it.tail) > 0 {
 			owned.tail = bytes.Clone(it.tail)
@@ -231,6 +243,7 @@ func (n *node) insert(it *Item, last bool) (right *node) {
 
 func (n *node) delete(it *Item) {
 	if n.children == nil {
+		n.warm()
 		i := n.search(it)
 		n.move(i, n, i+1)
 		return
