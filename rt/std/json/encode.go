@@ -45,17 +45,27 @@ func (e *Encoder) finish() string {
 	return document
 }
 
+// extend takes the result of appending to the buffer. Storing only its length, if
+// it has not moved, spares the collector's write barrier.
+func (e *Encoder) extend(buf []byte) {
+	if cap(buf) == cap(e.buf) {
+		e.buf = e.buf[:len(buf)]
+	} else {
+		e.buf = buf
+	}
+}
+
 // Raw writes s as it is.
-func (e *Encoder) Raw(s string) { e.buf = append(e.buf, s...) }
+func (e *Encoder) Raw(s string) { e.extend(append(e.buf, s...)) }
 
 // Null writes null.
 func (e *Encoder) Null() { e.Raw("null") }
 
 // Int writes n.
-func (e *Encoder) Int(n int64) { e.buf = strconv.AppendInt(e.buf, n, 10) }
+func (e *Encoder) Int(n int64) { e.extend(strconv.AppendInt(e.buf, n, 10)) }
 
 // Bool writes b.
-func (e *Encoder) Bool(b bool) { e.buf = strconv.AppendBool(e.buf, b) }
+func (e *Encoder) Bool(b bool) { e.extend(strconv.AppendBool(e.buf, b)) }
 
 // Float writes x, or null if it is not finite.
 func (e *Encoder) Float(x float64) {
@@ -63,12 +73,12 @@ func (e *Encoder) Float(x float64) {
 		e.Null()
 		return
 	}
-	e.buf = rt.AppendFloat(e.buf, x)
+	e.extend(rt.AppendFloat(e.buf, x))
 }
 
 // Bytes writes b as a string in base 64.
 func (e *Encoder) Bytes(b string) {
-	e.buf = append(base64.StdEncoding.AppendEncode(append(e.buf, '"'), rt.View(b)), '"')
+	e.extend(append(base64.StdEncoding.AppendEncode(append(e.buf, '"'), rt.View(b)), '"'))
 }
 
 // Text writes s as a string, escaping only what JSON forbids.
@@ -82,7 +92,7 @@ func (e *Encoder) Text(s string) {
 		}
 		buf, s = appendEscape(buf, s[n]), s[n+1:]
 	}
-	e.buf = append(buf, '"')
+	e.extend(append(buf, '"'))
 }
 
 func appendEscape(buf []byte, b byte) []byte {
@@ -133,5 +143,5 @@ func (e *Encoder) KeyEnd(start int) {
 		e.buf = e.buf[:start]
 		e.Text(text)
 	}
-	e.buf = append(e.buf, ':')
+	e.extend(append(e.buf, ':'))
 }
