@@ -114,6 +114,9 @@ func (f *function) eachResult(p *plan.Plan, consume func()) {
 	case inOrder:
 		rows = f.collected(p, f.limited(p, rows), nil, false)
 	default:
+		if len(p.Order) > 0 && p.Group == nil && !p.KeysEarly {
+			rows = f.collected(p, rows, nil, false)
+		}
 		rows = f.collected(p, rows, group, true)
 	}
 	rows(consume)

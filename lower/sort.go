@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"slices"
 
 	"wo/frontend/typed"
 	"wo/lower/ir"
@@ -74,26 +75,29 @@ func (t *tuple) restore(from ir.Expr) {
 }
 
 // collected runs rows to the end now, and returns the stage that goes over them
-// again, sorted and, if windowed, cut to the plan's skip and take.
+// again: if arranged, sorted and cut to the plan's skip and take.
 // If the rows are groups, group is the binding to carry.
-func (f *function) collected(p *plan.Plan, rows stage, group *binding, windowed bool) stage {
+func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged bool) stage {
 	saved := f.newTuple("candidate")
 	var volatile []*plan.Source
 	if group != nil {
 		saved.keep("group", *group)
 	} else {
 		for _, source := range p.Sources() {
-			if typed.Uses(p.Select, source.Var) {
+			sortsBy := func(key typed.SortKey) bool { return typed.Uses(key.Key, source.Var) }
+			if typed.Uses(p.Select, source.Var) || !arranged && slices.ContainsFunc(p.Order, sortsBy) {
 				saved.keepVar(source.Var, source.Table)
 				volatile = append(volatile, source)
 			}
 		}
 	}
 	var exprs []typed.Expr
-	keys := make([]ir.Item, len(p.Order))
-	for i, key := range p.Order {
-		exprs = append(exprs, key.Key)
-		keys[i].Field = saved.member(keyName(key.Key), f.goType(key.Key.Type()))
+	var keys []ir.Item
+	if arranged {
+		for _, key := range p.Order {
+			exprs = append(exprs, key.Key)
+			keys = append(keys, ir.Item{Field: saved.member(keyName(key.Key), f.goType(key.Key.Type()))})
+		}
 	}
 
 	candidate := func() ir.Expr {
@@ -114,7 +118,7 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, windowed 
 	} else {
 		list = f.declare("passed", sliceOf(saved.name))
 		rows(func() { f.gather(list, candidate()) })
-		if windowed && (len(keys) > 0 || p.Take != nil || p.Skip != nil) {
+		if arranged && (len(keys) > 0 || p.Take != nil || p.Skip != nil) {
 			cut := call(query("Window"), append([]ir.Expr{list}, window()...)...)
 			if len(keys) > 0 {
 				cut.Func, cut.Args = query("Order"), append(cut.Args, f.comparison(saved.name, keys, p.Order))

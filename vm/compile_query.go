@@ -98,9 +98,15 @@ func (q *queryCompiler) run(result func()) {
 		return
 	}
 	kept := q.reserve(1)
-	if p.Group != nil {
+	sorted := len(p.Order) > 0
+	switch {
+	case p.Group != nil:
 		q.group(kept)
-	} else {
+	case sorted && p.KeysEarly && limitsFirst:
+		q.sort(kept, func(add func()) { q.loops(func(label) { add() }) })
+		q.eachKept(kept, result)
+		return
+	default:
 		q.apply(kept, "new list", newList, q.node)
 		keep := func() { q.pushTuple(kept, q.tuple) }
 		q.loops(func(next label) {
@@ -111,8 +117,14 @@ func (q *queryCompiler) run(result func()) {
 			}
 		})
 	}
-	if !inOrder {
-		q.arrange(kept, !limitsFirst)
+	if sorted {
+		q.sort(kept, func(add func()) { q.eachKept(kept, add) })
+	}
+	if !limitsFirst {
+		q.evaluateLimits()
+	}
+	if !limitsFirst || !inOrder && !sorted {
+		q.native(kept, "cut", cutter(q.tuple.width), q.gather(kept, q.limits, q.limits+1), 3, q.node)
 	}
 	q.eachKept(kept, result)
 }
@@ -298,27 +310,23 @@ func (q *queryCompiler) unlessVanished(sources []*plan.Source, work func()) {
 	q.control("unless vanished", q.tables[s.Volatile.Class].unlessVanished, q.vars[s.Var], q.stop, rest)
 }
 
-// arrange sorts the kept tuples and cuts them down to the limits.
-func (q *queryCompiler) arrange(kept reg, evaluateLimits bool) {
-	p := q.plan
+// sort leaves in kept the tuples for which the loop of each calls add, in order
+// and within the limits, if those have been evaluated.
+func (q *queryCompiler) sort(kept reg, each func(add func())) {
 	defer q.release(q.top)
-	if len(p.Order) > 0 {
-		keyed := q.reserve(1)
-		q.apply(keyed, "new list", newList, q.node)
-		q.eachKept(kept, func() {
-			keys := tuple{q.top, len(p.Order)}
-			for _, key := range p.Order {
-				q.window(key.Key)
-			}
-			q.pushTuple(keyed, keys)
-			q.pushTuple(keyed, q.tuple)
-		})
-		q.move(kept, keyed)
-	}
-	if evaluateLimits {
-		q.evaluateLimits()
-	}
-	q.native(kept, "arrange", arranger(p.Order, q.tuple.width), q.gather(kept, q.limits, q.limits+1), 3, q.node)
+	order, width, ranking := q.plan.Order, q.tuple.width, q.reserve(1)
+	q.native(ranking, "new ranking", newRanking(order, width), q.limits, 2, q.node)
+	each(func() {
+		args := q.gather(ranking)
+		for i := range reg(width) {
+			q.gather(q.tuple.first + i)
+		}
+		for _, key := range order {
+			q.window(key.Key)
+		}
+		q.native(args, "rank", rank, args, 1+width+len(order), q.node)
+	})
+	q.native(kept, "ranked", ranked(width), ranking, 1, q.node)
 }
 
 // eachKept runs work with the query's variables set from each tuple in kept.

@@ -132,34 +132,62 @@ func (tb *table) unlessVanished(t *rt.Task, body block) {
 	tb.Vanished(t, body.arg(0).int(), func() { body.run() })
 }
 
-// arranger returns the native that takes a list, a skip and a take. The list has
-// the sort keys of each tuple and then the tuple; the result has only tuples.
-func arranger(order []typed.SortKey, width int) native {
+// A ranking sorts records, each of them a tuple and then its sort keys.
+type ranking struct {
+	*query.Ranking[window]
+	room []value // for the next records
+}
+
+// newRanking returns the native that starts a ranking, given a skip and a take.
+func newRanking(order []typed.SortKey, width int) native {
 	comparers := mapSlice(order, func(key typed.SortKey) func(a, b value) int { return keyOrder(key.Key.Type()) })
-	stride := len(order) + width
+	compare := func(x, y *window) int {
+		for i, compare := range comparers {
+			key := offset(width+i) * valueSize
+			if outcome := compare(*x.at(key), *y.at(key)); outcome != 0 {
+				return either(order[i].Descending, -outcome, outcome)
+			}
+		}
+		return 0
+	}
 	return func(_ *rt.Task, a []value, _ rt.Site) value {
-		items, skip, take := a[0].list().Items, a[1].int(), a[2].int()
-		starts := make([]int, len(items)/stride)
-		for i := range starts {
-			starts[i] = i * stride
+		return ofPointer(&ranking{Ranking: query.NewRanking(a[0].int(), a[1].int(), compare)})
+	}
+}
+
+// rank takes a ranking and a record.
+func rank(_ *rt.Task, a []value, _ rt.Site) value {
+	const recordsAtOnce = 16
+	r, record := pointer[ranking](a[0]), a[1:]
+	if r.Admits(windowAt(&record[0])) {
+		if len(r.room) == 0 {
+			r.room = make([]value, recordsAtOnce*len(record))
 		}
-		if len(order) == 0 {
-			starts = query.Window(starts, skip, take)
-		} else {
-			starts = query.Order(starts, skip, take, func(x, y *int) int {
-				for i, compare := range comparers {
-					if outcome := compare(items[*x+i], items[*y+i]); outcome != 0 {
-						return either(order[i].Descending, -outcome, outcome)
-					}
-				}
-				return 0
-			})
-		}
-		tuples := make([]value, 0, len(starts)*width)
-		for _, start := range starts {
-			tuples = append(tuples, items[start+len(order):start+stride]...)
+		size := copy(r.room, record)
+		r.Add(windowAt(&r.room[0]))
+		r.room = r.room[size:]
+	}
+	return value{}
+}
+
+// ranked returns the native that lists the tuples of a ranking.
+func ranked(width int) native {
+	return func(_ *rt.Task, a []value, _ rt.Site) value {
+		records := pointer[ranking](a[0]).Rows()
+		tuples := make([]value, 0, len(records)*width)
+		for _, record := range records {
+			tuples = append(tuples, record.span(0, int64(width))...)
 		}
 		return ofItems(tuples)
+	}
+}
+
+// cutter returns the native that takes a list of tuples, a skip and a take.
+func cutter(width int) native {
+	return func(_ *rt.Task, a []value, _ rt.Site) value {
+		items := a[0].list().Items
+		inValues := func(tuples value) int64 { return min(max(tuples.int(), 0), int64(len(items))) * int64(width) }
+		return ofItems(query.Window(items, inValues(a[1]), inValues(a[2])))
 	}
 }
 

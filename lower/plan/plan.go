@@ -51,6 +51,9 @@ type Plan struct {
 	// Streams allows running Select on each row as it passes the filters: there
 	// is no Group or Order, and nobody could tell.
 	Streams bool
+	// KeysEarly allows evaluating each row's sort keys as it passes the filters,
+	// because nobody could tell. It is false if there is a Group.
+	KeysEarly bool
 	// SelectTraps is false if Select may be left out when only a count is wanted.
 	SelectTraps bool
 	// CopySelected asks for each result to be copied as slice would.
@@ -104,6 +107,7 @@ func (p *Planner) Query(q *typed.Query) *Plan {
 	if effects.Has(facts.Impure) {
 		p.splitOffTables(plan, q, effects)
 		p.planGroups(plan)
+		plan.KeysEarly = plan.Group == nil && len(plan.Steps) == 0
 		return plan
 	}
 	plan.Pure, plan.View = true, effects.Has(facts.ReadsTables)
@@ -113,6 +117,8 @@ func (p *Planner) Query(q *typed.Query) *Plan {
 	}
 	p.planGroups(plan)
 	plan.SelectTraps = p.mayTrap(plan, plan.Select)
+	keysTrap := slices.ContainsFunc(plan.Order, func(key typed.SortKey) bool { return p.mayTrap(plan, key.Key) })
+	plan.KeysEarly = plan.Group == nil && !(keysTrap && p.stepsMayTrap(plan))
 	plan.Streams = plan.Group == nil && len(plan.Order) == 0 && !(plan.SelectTraps && p.stepsMayTrap(plan))
 	return plan
 }

@@ -40,6 +40,7 @@ func Append[T any](list []T, item T) []T {
 // most rows cost one comparison with the worst that is still in the running.
 type Ranking[T any] struct {
 	rows       []T
+	next       T // for compare, which would move a local variable to the heap
 	skip, take int64
 	wanted     int
 	halved     bool
@@ -52,14 +53,19 @@ func NewRanking[T any](skip, take int64, compare func(a, b *T) int) *Ranking[T] 
 	return &Ranking[T]{skip: skip, take: take, wanted: clamp(skip, most) + clamp(take, most), compare: compare}
 }
 
+// Admits reports whether row, coming next, is in the running.
+func (r *Ranking[T]) Admits(row T) bool {
+	r.next = row
+	return r.wanted > 0 && (!r.halved || r.compare(&r.next, &r.rows[r.wanted-1]) < 0)
+}
+
 // Add takes in one row.
 func (r *Ranking[T]) Add(row T) {
 	const spare = 16
-	last := len(r.rows)
-	switch r.rows = Append(r.rows, row); {
-	case r.wanted == 0, r.halved && r.compare(&r.rows[last], &r.rows[r.wanted-1]) >= 0:
-		r.rows = r.rows[:last]
-	case last >= 2*r.wanted+spare:
+	if !r.Admits(row) {
+		return
+	}
+	if r.rows = Append(r.rows, row); len(r.rows) > 2*r.wanted+spare {
 		sortStably(r.rows, r.compare)
 		r.rows, r.halved = r.rows[:r.wanted], true
 	}
