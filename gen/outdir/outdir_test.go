@@ -18,12 +18,12 @@ func generated(text string) []byte { return []byte(gen.Header + "\n\n" + text + 
 
 func module() gen.Files {
 	return gen.Files{
-		"go.mod":         generated("module app\n\ngo 1.26"),
-		"go.sum":         {},
-		"main.go":        generated("package main\n\nimport \"app/runtime\"\n\nfunc main() { println(rt.Answer) }"),
-		"runtime/rt.go":       generated("package rt\n\nconst Answer = 42"),
-		"runtime/std/a/a.go":  generated("package a"),
-		"other_stuff.go": generated("package main"),
+		"go.mod":             generated("module app\n\ngo 1.26"),
+		"go.sum":             {},
+		"main.go":            generated("package main\n\nimport \"app/runtime\"\n\nfunc main() { println(rt.Answer) }"),
+		"runtime/rt.go":      generated("package rt\n\nconst Answer = 42"),
+		"runtime/std/a/a.go": generated("package a"),
+		"other_stuff.go":     generated("package main"),
 	}
 }
 
