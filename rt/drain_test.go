@@ -54,3 +54,13 @@ func TestSparedTasksAreStoppedLater(t *testing.T) {
 		assert.Equal(t, 10*time.Second, time.Since(start))
 	})
 }
+
+func TestAWaitThatOutlastsTheGraceDoesNotReturn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		job := NewProcess(nil).NewTask()
+		job.Spare(true)
+		job.Process.RequestStop()
+		assert.NotPanics(t, func() { job.Wait(func() { time.Sleep(Grace / 2) }) })
+		assert.PanicsWithValue(t, ErrCutOff, func() { job.Wait(func() { <-job.Stopping() }) })
+	})
+}

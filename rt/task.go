@@ -170,12 +170,16 @@ func (t *Task) Outward(at Site) {
 }
 
 // Wait runs a blocking operation. A request gives up its turn meanwhile, unless
-// it has a transaction open.
+// it has a transaction open. A spared task that has used up its grace is cut
+// off, or it would take a shortened wait for a finished one.
 func (t *Task) Wait(block func()) {
 	if t.Turn != nil && !t.InTransaction() {
 		t.Turn.Unlock()
 		defer t.Turn.Lock()
 	}
 	block()
+	if t.spared && t.Process.graceOver.Err() != nil {
+		panic(ErrCutOff)
+	}
 	t.checkEnded()
 }
