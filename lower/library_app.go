@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -35,6 +36,16 @@ func asWebApp(prog *typed.Program, t typed.Type) *webApp {
 		return nil
 	}
 	return app
+}
+
+// mountedCallbacks lists what the handlers of a package call back.
+func mountedCallbacks(prog *typed.Program) (callbacks []facts.Callee) {
+	for _, fn := range entryPoints(prog) {
+		if app := asWebApp(prog, fn.Result); app != nil {
+			callbacks = append(callbacks, app.onEvent)
+		}
+	}
+	return callbacks
 }
 
 func findNamed[D typed.Decl](list []D, name string) (found D) {

@@ -43,7 +43,11 @@ func Program(prog *typed.Program) *ir.Program {
 }
 
 func newLowerer(prog *typed.Program, isLibrary bool) *lowerer {
-	known := facts.Analyze(prog)
+	var mounted []facts.Callee
+	if isLibrary {
+		mounted = mountedCallbacks(prog)
+	}
+	known := facts.Analyze(prog, mounted...)
 	known.Concurrent = known.Concurrent || isLibrary
 	l := &lowerer{
 		prog:        prog,

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"wo/frontend/project"
 )
 
 // findSources lists the .wo files below path, tests included, and the directories
@@ -19,7 +21,7 @@ func findSources(path string) (files, dirs []string, err error) {
 			return err
 		}
 		base := entry.Name()
-		skipped := name != root && (base[0] == '.' || base == "target" || base == "data" || base == "node_modules")
+		skipped := name != root && project.IsSkipped(base)
 		switch {
 		case skipped && entry.IsDir():
 			return fs.SkipDir

@@ -4,6 +4,8 @@
 package facts
 
 import (
+	"slices"
+
 	"wo/frontend/builtin"
 	"wo/frontend/typed"
 )
@@ -24,8 +26,8 @@ type Facts struct {
 // method behind it.
 type Callee interface{ Declared() *typed.Named }
 
-// Analyze studies a program without errors.
-func Analyze(prog *typed.Program) *Facts {
+// Analyze studies a program without errors. The back end itself will call extra.
+func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 	f := &Facts{
 		calls:   map[Callee][]Callee{},
 		effects: map[Callee]Effect{},
@@ -45,7 +47,7 @@ func Analyze(prog *typed.Program) *Facts {
 		}
 	}
 	f.propagate()
-	f.markLive(prog, started)
+	f.markLive(prog, started, slices.Clone(extra))
 	return f
 }
 
@@ -94,8 +96,7 @@ func (f *Facts) propagate() {
 	}
 }
 
-func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee) {
-	var pending []Callee
+func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee, pending []Callee) {
 	for _, fn := range prog.Funcs {
 		// The store may need any default, to fill a new column.
 		if fn.Kind == typed.Default || fn.File == nil || fn.File.Dependency == "" {
@@ -103,8 +104,12 @@ func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee) {
 		}
 	}
 	for _, iface := range prog.Interfaces {
+		// Go needs the methods behind a declared interface. Those behind the runtime's
+		// callback would drag a server into programs that never start one.
 		for _, sig := range iface.Methods {
-			pending = append(pending, sig)
+			if iface.File != nil {
+				pending = append(pending, sig)
+			}
 		}
 	}
 	for len(pending) > 0 {

@@ -81,7 +81,7 @@ func (s *search) directory(dir string, ancestors []fs.FileInfo) error {
 	}
 	ancestors = append(ancestors, info)
 	for _, entry := range entries {
-		if isSkipped(entry.Name()) {
+		if IsSkipped(entry.Name()) {
 			continue
 		}
 		if err := s.entry(dir, entry, ancestors); err != nil {
@@ -91,7 +91,8 @@ func (s *search) directory(dir string, ancestors []fs.FileInfo) error {
 	return nil
 }
 
-func isSkipped(name string) bool {
+// IsSkipped reports whether a directory entry of this name is no part of a project.
+func IsSkipped(name string) bool {
 	return name[0] == '.' || name == "target" || name == "data" || name == "node_modules"
 }
 
