@@ -39,7 +39,7 @@ func (g *generator) clash() *node {
 		read, later := m.of(v.read()), g.meddle(m.typ)
 		if m.typ == intType || m.typ == floatType {
 			return g.choose(
-				option{1, func() *node { return line(`print("${# - #}")`, read, later) }},
+				option{1, func() *node { return g.show(code("(# - #)", read, later), m.typ) }},
 				option{when(!v.lent, 1), func() *node { return line("# += #", read, later) }},
 			)
 		}
@@ -52,5 +52,16 @@ func (g *generator) changeCopy() *node {
 	return g.someVariable(func(v variable) bool { return v.typ.kind == listKind && v.typ.elem.isMutable() }, func(v variable) *node {
 		copied := pick(g, []string{"slice(#, 0, 9)", "(from item in (#) select item)"})
 		return line("for it in "+copied+" {\n#}\n#", v.read(), g.changeIt(v.typ.elem), g.show(v.read(), v.typ))
+	})
+}
+
+// reassign reads a variable, and then assigns it from a later operand.
+func (g *generator) reassign() *node {
+	return g.someVariable(func(v variable) bool { return !v.fixed && !v.proven }, func(v variable) *node {
+		return g.nested(func() *node {
+			g.depth, g.recent = 0, v.name
+			later := code("(switch 0 {\ndefault:\n##\n})", g.assignVariable(v), g.unmoved(v.read()))
+			return g.show(g.same(listOf(v.typ), code("[#, #]", g.unmoved(v.read()), later)), listOf(v.typ))
+		})
 	})
 }

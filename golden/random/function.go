@@ -119,7 +119,7 @@ func (g *generator) main() *node {
 		body = append(body, g.guarded(g.showQuery()))
 	}
 	for _, fn := range where(g.funcs, func(*function) bool { return g.chance(70) }) {
-		g.depth, g.inHole = 1, true
+		g.depth = 1
 		call := line("#", g.invoke(fn))
 		if fn.result != nil {
 			call = g.show(call.parts[0], fn.result)

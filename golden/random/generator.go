@@ -6,7 +6,7 @@
 //
 // The tests make a short run. For a long one:
 //
-//	go test ./golden/random -run TestBackEndsAgree -v -timeout 0 -programs 20000 -seed 1000
+//	go test ./golden/random -run TestBackEndsAgree -v -timeout 0 -programs 20000 -seed 100000
 package random
 
 import (

@@ -17,7 +17,10 @@ func (g *generator) loop() *node {
 			for _, v := range vars {
 				g.declare(v)
 			}
-			return g.block()
+			if g.chance(40) {
+				return g.block()
+			}
+			return lines(g.block(), line(`print("next")`)) // which shows a lost continue
 		})
 	}
 	walk := func(t *typ) *node {

@@ -52,7 +52,7 @@ func (n *node) edited(changes []edit) *node {
 // Since a build costs much the same for one program as for many, stillFail is
 // asked about many at once.
 func Shrink(p Program, stillFail func([]Program) []bool) Program {
-	const atOnce = 100
+	const atOnce = 40
 	failing := func(sets [][]edit) (kept [][]edit) {
 		candidates := make([]Program, len(sets))
 		for i, set := range sets {

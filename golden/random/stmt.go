@@ -1,5 +1,7 @@
 package random
 
+import "strings"
+
 func (g *generator) statement() *node {
 	deep := g.depth > 0
 	compound := func(weight int, build func() *node) option {
@@ -11,7 +13,8 @@ func (g *generator) statement() *node {
 		option{when(deep, 1), func() *node {
 			return with(g, g.typesOf(classKind), func(t *typ) *node { return g.show(g.decode(t), optional(t)) })
 		}},
-		option{when(deep, 2), func() *node { return g.nested(func() *node { g.inHole = true; return g.clash() }) }},
+		option{when(deep, 2), func() *node { return g.nested(g.clash) }},
+		option{when(deep, 1), g.reassign},
 		option{when(deep, 4), g.changeCopy},
 		option{when(deep && len(g.tables) > 0, 6), g.showQuery},
 		compound(3+when(len(g.optionalVariables()) > 0, 3), g.ifStatement),
@@ -64,19 +67,17 @@ func (g *generator) let(t *typ) *node {
 	return line(form, value)
 }
 
+// show prints value. A hole is scanned for quotes and braces before it is parsed,
+// so it cannot hold every comment, nor every other hole.
 func (g *generator) show(value *node, t *typ) *node {
-	if t.fitsHole() {
+	if text := value.String(); t.fitsHole() && !g.inHole && !strings.Contains(text, "${") && !strings.Contains(text, "--") {
 		return line(`print("${#}")`, value)
 	}
 	return line("print(json.encode(#))", value)
 }
 
 func (g *generator) showSome(t *typ) *node {
-	return g.nested(func() *node {
-		g.depth++
-		g.inHole = g.inHole || t.fitsHole()
-		return g.show(g.operand(t), t)
-	})
+	return g.show(g.operand(t), t)
 }
 
 // effect is a statement that changes something.
