@@ -83,6 +83,9 @@ func (f *function) queryCount(q *typed.Query) ir.Expr {
 		return method(f.tables[whole.Class].descriptor, "Count", f.task)
 	}
 	return f.viewed(p.View, goInt64, func() ir.Expr {
+		if probe := p.WholeProbe(); probe != nil {
+			return method(f.tables[p.From.Table.Class].indexes[probe.Index], "Count", f.task, f.keyRange(probe))
+		}
 		count := f.declare("count", goInt64)
 		f.eachResult(p, func() {
 			if p.SelectTraps {

@@ -58,6 +58,14 @@ func (c *compiler) countQuery(dst reg, q *typed.Query) {
 		return
 	}
 	count := c.number(0)
+	if probe := p.WholeProbe(); probe != nil {
+		c.control("view", view, count, count, func() {
+			tb, args := c.tables[p.From.Table.Class], c.probeKeys(probe)
+			c.native(count, "count probe "+tb.plan.Name, tb.prober(probe).count, args, 1+len(keysOf(probe)), q)
+		})
+		c.move(dst, count)
+		return
+	}
 	c.runPlan(p, q, func() {
 		if p.SelectTraps {
 			c.effect(p.Select)
@@ -261,7 +269,7 @@ func (q *queryCompiler) each(s *plan.Source, body func(next label)) {
 	}
 	name, walk, cursor := "scan", tb.scan, q.reserve(3)
 	if s.Probe != nil {
-		name, walk = "probe", tb.prober(s.Probe)
+		name, walk = "probe", tb.prober(s.Probe).walk
 		q.probeKeys(s.Probe)
 	}
 	q.control(name+" "+s.Table.Name, walk, cursor, q.stop, func() {
@@ -269,15 +277,16 @@ func (q *queryCompiler) each(s *plan.Source, body func(next label)) {
 	})
 }
 
-// probeKeys evaluates what [table.prober] takes: whether the keys are there, and the keys.
-func (q *queryCompiler) probeKeys(probe *plan.Probe) {
+// probeKeys evaluates what [prober.keyRange] takes, and returns the first register.
+func (c *compiler) probeKeys(probe *plan.Probe) reg {
 	keys := keysOf(probe)
-	usable := q.number(1)
-	if !probe.Tentative {
-		q.window(keys...)
-		return
+	usable := c.number(1)
+	if probe.Tentative {
+		c.try(usable, func() { c.window(keys...) }, func() { c.emitK(opConst, usable, 0, 0) })
+	} else {
+		c.window(keys...)
 	}
-	q.try(usable, func() { q.window(keys...) }, func() { q.emitK(opConst, usable, 0, 0) })
+	return usable
 }
 
 // labelled compiles body with a label for its end.

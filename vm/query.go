@@ -86,33 +86,59 @@ func keysOf(probe *plan.Probe) []typed.Expr {
 	return keys
 }
 
-// prober returns the control that walks a probe. Its fourth register says whether
-// the keys, which follow, could be evaluated.
-func (tb *table) prober(probe *plan.Probe) control {
-	x, types := tb.indexes[probe.Index], mapSlice(keysOf(probe), typed.Expr.Type)
-	return func(t *rt.Task, body block) {
-		var r db.Range
-		if body.arg(3).bool() {
-			keys := make([]db.Key, 0, 4) // on the stack, if that is enough
-			for i, keyType := range types {
-				keys = append(keys, storeKey(keyType, *body.arg(4 + i)))
-			}
-			r = db.Range{Equal: keys[:len(probe.Equal)], SortBy: probe.SortBy, Descending: probe.Descending}
-			if probe.Low != nil {
-				r.Low = either(probe.Low.Inclusive, db.Including, db.Excluding)(keys[len(probe.Equal)])
-			}
-			if probe.High != nil {
-				r.High = either(probe.High.Inclusive, db.Including, db.Excluding)(keys[len(keys)-1])
-			}
-		}
-		v := newVisitor(body)
-		for id, found := range x.Scan(t, r) {
-			if v.add(id, found) && v.flush() {
-				break
-			}
-		}
-		v.finish()
+// A prober runs a probe.
+type prober struct {
+	*plan.Probe
+	index *index
+	types []typed.Type // of its keys
+}
+
+func (tb *table) prober(probe *plan.Probe) *prober {
+	return &prober{probe, tb.indexes[probe.Index], mapSlice(keysOf(probe), typed.Expr.Type)}
+}
+
+// usualKeys is how many keys a probe handles without allocating.
+const usualKeys = 4
+
+// keyRange returns the range that args ask for: whether the keys could be
+// evaluated, and then the keys. It appends them to room.
+func (p *prober) keyRange(args window, room []db.Key) (r db.Range) {
+	if !args.at(0).bool() {
+		return r
 	}
+	for i, keyType := range p.types {
+		room = append(room, storeKey(keyType, *args.at(offset(1+i) * valueSize)))
+	}
+	r = db.Range{Equal: room[:len(p.Equal)], SortBy: p.SortBy, Descending: p.Descending}
+	if p.Low != nil {
+		r.Low = bound(p.Low, room[len(p.Equal)])
+	}
+	if p.High != nil {
+		r.High = bound(p.High, room[len(room)-1])
+	}
+	return r
+}
+
+func bound(b *plan.Bound, key db.Key) db.Bound {
+	if b.Inclusive {
+		return db.Including(key)
+	}
+	return db.Excluding(key)
+}
+
+func (p *prober) count(t *rt.Task, a []value, _ rt.Site) value {
+	return ofInt(p.index.Count(t, p.keyRange(windowAt(&a[0]), make([]db.Key, 0, usualKeys))))
+}
+
+// walk takes the arguments of keyRange after its cursor.
+func (p *prober) walk(t *rt.Task, body block) {
+	v := newVisitor(body)
+	for id, found := range p.index.Scan(t, p.keyRange(windowAt(body.arg(3)), make([]db.Key, 0, usualKeys))) {
+		if v.add(id, found) && v.flush() {
+			break
+		}
+	}
+	v.finish()
 }
 
 func storeKey(t typed.Type, v value) db.Key {

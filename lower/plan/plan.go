@@ -139,11 +139,22 @@ func (p *Planner) First(q *typed.Query) *typed.Query {
 func (plan *Plan) WholeTable() *Table {
 	from := plan.From
 	narrowed := from.ID != nil || from.Probe != nil && from.Probe.narrows()
-	if narrowed || len(plan.Steps)+len(plan.Order) > 0 || plan.Group != nil ||
-		plan.Take != nil || plan.Skip != nil || plan.SelectTraps {
+	if narrowed || !plan.onlyLists() {
 		return nil
 	}
 	return from.Table
+}
+
+// WholeProbe is the same for the rows that a probe finds.
+func (plan *Plan) WholeProbe() *Probe {
+	if !plan.onlyLists() {
+		return nil
+	}
+	return plan.From.Probe
+}
+
+func (plan *Plan) onlyLists() bool {
+	return len(plan.Steps)+len(plan.Order) == 0 && plan.Group == nil && plan.Take == nil && plan.Skip == nil && !plan.SelectTraps
 }
 
 // Sources lists the plan's sources, outermost first.

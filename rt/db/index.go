@@ -65,6 +65,11 @@ func (x *Index[H, R]) Scan(t *rt.Task, r Range) iter.Seq2[H, *R] {
 	return func(yield func(H, *R) bool) { scan(entriesOf(sessionOf(t).store, x.index), &r, yield) }
 }
 
+// Count returns the number of rows in r, without reading them. It is called inside [View].
+func (x *Index[H, R]) Count(t *rt.Task, r Range) int64 {
+	return int64(count(entriesOf(sessionOf(t).store, x.index), &r))
+}
+
 // Referrers returns, in id order, the rows whose leading column holds id, which
 // is a backlink. There are none for id 0, which names no row.
 func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {

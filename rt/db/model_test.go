@@ -204,6 +204,7 @@ func (m *model) probe(task *rt.Task) {
 		}
 		return order
 	})
+	require.EqualValues(m.t, len(ids), db.View(task, func() int64 { return index.Count(task, r) }))
 	take := pick(d, 1, 30, math.MaxInt)
 	got := db.View(task, func() (got []int64) {
 		for id := range index.Scan(task, r) {

@@ -20,6 +20,20 @@ func scan[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) {
 	}
 }
 
+// count returns how many rows scan would yield.
+func count[R any](e *entries[R], r *Range) (rows int) {
+	if e.unique && len(r.Equal) > 0 {
+		scan(e, r, func(int64, *R) bool { rows++; return true })
+		return rows
+	}
+	var lowRoom, highRoom [keyRoom]byte
+	low, high, ok := r.limits(lowRoom[:0], highRoom[:0])
+	if !ok {
+		return 0
+	}
+	return e.sorted().Seek(new(ordered.NewItem(low, 0))).Count(new(ordered.NewItem(high, 0)))
+}
+
 // scanTree is scan by the tree. That has them by every column of
 // the index and then by id, which is what r asks for only if it sorts, upward,
 // by all the columns that it does not fix. Otherwise they go in runs that tie.
@@ -31,8 +45,12 @@ func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) 
 	}
 	tree := e.sorted()
 	low, high := ordered.NewItem(lowKey, 0), ordered.NewItem(highKey, 0)
-	first := tree.Seek(&low)
-	switch sorted := len(r.Equal) + r.SortBy; {
+	sorted := len(r.Equal) + r.SortBy
+	if r.Descending && r.SortBy > 0 && sorted == len(e.columns) {
+		scanDown(e, tree.Seek(&high), &low, yield)
+		return
+	}
+	switch first := tree.Seek(&low); {
 	case len(r.Equal) == len(e.columns):
 		scanUp(e, first, new(ordered.NewItem(lowKey, math.MaxInt64)), yield)
 	case !first.Below(&high):
@@ -40,21 +58,20 @@ func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) 
 		scanByID(e, first, &low, &high, yield)
 	case sorted < len(e.columns):
 		scanRuns(e, e.columns[:sorted], first, &high, r.Descending, yield)
-	case r.Descending && r.SortBy > 0:
-		scanDown(e, first, tree.Seek(&high), yield)
 	default:
 		scanUp(e, first, &high, yield)
 	}
 }
 
-// fetchBatch is how many rows are fetched at a time.
-const fetchBatch = 32
+// Rows are fetched in batches, which start small as a loop often wants only one.
+const firstBatch, fetchBatch = 2, 32
 
-// scanUp yields the rows from c up to high, in the order of the tree. The batches
-// start small, as a loop often wants only the first row.
+func nextBatch(size int) int { return min(4*size, fetchBatch) }
+
+// scanUp yields the rows from c up to high, in the order of the tree.
 func scanUp[H ~int64, R any](e *entries[R], c ordered.Cursor, high *ordered.Item, yield func(H, *R) bool) {
 	var room [fetchBatch]int64
-	for size := 2; ; size = min(4*size, fetchBatch) {
+	for size := firstBatch; ; size = nextBatch(size) {
 		ids := c.Take(room[:0:size], high)
 		if !fetch(e.rows, ids, yield) || len(ids) < size {
 			return
@@ -69,7 +86,9 @@ func fetch[H ~int64, R any](s *rowSet[R], ids []int64, yield func(H, *R) bool) b
 	for i, id := range ids {
 		rows[i] = s.find(id)
 	}
-	touch(rows[:len(ids)])
+	if len(ids) > 1 {
+		touch(rows[:len(ids)])
+	}
 	for i, id := range ids {
 		if !yield(H(id), rows[i]) {
 			return false
@@ -90,24 +109,30 @@ func touch[R any](rows []*R) (sum byte) {
 	return sum
 }
 
-// scanDown yields the rows between two places by descending key and ascending id.
-func scanDown[H ~int64, R any](e *entries[R], first, end ordered.Cursor, yield func(H, *R) bool) {
+// scanDown yields the rows from end back to low, by descending key and ascending id.
+func scanDown[H ~int64, R any](e *entries[R], end ordered.Cursor, low *ordered.Item, yield func(H, *R) bool) {
 	const shortRun = 8 // stepping over so few is cheaper than seeking
-	for end != first {
+	var room [fetchBatch]int64
+	ids := room[:0:firstBatch]
+	for end.Above(low) {
 		start := end.Prev()
 		key := start.Key()
-		for steps := 0; start != first && start.Prev().Has(&key); steps++ {
+		for steps := 0; start.Above(&key); steps++ {
 			if start = start.Prev(); steps == shortRun {
 				start = e.tree.Seek(&key)
 			}
 		}
 		for c := start; c != end; c = c.Next() {
-			if !yield(H(c.ID()), e.rows.find(c.ID())) {
-				return
+			if ids = append(ids, c.ID()); len(ids) == cap(ids) {
+				if !fetch(e.rows, ids, yield) {
+					return
+				}
+				ids = room[:0:nextBatch(len(ids))]
 			}
 		}
 		end = start
 	}
+	fetch(e.rows, ids, yield)
 }
 
 // scanRuns yields the rows from first up to high, in runs that agree on the leading columns.

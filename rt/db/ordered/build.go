@@ -15,8 +15,13 @@ type Builder struct {
 	longest int    // of the keys
 }
 
-// NewBuilder returns a builder with room for count items, which must fit in 32 bits.
-func NewBuilder(count int) *Builder { return &Builder{entries: make([]entry, 0, count)} }
+// NewBuilder returns a builder with room for count items.
+func NewBuilder(count int) *Builder {
+	if uint64(count) > math.MaxUint32 { // see Builder.sort
+		panic("a table with an index cannot hold more than 4,294,967,295 rows")
+	}
+	return &Builder{entries: make([]entry, 0, count)}
+}
 
 // Add adds an item. They must come in ascending order of id.
 func (b *Builder) Add(key []byte, id int64) {

@@ -30,6 +30,26 @@ func (c Cursor) Below(limit *Item) bool {
 	return c.leaf != nil && c.at < c.leaf.len && c.leaf.below(c.at, limit)
 }
 
+// Above reports whether an item precedes c and is not below limit.
+func (c Cursor) Above(limit *Item) bool {
+	if c.leaf == nil || c.at == 0 && c.leaf.prev == nil {
+		return false
+	}
+	c = c.Prev()
+	return !c.leaf.below(c.at, limit)
+}
+
+// Count returns how many items follow c and are below limit.
+func (c Cursor) Count(limit *Item) (count int) {
+	for ; c.Below(limit); c = c.leaf.cursor(c.leaf.len) {
+		if !c.leaf.below(c.leaf.len-1, limit) {
+			return count + c.leaf.search(limit) - c.at
+		}
+		count += c.leaf.len - c.at
+	}
+	return count
+}
+
 // ID returns the id of the item after c.
 func (c Cursor) ID() int64 { return c.leaf.entries[c.at].id }
 
