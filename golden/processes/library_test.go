@@ -3,20 +3,13 @@
 package processes
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,7 +29,7 @@ const library = "testdata/library"
 func TestStandardModules(t *testing.T) {
 	suite.OnBoth(t, "library", func(t *testing.T, library batchtest.Program) {
 		dir := t.TempDir()
-		writeCertificate(t, dir)
+		batchtest.WriteCertificate(t, dir)
 		env := []string{"GREETING=hi", "WO_CA_BUNDLE=cert.pem", "WO_EPHEMERAL=1"}
 		assert.Equal(t, batch.Outcome{Stdout: `hello|world|11|b,f
 false true Is a directory
@@ -66,21 +59,6 @@ echoed 0
 1x1 2x2
 `}, library.Start(t, dir, env, batchtest.FreePort(t)).Finish())
 	})
-}
-
-// writeCertificate writes a self-signed certificate for the loopback address.
-func writeCertificate(t *testing.T, dir string) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	require.NoError(t, err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	certDER, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	require.NoError(t, err)
-	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
-	require.NoError(t, err)
-	require.NoError(t, batch.WriteFiles(dir, map[string][]byte{
-		"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}),
-		"key.pem":  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}),
-	}))
 }
 
 func TestLibraryCallsEveryMember(t *testing.T) {

@@ -2,12 +2,12 @@ package batchtest
 
 import (
 	"bufio"
-	"context"
 	"net"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -24,21 +24,48 @@ type Process struct {
 	*exec.Cmd
 	t      *testing.T
 	stdout *bufio.Reader
-	stderr strings.Builder
+	stderr transcript
+}
+
+// A transcript can be read while a process writes it.
+type transcript struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(p)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
 }
 
 // Start starts p in the directory dir, with env added to its environment.
 func (p Program) Start(t *testing.T, dir string, env []string, args ...string) *Process {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), timeLimit)
-	process := &Process{Cmd: p.built.Command(ctx, p.program, p.on, args...), t: t}
-	process.Dir, process.Env, process.Stderr = dir, append(process.Env, env...), &process.stderr
+	command := p.built.Command(t.Context(), p.program, p.on, args...)
+	command.Dir, command.Env = dir, append(command.Env, env...)
+	return Launch(t, command)
+}
+
+// Launch starts any command.
+func Launch(t *testing.T, command *exec.Cmd) *Process {
+	t.Helper()
+	process := &Process{Cmd: command, t: t}
+	process.Stderr = &process.stderr
 	stdout, err := process.StdoutPipe()
 	require.NoError(t, err)
 	process.stdout = bufio.NewReader(stdout)
 	require.NoError(t, process.Start())
+	overdue := time.AfterFunc(timeLimit, func() { command.Process.Kill() })
 	t.Cleanup(func() {
-		cancel()
+		overdue.Stop()
+		command.Process.Kill()
 		process.Wait()
 	})
 	return process
@@ -59,6 +86,20 @@ func (p *Process) Expect(lines ...string) {
 	p.t.Helper()
 	for _, line := range lines {
 		require.Equal(p.t, line, p.Line())
+	}
+}
+
+// AwaitLog waits until standard error has text.
+func (p *Process) AwaitLog(text string) {
+	p.t.Helper()
+	Await(p.t, "standard error has "+text, func() bool { return strings.Contains(p.stderr.String(), text) })
+}
+
+// Await waits until a condition holds.
+func Await(t *testing.T, condition string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(timeLimit / 2); !holds(); time.Sleep(5 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "gave up waiting until %s", condition)
 	}
 }
 

@@ -1,0 +1,76 @@
+package web
+
+import (
+	"crypto/tls"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch/batchtest"
+)
+
+func TestTLS(t *testing.T) {
+	suite.OnBoth(t, "site", func(t *testing.T, program batchtest.Program) {
+		dir := t.TempDir()
+		roots := batchtest.WriteCertificate(t, dir)
+		site := serve(t, program, dir, "cert.pem", "key.pem")
+		for _, protocol := range []string{"HTTP/1.1", "HTTP/2.0"} {
+			transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: protocol == "HTTP/2.0"}
+			client := &http.Client{Transport: transport}
+			for body, want := range map[string]string{"hello": `"body":"hello"`, strings.Repeat("x", mebibyte+1): "too large"} {
+				response, err := client.Post("https://"+site.Address+"/echo", "text/plain", strings.NewReader(body))
+				require.NoError(t, err)
+				got, err := io.ReadAll(response.Body)
+				require.NoError(t, err)
+				assert.Equal(t, protocol, response.Proto)
+				assert.Contains(t, string(got), want)
+			}
+			converse(t, "wss://"+site.Address, client)
+		}
+	})
+}
+
+func TestMissingKeysTrapBeforeListening(t *testing.T) {
+	suite.OnBoth(t, "site", func(t *testing.T, site batchtest.Program) {
+		outcome := site.Run(t, "", "cert.pem", "key.pem")
+		assert.Empty(t, outcome.Stdout)
+		assert.Contains(t, outcome.Stderr, "No such file or directory")
+	})
+}
+
+func TestWebSocket(t *testing.T) {
+	onSite(t, func(t *testing.T, site *batchtest.Server) {
+		converse(t, "ws://"+site.Address, &http.Client{Transport: &http.Transport{}})
+		assert.Equal(t, 400, site.Do("GET /socket", "").Status)
+
+		// Frames that arrive with the handshake are not lost in the server's buffer.
+		const maskedText, maskedClose = "\x81\x82\x00\x00\x00\x00hi", "\x88\x80\x00\x00\x00\x00"
+		eager := site.Dial().Send(site.Request("GET /socket", "", "upgrade: websocket", "connection: Upgrade",
+			"sec-websocket-key: dGhlIHNhbXBsZSBub25jZQ==", "sec-websocket-version: 13") + maskedText + maskedClose)
+		assert.Equal(t, "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=", eager.Receive().Header.Get("sec-websocket-accept"))
+		assert.Equal(t, "\x81\x02hi\x88\x00", eager.Rest())
+	})
+}
+
+// converse has a message of each length encoding repeated, and then pings and closes.
+func converse(t *testing.T, origin string, client *http.Client) {
+	socket, _, err := websocket.Dial(t.Context(), origin+"/socket", &websocket.DialOptions{HTTPClient: client})
+	require.NoError(t, err)
+	defer socket.CloseNow()
+	socket.SetReadLimit(mebibyte)
+	for _, size := range []int{0, 125, 126, 65535, 65536, mebibyte} {
+		message := strings.Repeat("abcdefg", size/7+1)[:size]
+		require.NoError(t, socket.Write(t.Context(), websocket.MessageText, []byte(message)))
+		_, repeated, err := socket.Read(t.Context())
+		require.NoError(t, err)
+		require.True(t, message == string(repeated), "a message of %d bytes came back changed", size)
+	}
+	socket.CloseRead(t.Context())
+	require.NoError(t, socket.Ping(t.Context()))
+	require.NoError(t, socket.Close(websocket.StatusNoStatusRcvd, "")) // ws_close gives no status
+}

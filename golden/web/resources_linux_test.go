@@ -1,0 +1,97 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"wo/golden/batch/batchtest"
+)
+
+func limitFileSize(t *testing.T, p *batchtest.Process, size uint64) {
+	require.NoError(t, unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+}
+
+func TestFailingDiskAcknowledgesNoLostSale(t *testing.T) {
+	eitherWay(t, func(t *testing.T, program batchtest.Program, sell string) {
+		data := t.TempDir()
+		till := serve(t, program, data, "100000")
+		require.Equal(t, 201, till.Do(sell, "first").Status)
+		limitFileSize(t, till.Process, 16<<10)
+		sent := crowd(t, till, 16, 64, sell)
+		require.NotEmpty(t, sent[500], "the disk must have failed")
+		assert.Equal(t, 16*64, len(sent[201])+len(sent[500]))
+		assert.Equal(t, 200, till.Do("GET /report", "").Status)
+		limitFileSize(t, till.Process, unix.RLIM_INFINITY)
+		assert.Equal(t, 201, till.Do(sell, "last").Status, "there is room again")
+		till.Stop(syscall.SIGKILL)
+
+		sales := strings.Fields(serve(t, program, data, "0").Do("GET /sales", "").Body)
+		assert.Subset(t, sales, append(sent[201], "first", "last"))
+	})
+}
+
+func descriptors(t *testing.T, p *batchtest.Process) int {
+	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.Process.Pid))
+	require.NoError(t, err)
+	return len(open)
+}
+
+func residentKiB(t *testing.T, p *batchtest.Process) int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	require.NoError(t, err)
+	size, err := strconv.Atoi(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]))
+	require.NoError(t, err)
+	return size
+}
+
+// withstand has waves of a thousand clients stall at every stage of a request and leave.
+// Go hands memory back lazily, so what shows a leak is growth from wave to wave.
+func withstand(t *testing.T, server *batchtest.Server, target string) {
+	request := server.Request("GET "+target, "")
+	stalls := []string{"", request[:len(request)-4], server.Request("POST "+target, "", "content-length: 1000000") + "x", request}
+	require.Equal(t, 200, server.Raw(request).Status)
+	atStart, firstWave := descriptors(t, server.Process), 0
+	for range 4 {
+		var stalled []*batchtest.Conn
+		for i := range 1000 {
+			stalled = append(stalled, server.Dial().Send(stalls[i%len(stalls)]))
+		}
+		require.Equal(t, 200, server.Raw(request).Status)
+		require.GreaterOrEqual(t, descriptors(t, server.Process), 1000)
+		for _, c := range stalled {
+			c.Close()
+		}
+		batchtest.Await(t, "the descriptors are closed", func() bool { return descriptors(t, server.Process) <= atStart })
+		firstWave = cmp.Or(firstWave, residentKiB(t, server.Process))
+	}
+	if !batchtest.RaceDetector() {
+		assert.Less(t, residentKiB(t, server.Process), min(2*firstWave, 400<<10))
+	}
+}
+
+func TestStalledClientsDelayNobody(t *testing.T) {
+	onSite(t, func(t *testing.T, site *batchtest.Server) { withstand(t, site, "/echo") })
+}
+
+func TestStalledClientsLeaveNoActors(t *testing.T) {
+	suite.OnBoth(t, "parallel", func(t *testing.T, p batchtest.Program) { withstand(t, serveInParallel(t, p, "0"), "/nego") })
+}
+
+func TestClientThatDoesNotReadDelaysNobody(t *testing.T) {
+	onSite(t, func(t *testing.T, site *batchtest.Server) {
+		deaf := site.Dial().Send(site.Request("GET /large", ""))
+		site.AwaitLog("GET /large")
+		assert.Equal(t, "200 1", site.Do("POST /count", "").String())
+		assert.Equal(t, 16*mebibyte, len(deaf.Receive().Body))
+	})
+}

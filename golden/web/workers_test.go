@@ -1,0 +1,84 @@
+package web
+
+import (
+	"go/parser"
+	"go/token"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch"
+	"wo/golden/batch/batchtest"
+)
+
+func TestBackoffDeathAndRevival(t *testing.T) {
+	suite.OnBoth(t, "workers", func(t *testing.T, workers batchtest.Program) {
+		outcome := workers.Run(t, t.TempDir(), "revive")
+		assert.Equal(t, `waited 0 ms: true
+waited 40 ms: true
+waited 80 ms: true
+waited 100 ms: true
+dead after 4: out of
+paper
+waited 0 ms: true
+dead: 0
+`, outcome.Stdout)
+		assert.Regexp(t, `^(job .* \(flaky\): trap .*: out of%0Apaper\n){4}$`, outcome.Stderr)
+	})
+}
+
+func TestStoppedWorkerFinishesOnlyItsOwnJob(t *testing.T) {
+	suite.OnBoth(t, "workers", func(t *testing.T, workers batchtest.Program) {
+		data := t.TempDir()
+		worker := workers.Start(t, data, []string{"WO_DATA=" + data}, "work", "a b")
+		worker.Expect("begins a")
+		assert.Equal(t, batch.Outcome{Stdout: "ends a, rested: true\n"}, worker.Stop(syscall.SIGTERM))
+		assert.Equal(t, batch.Outcome{Stdout: "pending b after 0\n"}, workers.Run(t, data, "list"))
+	})
+}
+
+// The retry delay is an hour, which an interrupted job must not wait for.
+func TestCrashUsesUpAnAttempt(t *testing.T) {
+	suite.OnBoth(t, "workers", func(t *testing.T, workers batchtest.Program) {
+		data := t.TempDir()
+		for _, enqueued := range []string{"a", ""} {
+			worker := workers.Start(t, data, []string{"WO_DATA=" + data}, "work", enqueued)
+			worker.Expect("begins a")
+			worker.Stop(syscall.SIGKILL)
+		}
+		assert.Equal(t, "pending a after 2\n", workers.Run(t, data, "list").Stdout)
+	})
+}
+
+// A job that ran twice would trap on the tally's unique key, and never leave the queue.
+func TestFailingJobsStarveNobody(t *testing.T) {
+	suite.OnBoth(t, "workers", func(t *testing.T, workers batchtest.Program) {
+		outcome := workers.Run(t, "", "tally", "20000", "200", "4")
+		assert.Regexp(t, "^20000 tallied, 200 left\n", outcome.Stdout)
+		assert.Empty(t, outcome.Stderr)
+	})
+}
+
+func TestOnlyServersLinkHTTP(t *testing.T) {
+	t.Parallel()
+	for path, serves := range map[string]bool{"testdata/workers.wo": false, "testdata/dispatch.wo": false, "testdata/till.wo": true} {
+		program, err := batch.Compile(path)
+		require.NoError(t, err)
+		var imports []string
+		for name, source := range program.Go {
+			file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
+			require.NoError(t, err)
+			for _, spec := range file.Imports {
+				imports = append(imports, strings.Trim(spec.Path.Value, `"`))
+			}
+		}
+		linked, err := exec.Command("go", append([]string{"list", "-deps"}, imports...)...).Output()
+		require.NoError(t, err)
+		assert.Equal(t, serves, slices.Contains(strings.Fields(string(linked)), "net/http"), path)
+	}
+}
