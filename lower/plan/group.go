@@ -17,7 +17,8 @@ type Grouping struct {
 	// that lose one are dropped before the work on their group, which runs under
 	// db.UnlessEmptied, and again before each aggregate.
 	Candidates []Candidate
-	// VolatileKey is the table of the key, if that is such a row too.
+	// VolatileKey is the table of the key, if that is such a row too, or a ref in
+	// one, whose target can go only after the group's rows have left it.
 	VolatileKey *Table
 }
 
@@ -39,6 +40,10 @@ func (p *Planner) planGroups(plan *Plan) {
 		}
 		if isVar(g.Key, s.Var) {
 			g.VolatileKey = s.Volatile
+		} else if column := columnOf(g.Key, s.Var); column != nil && s.Volatile.Target(column) != nil {
+			if ref, isPlain := column.Type.(*typed.Row); isPlain {
+				g.VolatileKey = p.Schema.Table(ref.Class)
+			}
 		}
 		if isVar(g.Member, s.Var) {
 			g.Candidates = append(g.Candidates, Candidate{Table: s.Volatile})

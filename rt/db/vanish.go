@@ -31,7 +31,7 @@ func (tb *Table[H, R]) gone(t *rt.Task, h H) bool {
 		defer s.endRead()
 	}
 	_, found := tb.Find(t, h)
-	return !found && !s.deleted[rowName{tb.slot, int64(h)}]
+	return h != 0 && !found && !s.deleted[rowName{tb.slot, int64(h)}]
 }
 
 // Vanished runs body, a query's work on the candidate h. It reports true, and
