@@ -79,12 +79,21 @@ func (f *function) access(how string, list typed.Expr, args []ir.Expr, at ir.Exp
 	f.foresee("IndexTrap", args, 2, at)
 	if items := f.itemsOf(list); items != nil {
 		rest := args[1:]
-		if value, ok := args[len(args)-1].(*ir.Convert); ok && how == "Set" {
-			rest = []ir.Expr{args[1], explicit(value)} // Go infers the element type from it too
+		if how == "Set" {
+			rest = []ir.Expr{args[1], asElement(args[2])}
 		}
 		return call(rt(how), slices.Concat([]ir.Expr{items}, rest, []ir.Expr{at})...)
 	}
 	return method(args[0], how, append(args[1:], at)...)
+}
+
+// asElement prepares x for a generic function that takes a slice and an element. Go
+// infers from both, so a constant adapts, but an object or variant must be converted.
+func asElement(x ir.Expr) ir.Expr {
+	if _, isConverted := x.(*ir.Convert); isConverted {
+		return explicit(x)
+	}
+	return x
 }
 
 // pushOf returns the list variable and the value, if s is a push onto a variable.

@@ -140,7 +140,7 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged 
 
 // gather emits appending item to a slice.
 func (f *function) gather(list, item ir.Expr) {
-	f.emit(assign(list, call(query("Append"), list, item)))
+	f.emit(assign(list, call(query("Append"), list, asElement(item))))
 }
 
 func keyName(key typed.Expr) string {
