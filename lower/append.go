@@ -8,12 +8,9 @@ import (
 
 // appendInLoop lowers `s = s .. t` inside a loop through a growing buffer, and
 // reports whether the assignment was one.
-func (f *function) appendInLoop(target *typed.Local, value typed.Expr) bool {
-	joined, ok := value.(*typed.Concat)
-	if !ok || f.source == nil || f.loops.depth == 0 || len(joined.Parts) < 2 {
-		return false
-	}
-	if first, ok := joined.Parts[0].(*typed.Local); !ok || first.Var != target.Var {
+func (f *function) appendInLoop(target *typed.Local, s *typed.Assign) bool {
+	joined := facts.Extension(s)
+	if joined == nil || f.source == nil || f.loops.depth == 0 {
 		return false
 	}
 	buffer := f.loops.appenders[target.Var]
@@ -23,16 +20,24 @@ func (f *function) appendInLoop(target *typed.Local, value typed.Expr) bool {
 		f.loops.buffers = append(f.loops.buffers, &ir.Declare{Var: buffer})
 	}
 	parts := f.operands(flatten(joined)...)
-	f.emit(assign(f.vars[target.Var], method(buffer, "Append", parts...)))
+	f.emit(assign(f.vars[target.Var], extended(s, method(buffer, "Append", parts...))))
 	return true
 }
 
 // assigned lowers the value that s stores in a field or element.
 func (f *function) assigned(s *typed.Assign) operand {
 	if joined := facts.Extension(s); joined != nil {
-		return f.prepare(func() ir.Expr { return call(rt("Extend"), f.operands(flatten(joined)...)...) })
+		return f.prepare(func() ir.Expr { return extended(s, call(rt("Extend"), f.operands(flatten(joined)...)...)) })
 	}
 	return f.operand(s.Value)
+}
+
+// extended gives the text that s has grown the type of its target.
+func extended(s *typed.Assign, text ir.Expr) ir.Expr {
+	if typed.IsOptional(s.Value.Type()) {
+		return wrap(text, typed.Text)
+	}
+	return text
 }
 
 // flatten lists the parts of a Concat, and those of the literals with holes in it.

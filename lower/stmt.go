@@ -174,7 +174,7 @@ func (f *function) assign(s *typed.Assign) {
 	switch target := s.Target.(type) {
 	case *typed.Local:
 		f.hazard |= assigns
-		if !f.appendInLoop(target, s.Value) {
+		if !f.appendInLoop(target, s) {
 			f.into(s.Value, sink{target: f.vars[target.Var]})
 		}
 	case *typed.FieldRef:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wo/frontend/source"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
@@ -83,7 +84,7 @@ func (c *compiler) survey(n typed.Node, inOperand, inLoop bool, buffers map[*typ
 		if inOperand {
 			c.unstable[local.Var] = true
 		}
-		if grown, ok := unconverted(n.Value).(*typed.Concat); ok && inLoop && isLocal(unconverted(grown.Parts[0]), local.Var) {
+		if grown := facts.Extension(n); grown != nil && inLoop {
 			if _, known := buffers[local.Var]; !known {
 				buffers[local.Var] = c.reserve(1)
 				c.emitK(opConst, buffers[local.Var], 0, 0)
@@ -94,21 +95,6 @@ func (c *compiler) survey(n typed.Node, inOperand, inLoop bool, buffers map[*typ
 		inOperand = inOperand || n.Type() != typed.Void
 	}
 	typed.EachChild(n, func(child typed.Node) { c.survey(child, inOperand, inLoop, buffers) })
-}
-
-func unconverted(e typed.Expr) typed.Expr {
-	for {
-		convert, ok := e.(*typed.Convert)
-		if !ok {
-			return e
-		}
-		e = convert.X
-	}
-}
-
-func isLocal(e typed.Expr, v *typed.Var) bool {
-	local, ok := e.(*typed.Local)
-	return ok && local.Var == v
 }
 
 // reserve returns the first of count new registers.

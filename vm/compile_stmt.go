@@ -91,6 +91,9 @@ func (c *compiler) assigned(s *typed.Assign) reg {
 	}
 	v := c.reserve(1)
 	c.apply(v, "extend", extendText, joined, joined.Parts...)
+	if typed.IsOptional(s.Value.Type()) {
+		c.emit(opSome, v, v, 0)
+	}
 	return v
 }
 
