@@ -89,10 +89,21 @@ func (c *testCase) current() []byte {
 	if shown := c.diagnostics(); shown != "" {
 		archive.Files = append(archive.Files, txtar.File{Name: diagnosticsSection, Data: []byte(shown)})
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.program.Go)) {
+	for _, name := range c.snapshotNames() {
 		archive.Files = append(archive.Files, txtar.File{Name: goPrefix + name, Data: c.program.Go[name]})
 	}
 	return txtar.Format(&archive)
+}
+
+// snapshotNames leaves out the framework's Go, and with it the files that the whole
+// program shares, which are mostly the framework's and alike in every case.
+func (c *testCase) snapshotNames() []string {
+	names := slices.Sorted(maps.Keys(c.program.Go))
+	isFramework := func(name string) bool { return strings.HasPrefix(name, "framework-") }
+	if !slices.ContainsFunc(names, isFramework) {
+		return names
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return isFramework(name) || !strings.HasSuffix(name, ".wo.go") })
 }
 
 func (c *testCase) has(section string) bool {

@@ -13,7 +13,8 @@
 //	errors       for a program that must be rejected: texts that must each occur
 //	             in the diagnostics
 //	diagnostics  the errors and warnings, as the user sees them
-//	go/NAME      a file of the generated Go
+//	go/NAME      a file of the generated Go; with the framework, only those made
+//	             from the case's own files
 //
 // The last two kinds are snapshots, which
 //
