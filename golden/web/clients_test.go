@@ -43,6 +43,23 @@ func TestMissingKeysTrapBeforeListening(t *testing.T) {
 	})
 }
 
+var upgrade = []string{
+	"upgrade: websocket", "connection: Upgrade", "sec-websocket-key: dGhlIHNhbXBsZSBub25jZQ==", "sec-websocket-version: 13",
+}
+
+func TestJobWaitsForItsWebSocketToClose(t *testing.T) {
+	suite.OnBoth(t, "drain", func(t *testing.T, program batchtest.Program) {
+		server := serve(t, program, t.TempDir())
+		socket := server.Dial().Send(server.Request("GET /enqueue", "", upgrade...))
+		require.Equal(t, 101, socket.Receive().Status)
+		for range 5 {
+			assert.Equal(t, "200 1", server.Get("/pending"))
+		}
+		socket.Close()
+		batchtest.Await(t, "the job has run", func() bool { return server.Get("/pending") == "200 0" })
+	})
+}
+
 func TestWebSocket(t *testing.T) {
 	onSite(t, func(t *testing.T, site *batchtest.Server) {
 		converse(t, "ws://"+site.Address, &http.Client{Transport: &http.Transport{}})
@@ -50,8 +67,7 @@ func TestWebSocket(t *testing.T) {
 
 		// Frames that arrive with the handshake are not lost in the server's buffer.
 		const maskedText, maskedClose = "\x81\x82\x00\x00\x00\x00hi", "\x88\x80\x00\x00\x00\x00"
-		eager := site.Dial().Send(site.Request("GET /socket", "", "upgrade: websocket", "connection: Upgrade",
-			"sec-websocket-key: dGhlIHNhbXBsZSBub25jZQ==", "sec-websocket-version: 13") + maskedText + maskedClose)
+		eager := site.Dial().Send(site.Request("GET /socket", "", upgrade...) + maskedText + maskedClose)
 		assert.Equal(t, "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=", eager.Receive().Header.Get("sec-websocket-accept"))
 		assert.Equal(t, "\x81\x02hi\x88\x00", eager.Rest())
 	})

@@ -16,7 +16,7 @@ import (
 var suite batchtest.Suite
 
 func TestMain(m *testing.M) {
-	suite.Main(m, "testdata/site.wo", "testdata/parallel.wo", "testdata/till.wo", "testdata/workers.wo")
+	suite.Main(m, "testdata/site.wo", "testdata/parallel.wo", "testdata/till.wo", "testdata/drain.wo", "testdata/workers.wo")
 }
 
 func TestGeneratedGoPassesVet(t *testing.T) {

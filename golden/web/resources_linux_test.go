@@ -40,6 +40,20 @@ func TestFailingDiskAcknowledgesNoLostSale(t *testing.T) {
 	})
 }
 
+func TestNoJobRunsWhileTheDiskFails(t *testing.T) {
+	suite.OnBoth(t, "drain", func(t *testing.T, program batchtest.Program) {
+		server := serve(t, program, t.TempDir())
+		require.Equal(t, 200, server.Do("GET /enqueue", "").Status)
+		limitFileSize(t, server.Process, 1)
+		for range 3 {
+			assert.Equal(t, "200 1", server.Get("/pending"))
+		}
+		limitFileSize(t, server.Process, unix.RLIM_INFINITY)
+		assert.Equal(t, "200 0", server.Get("/pending"))
+		assert.Equal(t, "ran\n", server.Stop(syscall.SIGTERM).Stdout)
+	})
+}
+
 func descriptors(t *testing.T, p *batchtest.Process) int {
 	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.Process.Pid))
 	require.NoError(t, err)

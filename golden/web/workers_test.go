@@ -25,6 +25,7 @@ waited 80 ms: true
 waited 100 ms: true
 dead after 4: out of
 paper
+not yet: 0 pending
 waited 0 ms: true
 dead: 0
 `, outcome.Stdout)
@@ -52,6 +53,8 @@ func TestCrashUsesUpAnAttempt(t *testing.T) {
 			worker.Stop(syscall.SIGKILL)
 		}
 		assert.Equal(t, "pending a after 2\n", workers.Run(t, data, "list").Stdout)
+		assert.Equal(t, batch.Outcome{}, workers.Run(t, data, "work", ""))
+		assert.Equal(t, "dead a after 2\n", workers.Run(t, data, "list").Stdout)
 	})
 }
 

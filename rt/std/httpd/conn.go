@@ -44,8 +44,8 @@ func (c *conn) retire() {
 		s := c.server
 		if !c.hijacked.Load() {
 			handle.Close(s.task, c.handle)
+			serving.Forget(s.task.Process, c.number)
 		}
-		serving.Forget(s.task.Process, c.number)
 		s.conns.Delete(c.socket)
 		s.live.Done()
 	})

@@ -12,6 +12,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/std/handle"
+	"wo/rt/std/httpd/serving"
 	"wo/rt/std/syserr"
 )
 
@@ -211,5 +212,7 @@ func Hijack(t *rt.Task, id int64, at rt.Site) {
 	x.conn.hijacked.Store(true)
 	socket.SetDeadline(time.Time{})
 	readAhead, _ := buffered.Peek(buffered.Reader.Buffered())
-	handle.Get(t, id, at).Unread(string(readAhead))
+	taken, process, number := handle.Get(t, id, at), t.Process, x.conn.number
+	taken.Unread(string(readAhead))
+	taken.BeforeClose(func() { serving.Forget(process, number) }) // its jobs wait until then
 }
