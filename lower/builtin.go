@@ -39,8 +39,7 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 	case builtin.Encode:
 		return infer(json("Encode"), f.taskOrNil(), f.expr(e.Args[0]), f.encoder(e.Args[0].Type(), false), f.siteOf(e))
 	case builtin.Decode:
-		input := content(f.expr(e.Args[0]), e.Args[0].Type()) // nil fails as "" does
-		return call(json("Decode"), f.taskOrNil(), input, f.decoder(typed.Plain(e.Type())), f.siteOf(e))
+		return f.decode(e)
 	}
 	return f.containerOp(e)
 }

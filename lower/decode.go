@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"slices"
+
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -10,12 +13,25 @@ var (
 	fits, misfit, nullOrMissing = json("Fits"), json("Misfit"), json("Absent")
 )
 
+func (f *function) decode(e *typed.BuiltinCall) ir.Expr {
+	input := content(f.expr(e.Args[0]), e.Args[0].Type()) // nil fails as "" does
+	read := f.decoder(typed.Plain(e.Type()))
+	if slices.ContainsFunc(facts.Callees(e), f.recursesThrough) {
+		d := variable("d", pointer(json("Decoder")))
+		read = &ir.Closure{
+			Params: []*ir.Var{d}, Results: []ir.Type{f.goType(e.Type()), fitType},
+			Body: []ir.Stmt{assign(field(d, "Calls"), f.depth), returns(call(read, d))},
+		}
+	}
+	return call(json("Decode"), f.taskOrNil(), input, read, f.siteOf(e))
+}
+
 // decoder returns the function that reads a t from JSON, and says how it fitted.
 // Unless it fits, the value is Go's zero.
 func (l *lowerer) decoder(t typed.Type) ir.Expr {
 	return l.helper("decode", t, func(f *function) *ir.Closure {
 		r := jsonReader{f, variable("d", pointer(json("Decoder")))}
-		f.task, f.at = field(r.d, "Task"), field(r.d, "At")
+		f.task, f.depth, f.at = field(r.d, "Task"), field(r.d, "Calls"), field(r.d, "At")
 		c := f.closure(nil, func() { r.parts(t) }, r.d)
 		c.Results = []ir.Type{l.goType(t), fitType}
 		return c

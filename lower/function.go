@@ -198,12 +198,19 @@ func (f *function) invoke(callee facts.Callee, args []ir.Expr) *ir.Call {
 	if f.calls.takesDepth[callee] {
 		// Each cycle counts for itself: there are only so many, and none is entered twice.
 		var depth ir.Expr = integer(0)
-		if cycle := f.calls.cycle[callee]; f.depth != nil && cycle != 0 && cycle == f.calls.cycle[f.source] {
+		if f.recursesThrough(callee) {
 			depth = binary(f.depth, "+", integer(1))
 		}
 		c.Args = append(c.Args, depth)
 	}
 	return c
+}
+
+// recursesThrough reports whether callee may lead back to f. A decoder serves many
+// callers, so it takes any recursive default to.
+func (f *function) recursesThrough(callee facts.Callee) bool {
+	cycle := f.calls.cycle[callee]
+	return f.depth != nil && cycle != 0 && (f.source == nil || cycle == f.calls.cycle[f.source])
 }
 
 // entered returns a function literal through which the runtime enters the

@@ -24,6 +24,9 @@ type Decoder struct {
 	Task *rt.Task // for evaluating defaults
 	At   rt.Site
 
+	// Calls is how deep the program is in a recursion that goes through defaults.
+	Calls int
+
 	text   string
 	pos    int
 	depth  int
