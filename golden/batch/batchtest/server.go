@@ -78,7 +78,7 @@ func (s *Server) Raw(request string) Reply {
 
 // A Conn is a connection to a server. It does not outlive its test.
 type Conn struct {
-	net.Conn
+	*net.TCPConn
 	t      *testing.T
 	reader *bufio.Reader
 }
@@ -90,7 +90,14 @@ func (s *Server) Dial() *Conn {
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { socket.Close() })
 	socket.SetDeadline(time.Now().Add(timeLimit))
-	return &Conn{socket, s.t, bufio.NewReader(socket)}
+	return &Conn{socket.(*net.TCPConn), s.t, bufio.NewReader(socket)}
+}
+
+// Close shuts the connection down first. Closing alone tells the server nothing while
+// a process that another test is starting still has a copy of the descriptor.
+func (c *Conn) Close() error {
+	c.CloseWrite()
+	return c.TCPConn.Close()
 }
 
 // Send writes text.
