@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"wo/frontend/source"
 	"wo/frontend/facts"
+	"wo/frontend/source"
 	"wo/frontend/typed"
 	"wo/rt"
 )
