@@ -24,7 +24,7 @@ func clamp(n int64, limit int) int { return int(min(max(n, 0), int64(limit))) }
 // Append is append for lists whose final length is unknown. It grows them in
 // fewer steps, and so copies less.
 func Append[T any](list []T, item T) []T {
-	const least, short = 4, 256
+	const least, short = 8, 128
 	if len(list) == cap(list) {
 		room := 2 * len(list)
 		if len(list) < short {
