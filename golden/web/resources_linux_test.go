@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -69,13 +68,12 @@ func residentKiB(t *testing.T, p *batchtest.Process) int {
 }
 
 // withstand has waves of a thousand clients stall at every stage of a request and leave.
-// Go hands memory back lazily, so what shows a leak is growth from wave to wave.
 func withstand(t *testing.T, server *batchtest.Server, target string) {
 	request := server.Request("GET "+target, "")
 	stalls := []string{"", request[:len(request)-4], server.Request("POST "+target, "", "content-length: 1000000") + "x", request}
 	require.Equal(t, 200, server.Raw(request).Status)
-	atStart, firstWave := descriptors(t, server.Process), 0
-	for range 4 {
+	atStart, memoryAtStart := descriptors(t, server.Process), residentKiB(t, server.Process)
+	for range 2 {
 		var stalled []*batchtest.Conn
 		for i := range 1000 {
 			stalled = append(stalled, server.Dial().Send(stalls[i%len(stalls)]))
@@ -86,10 +84,10 @@ func withstand(t *testing.T, server *batchtest.Server, target string) {
 			c.Close()
 		}
 		batchtest.Await(t, "the descriptors are closed", func() bool { return descriptors(t, server.Process) <= atStart })
-		firstWave = cmp.Or(firstWave, residentKiB(t, server.Process))
 	}
 	if !batchtest.RaceDetector() {
-		assert.Less(t, residentKiB(t, server.Process), min(2*firstWave, 400<<10))
+		const slackKiB = 10 << 10 // for the collector's own tables, and for code that has now run
+		batchtest.Await(t, "the memory is back", func() bool { return residentKiB(t, server.Process) <= memoryAtStart+slackKiB })
 	}
 }
 

@@ -55,7 +55,7 @@ func TestRefusedRequestsRunNothing(t *testing.T) {
 			"negative length":    {post("content-length: -1"), 400},
 			"bad chunk":          {post("transfer-encoding: chunked") + "zz\r\n", 400},
 			"bad escape in path": {site.Request("POST /count%zz", ""), 400},
-			"large head":         {post("a: " + tooMuch + tooMuch[:8192]), 431},
+			"large head":         {post("a: " + tooMuch), 431},
 			"large body":         {site.Request("POST /count", tooMuch), 413},
 			"large promise":      {post("content-length: 999999999999", "expect: 100-continue"), 413},
 			"large chunk":        {post("transfer-encoding: chunked") + fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(tooMuch), tooMuch), 413},

@@ -29,7 +29,7 @@ const (
 )
 
 const (
-	maxHead     = 1 << 20
+	maxHead     = 1<<20 - 4096     // to which net/http adds 4096
 	partTimeout = 30 * time.Second // for each of a head, a body and a response
 	idleTimeout = 60 * time.Second
 )
