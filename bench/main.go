@@ -53,6 +53,9 @@ func run(pattern, scales string, rounds int) error {
 			report.add(comparisons)
 		}
 		report.finish()
+		if wanted.MatchString("memory") {
+			fmt.Printf("a row of three Ints takes %.1f bytes; the target is 48\n", bytesPerRow(max(1, int(scale*1e6))))
+		}
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 	case builtin.TableWait:
 		return method(f.tables[e.Table].descriptor, "Wait", f.withTraits(e, f.operands(e.Args...))...)
 	case builtin.Encode:
-		return infer(json("Encode"), f.taskOrNil(), f.expr(e.Args[0]), f.encoder(e.Args[0].Type(), false), f.siteOf(e))
+		return f.encode(e)
 	case builtin.Decode:
 		return f.decode(e)
 	}

@@ -1,9 +1,22 @@
 package lower
 
 import (
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
+
+// encode locks the tables once for all the rows of a container, and not for each.
+func (f *function) encode(e *typed.BuiltinCall) ir.Expr {
+	value, t := f.expr(e.Args[0]), e.Args[0].Type()
+	manyRows := f.facts.Concurrent && f.facts.Own(e).Has(facts.ReadsTables) && typed.KindOf(t) != typed.CopyKind
+	if manyRows {
+		value = f.keepAs("rows", value)
+	}
+	return f.viewed(manyRows, goString, func() ir.Expr {
+		return infer(json("Encode"), f.taskOrNil(), value, f.encoder(t, false), f.siteOf(e))
+	})
+}
 
 // encoder returns the function that writes a t as JSON. Inside a column, rows are
 // written as their ids.
