@@ -11,6 +11,7 @@ const slack = 1 << 20
 // snapshot holds only what is durable.
 type compactor struct {
 	live       int64 // an estimate of the size of a snapshot
+	unwritten  int64 // the part of live that the commits still in the batch account for
 	retryAt    int64 // after a failure, the size at which to try again
 	compacting bool
 }
@@ -67,7 +68,7 @@ func (l *Log) compact() (err error) {
 	if err := l.rotate(); err != nil {
 		return err
 	}
-	closed, estimate := l.layout, l.live
+	closed, estimate := l.layout, l.live-l.unwritten
 	closed.Logs = slices.Clone(closed.Logs[:len(closed.Logs)-1])
 	var snapshot File
 	if l.unlocked(func() { snapshot, err = l.dir.fold(&closed) }); err != nil {

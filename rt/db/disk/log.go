@@ -161,6 +161,7 @@ func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, e
 		l.batch = append(l.batch, ops...)
 	}
 	l.live += growth
+	l.unwritten += growth
 	l.staged++
 	l.latest.Store(l.staged)
 	return l.staged, commit, nil
@@ -254,6 +255,7 @@ func (l *Log) advance() {
 		return
 	}
 	file, offset, last := l.file, l.active().Size, l.staged
+	l.unwritten = 0
 	framing, number := logFraming(l.layout.salt, l.active().Number), l.layout.next
 	frame := l.batch
 	l.batch, l.spare, l.writing = openFrame(l.spare), nil, int64(len(frame)+1)
@@ -288,7 +290,7 @@ func (l *Log) lose(cause error) {
 	l.stopUnlessFull(cause)
 	l.debris = true
 	l.stopUnlessFull(l.erase()) // before anyone is told, or a crash could bring the commit back
-	l.batch = openFrame(nil)
+	l.batch, l.live, l.unwritten = openFrame(nil), l.live-l.unwritten, 0
 	if n := len(l.lost); n > 0 && l.lost[n-1].after == l.durable.Load() {
 		l.lost = l.lost[:n-1]
 	}
