@@ -72,7 +72,7 @@ func (c *checker) goMember(pkg *types.Package, name syntax.Ident) types.Object {
 	if member := pkg.Scope().Lookup(name.Name); member != nil && member.Exported() {
 		return member
 	}
-	advice := c.suggest(name.Name, slices.Values(slices.DeleteFunc(pkg.Scope().Names(), func(name string) bool { return !token.IsExported(name) })))
+	advice := c.suggest(name.Name, onlyExported(pkg.Scope().Names()))
 	if builtin.Lookup(pkg.Name(), name.Name) != nil {
 		advice = fmt.Sprintf("; the standard module has it, so write `use %s`, and import the Go package `as` another name", pkg.Name())
 	}
@@ -160,6 +160,10 @@ func goMembers(t *typed.Opaque) iter.Seq[string] {
 			names = append(names, field.Name())
 		}
 	}
+	return onlyExported(names)
+}
+
+func onlyExported(names []string) iter.Seq[string] {
 	return slices.Values(slices.DeleteFunc(names, func(name string) bool { return !token.IsExported(name) }))
 }
 

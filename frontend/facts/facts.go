@@ -4,6 +4,7 @@
 package facts
 
 import (
+	"maps"
 	"slices"
 
 	"wo/frontend/builtin"
@@ -80,10 +81,7 @@ func (f *Facts) propagate() {
 			callers[callee] = append(callers[callee], caller)
 		}
 	}
-	var changed []Callee
-	for callee := range f.effects {
-		changed = append(changed, callee)
-	}
+	changed := slices.Collect(maps.Keys(f.effects))
 	for len(changed) > 0 {
 		callee := changed[len(changed)-1]
 		changed = changed[:len(changed)-1]

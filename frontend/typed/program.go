@@ -32,7 +32,8 @@ type Program struct {
 	// included, then field defaults and interface adapters.
 	Funcs []*Func
 	// Classes holds every class, table and record: the library's, the
-	// declared ones in source order, then those of projections.
+	// declared ones in source order, then those of projections and of the
+	// results of Go functions.
 	Classes    []*Class
 	Unions     []*Union
 	Interfaces []*Interface
@@ -50,7 +51,8 @@ type File struct {
 	Decls      []Decl // in source order; members hang off their class
 }
 
-// A Decl is a *Class, *Union, *Interface, *Const or *Func.
+// A Decl is a *Class, *Union, *Interface, *Const or *Func, or a member of a
+// type: a *Field, *Backlink, *Variant or *Signature.
 type Decl interface{ Declared() *Named }
 
 // Named is what all declarations have.

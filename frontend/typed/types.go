@@ -61,7 +61,8 @@ type Class struct {
 
 	// Shape is set for records only: the first record in Program.Classes with
 	// these field names and types. Records of one Shape are one type, but each
-	// has its own defaults. A projection's record has no Name.
+	// has its own defaults. The record of a projection, or of a Go function's
+	// results, has no Name.
 	Shape *Class
 	// Library marks a predeclared record, which the runtime also declares.
 	Library bool
