@@ -117,7 +117,7 @@ func hasEmpty(t typed.Type) bool {
 	return t == typed.Int || t == typed.Float || t == typed.Bool || t == typed.JSON
 }
 
-// spoils tests whether a value of t that fitted so makes what holds it a misfit.
+// spoils tests whether a value that fitted so makes what holds it a misfit.
 func spoils(fit ir.Expr, nullIsFine bool) ir.Expr {
 	if nullIsFine {
 		return binary(fit, "==", misfit)

@@ -207,7 +207,7 @@ func (f *function) invoke(callee facts.Callee, args []ir.Expr) *ir.Call {
 }
 
 // recursesThrough reports whether callee may lead back to f. A decoder serves many
-// callers, so it takes any recursive default to.
+// callers, so it assumes that any recursive default does.
 func (f *function) recursesThrough(callee facts.Callee) bool {
 	cycle := f.calls.cycle[callee]
 	return f.depth != nil && cycle != 0 && (f.source == nil || cycle == f.calls.cycle[f.source])

@@ -120,3 +120,17 @@ func (f *function) countUp(loop *ir.Loop, v *typed.Var, bounds []typed.Expr) []i
 	loop.Init, loop.Cond, loop.Post = define(explicit(args[0]), counter), binary(counter, "<", end), update(counter, "++", nil)
 	return fetch
 }
+
+// forItems emits a loop over a list that body does not change.
+func (f *function) forItems(list ir.Expr, body func(i, item ir.Expr)) {
+	f.forRange(field(list, "Items"), variable("i", nil), variable("item", nil), body)
+}
+
+// forEntries is forItems for a map.
+func (f *function) forEntries(m ir.Expr, body func(key, value ir.Expr)) {
+	f.forRange(method(m, "All"), variable("key", nil), variable("value", nil), body)
+}
+
+func (f *function) forRange(over ir.Expr, key, value *ir.Var, body func(key, value ir.Expr)) {
+	f.emit(&ir.Loop{Range: over, Vars: []*ir.Var{key, value}, Body: f.capture(func() { body(key, value) })})
+}

@@ -81,20 +81,6 @@ func (f *function) packParts(p, x ir.Expr, t typed.Type) {
 	}
 }
 
-// forItems emits a loop over a list that body does not change.
-func (f *function) forItems(list ir.Expr, body func(i, item ir.Expr)) {
-	f.forRange(field(list, "Items"), variable("i", nil), variable("item", nil), body)
-}
-
-// forEntries is forItems for a map.
-func (f *function) forEntries(m ir.Expr, body func(key, value ir.Expr)) {
-	f.forRange(method(m, "All"), variable("key", nil), variable("value", nil), body)
-}
-
-func (f *function) forRange(over ir.Expr, key, value *ir.Var, body func(key, value ir.Expr)) {
-	f.emit(&ir.Loop{Range: over, Vars: []*ir.Var{key, value}, Body: f.capture(func() { body(key, value) })})
-}
-
 // unpacker returns the function that reads back what packer wrote.
 func (l *lowerer) unpacker(t typed.Type) ir.Expr {
 	return l.helper("unpack", t, func(f *function) *ir.Closure {

@@ -229,15 +229,12 @@ func (l *lowerer) alternatives(t typed.Type) (list []alternative) {
 
 // switchOver emits a type switch on x, of the union or interface t. Alternatives
 // for which arm emits nothing get no case.
-func (f *function) switchOver(x ir.Expr, t typed.Type, arm func(a alternative, v ir.Expr), otherwise ...ir.Stmt) {
+func (f *function) switchOver(x ir.Expr, t typed.Type, arm func(a alternative, v ir.Expr)) {
 	s := &ir.Switch{Tag: x, OnType: true, Var: variable("it", nil)}
 	for _, a := range f.alternatives(t) {
 		if body := f.capture(func() { arm(a, s.Var) }); len(body) > 0 {
 			s.Cases = append(s.Cases, ir.Case{Labels: []ir.Expr{a.goType}, Body: body})
 		}
-	}
-	if len(otherwise) > 0 {
-		s.Cases = append(s.Cases, ir.Case{Body: otherwise})
 	}
 	f.emit(s)
 }

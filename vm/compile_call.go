@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"wo/frontend/builtin"
 	"wo/frontend/typed"
 	"wo/rt"
@@ -72,10 +74,8 @@ func (c *compiler) builtinArgs(e *typed.BuiltinCall, addresses ...int) reg {
 	first := c.top
 	for i, arg := range e.Args {
 		r := c.window(arg)
-		for _, address := range addresses {
-			if address == i {
-				c.checkPresent(r, arg.Type(), e)
-			}
+		if slices.Contains(addresses, i) {
+			c.checkPresent(r, arg.Type(), e)
 		}
 		if e.Func.Op != builtin.Plain {
 			continue

@@ -284,7 +284,7 @@ type (
 		Items []Item
 	}
 
-	// Closure is a function literal, or a function type if used as a Method's.
+	// Closure is a function literal, or the type of a method in an [Interface].
 	Closure struct {
 		expr
 		Params  []*Var

@@ -216,12 +216,7 @@ func (p *Planner) mayTrap(plan *Plan, e typed.Expr) (traps bool) {
 
 // stepsMayTrap takes any join to be able to.
 func (p *Planner) stepsMayTrap(plan *Plan) bool {
-	for _, step := range plan.Steps {
-		if step.Where == nil || p.mayTrap(plan, step.Where) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(plan.Steps, func(step Step) bool { return step.Where == nil || p.mayTrap(plan, step.Where) })
 }
 
 // selectsFromList reports whether a result could share an owned value with a
