@@ -34,9 +34,9 @@ func count[R any](e *entries[R], r *Range) (rows int) {
 	return e.sorted().Seek(new(ordered.NewItem(low, 0))).Count(new(ordered.NewItem(high, 0)))
 }
 
-// scanTree is scan by the tree. That has them by every column of
-// the index and then by id, which is what r asks for only if it sorts, upward,
-// by all the columns that it does not fix. Otherwise they go in runs that tie.
+// scanTree is scan by the tree. The tree orders rows by every column of the index
+// and then by id, which is what r asks for only if it sorts, upward, by all the
+// columns that it does not fix. Otherwise the rows go in runs that tie.
 func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) {
 	var lowRoom, highRoom [keyRoom]byte
 	lowKey, highKey, ok := r.limits(lowRoom[:0], highRoom[:0])

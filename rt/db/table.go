@@ -138,8 +138,7 @@ func (tb *Table[H, R]) Wait(t *rt.Task, seen, ms int64, at rt.Site) {
 	}
 	var deadline <-chan time.Time
 	if ms > 0 {
-		const longest = int64(1<<63-1) / int64(time.Millisecond)
-		deadline = time.After(time.Duration(min(ms, longest)) * time.Millisecond)
+		deadline = time.After(rt.Millis(ms))
 	}
 	stopping := t.Stopping()
 	t.Wait(func() {

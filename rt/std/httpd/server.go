@@ -100,7 +100,7 @@ func ServeTLS(t *rt.Task, listener int64, callback rt.Callback, maxBody int64, c
 
 // ServeConn is httpd.serve_conn. It returns when the connection is done with.
 func ServeConn(t *rt.Task, id int64, callback rt.Callback, maxBody, readMS, idleMS int64, at rt.Site) {
-	s := newServer(t, callback, maxBody, rt.Millis(max(readMS, 0)), rt.Millis(max(idleMS, 0)), at)
+	s := newServer(t, callback, maxBody, rt.Millis(readMS), rt.Millis(idleMS), at)
 	socket, ok := handle.Get(t, id, at).Conn.(net.Conn)
 	if !ok {
 		panic(syserr.Trap("Socket operation on non-socket", at))
