@@ -50,7 +50,7 @@ func Compile(path string) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Path: path, Diagnostics: shown.String()}
-	if slices.ContainsFunc(loaded.Diagnostics, func(d diag.Diagnostic) bool { return !d.Code.IsWarning() }) {
+	if loaded.HasErrors() {
 		return p, nil
 	}
 	p.Go, err = gen.Sources(lower.Program(loaded.Program), gen.Options{})

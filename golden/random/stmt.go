@@ -1,6 +1,9 @@
 package random
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (g *generator) statement() *node {
 	deep := g.depth > 0
@@ -170,5 +173,5 @@ func (g *generator) borrow(source *node) {
 }
 
 func (g *generator) isLent(n *node) bool {
-	return n.place && len(where(g.vars, func(v variable) bool { return v.lent && v.name == root(n) })) > 0
+	return n.place && slices.ContainsFunc(g.vars, func(v variable) bool { return v.lent && v.name == root(n) })
 }
