@@ -150,7 +150,7 @@ func (l *lowerer) describeField(f *typed.Field) ir.Expr {
 		items = append(items, ir.Item{Field: "Was", Value: text(f.Was)})
 	}
 	if f.Default != nil {
-		pack := func(x, at ir.Expr) ir.Expr { return infer(db("Pack"), x, l.packer(f.Type), at) }
+		pack := func(x, at ir.Expr) ir.Expr { return l.blobOf(x, f.Type, at) }
 		items = append(items, ir.Item{Field: "Default", Value: l.filler(f, db("Blob"), pack)})
 	}
 	return composite(nil, items...)

@@ -56,9 +56,13 @@ func (l *lowerer) storedType(t typed.Type) ir.Type {
 // stored turns x into what its column holds.
 func (l *lowerer) stored(x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
 	if plan.IsPacked(t) {
-		return infer(db("Pack"), x, l.packer(t), at)
+		return l.blobOf(x, t, at)
 	}
 	return x
+}
+
+func (l *lowerer) blobOf(x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
+	return infer(db("Pack"), x, l.packer(t), at)
 }
 
 // loaded is the reverse of stored.

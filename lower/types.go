@@ -42,10 +42,7 @@ func (l *lowerer) goType(t typed.Type) ir.Type {
 func (l *lowerer) named(d typed.Decl) ir.Expr { return global(l.names.of[d]) }
 
 // hasNil reports whether the Go type of t has a nil to spare for ?t.
-func hasNil(t typed.Type) bool {
-	_, isActor := typed.Plain(t).(*typed.Actor)
-	return isActor || typed.KindOf(t) != typed.CopyKind
-}
+func hasNil(t typed.Type) bool { return typed.IsReference(t) }
 
 // structType returns the struct that an object of class points to.
 func (l *lowerer) structType(class *typed.Class) ir.Type {

@@ -275,6 +275,13 @@ func KindOf(t Type) Kind {
 	return CopyKind
 }
 
+// IsReference reports whether a value of t, or of its plain type, refers to
+// something: an object, a container or an actor.
+func IsReference(t Type) bool {
+	_, isActor := Plain(t).(*Actor)
+	return isActor || KindOf(t) != CopyKind
+}
+
 // Parts returns the types of the values that a value of t holds directly. An
 // interface value holds one of its implementations; handles and addresses hold
 // nothing.

@@ -129,10 +129,7 @@ func (t *Table) Target(column *typed.Field) *typed.Table {
 }
 
 // IsPacked reports whether a column of type t is held as a blob.
-func IsPacked(t typed.Type) bool {
-	_, isActor := typed.Plain(t).(*typed.Actor)
-	return isActor || typed.KindOf(t) != typed.CopyKind
-}
+func IsPacked(t typed.Type) bool { return typed.IsReference(t) }
 
 // TypeText spells the type of a column, or of a part of one, for the store. For
 // a declared type that is the name of its [Decl].

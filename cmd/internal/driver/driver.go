@@ -69,9 +69,9 @@ func Load(path string, defines []string) (*Unit, error) {
 	return LoadWith(path, Options(defines))
 }
 
-// Options returns how the commands read a project.
+// Options returns how the commands read a project. Whoever loads it adds LoadGo.
 func Options(defines []string) project.Options {
-	return project.Options{Flags: defines, Framework: framework.Files, LoadGo: new(gopkg.Loader).Load}
+	return project.Options{Flags: defines, Framework: framework.Files}
 }
 
 // LoadWith is Load for a command that adds to the usual [Options].
