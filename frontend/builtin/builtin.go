@@ -93,6 +93,10 @@ const (
 
 	Len          // (Text, list or map) -> Int; len and count
 	Fail         // (Text); Void, and it leaves
+	Rethrow      // (Error); Void, and it leaves
+	Min          // (T, T) -> T, for Int, Float or Text: in key order, the first of equals
+	Max          // as Min
+	Clone        // (T) -> T
 	Range        // (Int, Int) -> multi Int
 	NewList      // ()
 	NewMap       // ()
@@ -116,6 +120,7 @@ const (
 	Call         // (address, message) -> reply
 	Monitor      // (address, address, message)
 	After        // (Int, address, message)
+	Find         // (Int) -> ?row, with BuiltinCall.Table
 	TableVersion // () -> Int, with BuiltinCall.Table
 	TableWait    // (Int, Int), with BuiltinCall.Table
 	Encode       // (value) -> Text

@@ -40,7 +40,7 @@ type checker struct {
 	backlinks  []pendingBacklink
 
 	shapes      map[string]*typed.Class // by shapeKey
-	projections map[*syntax.Projection]*typed.Class
+	projections map[*syntax.RecordLit]*typed.Class
 	receivers   map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback    *typed.Interface         // nil until a builtin asks for it
 
@@ -66,7 +66,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		diags:           diags,
 		names:           newNames(),
 		implementations: newImplementations(),
-		projections:     map[*syntax.Projection]*typed.Class{},
+		projections:     map[*syntax.RecordLit]*typed.Class{},
 		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
 	}

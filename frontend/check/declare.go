@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (c *checker) declareLibrary() {
 }
 
 func (c *checker) addField(class *typed.Class, field *typed.Field) {
-	field.Index = len(class.Fields)
+	field.Index, field.JSONName = len(class.Fields), cmp.Or(field.JSONName, field.Name)
 	class.Fields = append(class.Fields, field)
 	c.fields[memberName{class, field.Name}] = field
 }
@@ -260,7 +261,7 @@ func (c *checker) resolvePayload(f *file, variant *typed.Variant, payload []synt
 	c.checkDistinct("field", payload)
 	for i, p := range payload {
 		variant.Fields = append(variant.Fields,
-			&typed.Field{Named: f.named(p.Name, syntax.Doc{}, false), Index: i, Type: c.resolveType(f, p.Type, variant.Span)})
+			&typed.Field{Named: f.named(p.Name, syntax.Doc{}, false), Index: i, JSONName: p.Name.Name, Type: c.resolveType(f, p.Type, variant.Span)})
 	}
 }
 

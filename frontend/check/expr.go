@@ -51,7 +51,7 @@ func (b *body) expr(e syntax.Expr, d dest) typed.Expr {
 		return b.tryExpr(e, d)
 	case *syntax.Query:
 		return b.query(e, d)
-	case *syntax.Projection:
+	case *syntax.RecordLit:
 		return b.projection(e)
 	}
 	return literal(e)

@@ -142,7 +142,7 @@ func (b *body) group(e *syntax.Group) *typed.Group {
 	return out
 }
 
-func (b *body) projection(e *syntax.Projection) typed.Expr {
+func (b *body) projection(e *syntax.RecordLit) typed.Expr {
 	var fields []*typed.Field
 	var values []typed.Expr
 	seen, valid := map[string]bool{}, true

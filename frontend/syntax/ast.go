@@ -40,7 +40,8 @@ type Ident struct {
 	Name string
 }
 
-// A Decl is a top-level declaration: *Use, *Const, *Func, *Class, *Union or *Interface.
+// A Decl is a top-level declaration: *Use, *Const, *Func, *Class, *Union,
+// *Interface or *Migration.
 type Decl interface {
 	Node
 	isDecl()
@@ -55,28 +56,43 @@ type Use struct {
 	GoName Ident // the name after `as`, if any
 }
 
-// Const is `const NAME = literal`, at top level or in a class.
+// Const is `const NAME = value`, at top level or in a class.
 type Const struct {
 	At
 	Doc
 	Pub    bool
 	Static bool
 	Name   Ident
-	Value  Expr // *IntLit, *FloatLit, *TextLit or *BoolLit; a sign is folded in
+	Value  Expr
 }
 
 // Func is a function, a method, or the signature in an interface.
 type Func struct {
 	At
 	Doc
-	Pub    bool
-	Static bool
-	Name   Ident
-	Params []Param
-	Result *Type  // nil if there is none
-	Body   *Block // nil in an interface
+	Pub        bool
+	Static     bool
+	Name       Ident
+	TypeParams []TypeParam
+	Params     []Param
+	Result     *Type  // nil if there is none
+	Body       *Block // nil in an interface
 
 	tokens []token
+}
+
+// TypeParam is `T` or `T: Bound`, between the angle brackets after a declared name.
+type TypeParam struct {
+	Name  Ident
+	Bound *Type // nil if there is none
+}
+
+// Migration is `migration "name" {…}`.
+type Migration struct {
+	At
+	Doc
+	Name *TextLit
+	Body *Block
 }
 
 // A Mode says how an argument is passed.
@@ -92,22 +108,25 @@ const (
 // Param is a parameter, or a payload of a variant.
 type Param struct {
 	At
-	Mode Mode
-	Name Ident
-	Type *Type
+	Mode    Mode
+	Name    Ident
+	Type    *Type // nil only in a FuncLit
+	Default Expr  // nil if there is none; only a Func with a body has any
 }
 
 // Class is `class N {…}`, `type N {…}` or the record `typedef N = {…}`.
 type Class struct {
 	At
 	Doc
-	Pub     bool
-	Record  bool
-	Table   *Table // nil without @table
-	Name    Ident
-	Fields  []*Field
-	Methods []*Func
-	Consts  []*Const
+	Pub        bool
+	Record     bool
+	Table      *Table   // nil without @table
+	Was        *TextLit // the name in @was, or nil
+	Name       Ident
+	TypeParams []TypeParam
+	Fields     []*Field
+	Methods    []*Func
+	Consts     []*Const
 }
 
 // Table is the annotation @table.
@@ -115,6 +134,8 @@ type Table struct {
 	At
 	Name     *TextLit // nil if not given
 	Indexes  [][]Ident
+	Uniques  [][]Ident
+	Search   []Ident
 	Volatile bool // durable: false
 }
 
@@ -124,19 +145,33 @@ type Field struct {
 	Doc
 	ReadOnly bool // pub(read)
 	Unique   bool
+	Cascade  bool
+	Nullify  bool
+	Secret   bool
+	JSONName *TextLit // the key in @json, or nil
 	Was      *TextLit // the name in @was, or nil
+	WasType  *Type    // the type in @was, or nil
+	Fill     Expr     // the argument of @fill, or nil
+	Checks   []Check
 	Name     Ident
 	Type     *Type
 	Default  Expr // nil if there is none; a bare `now` is the call now()
+}
+
+// Check is `@check(condition, message)`.
+type Check struct {
+	At
+	Cond, Message Expr
 }
 
 // Union is `type N = A | B(x: T)`.
 type Union struct {
 	At
 	Doc
-	Pub      bool
-	Name     Ident
-	Variants []Variant
+	Pub        bool
+	Name       Ident
+	TypeParams []TypeParam
+	Variants   []Variant
 }
 
 // Variant is one alternative of a union.
@@ -145,6 +180,7 @@ type Variant struct {
 	Doc
 	Name    Ident
 	Payload []Param
+	Was     *TextLit // the name in @was, or nil
 }
 
 // Interface is `interface N {…}`.
@@ -161,12 +197,13 @@ type TypeKind uint8
 
 // The forms of a written type.
 const (
-	NamedType    TypeKind = iota // Name, or Qualifier.Name
+	NamedType    TypeKind = iota // Name, Name<Args> or Qualifier.Name
 	MultiType                    // multi Elem
 	MapType                      // map<Key, Elem>
 	RefType                      // ref Name
 	BacklinkType                 // backlink Qualifier.Name
-	ActorType                    // actor Name
+	ActorType                    // actor Name, or actor Name<Args>
+	FuncType                     // fn(Args) -> Elem, where Elem is nil if there is no result
 )
 
 // Type is a type as written.
@@ -177,6 +214,7 @@ type Type struct {
 	Qualifier Ident
 	Name      Ident
 	Key, Elem *Type
+	Args      []*Type
 }
 
 func (*Use) isDecl()       {}
@@ -185,3 +223,4 @@ func (*Func) isDecl()      {}
 func (*Class) isDecl()     {}
 func (*Union) isDecl()     {}
 func (*Interface) isDecl() {}
+func (*Migration) isDecl() {}

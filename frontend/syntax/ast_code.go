@@ -45,6 +45,14 @@ type (
 		Value  Expr
 	}
 
+	// Update is `update row { column: value, … }`.
+	Update struct {
+		At
+		Doc
+		Row   Expr
+		Inits []Init
+	}
+
 	// ExprStmt is an expression evaluated for its effect, or an arm's value.
 	ExprStmt struct {
 		At
@@ -171,8 +179,47 @@ type (
 		Elems []Expr
 	}
 
-	// MapLit is `{}`.
-	MapLit struct{ At }
+	// MapLit is `{ "a": x, (k): y }`, or `{}`.
+	MapLit struct {
+		At
+		Entries []Entry
+	}
+
+	// RecordLit is `{ a: x, b: y }`.
+	RecordLit struct {
+		At
+		Inits []Init
+	}
+
+	// FuncLit is `fn(n: Int) -> Text {…}` or, with Arrow, `n => …`. Exactly one
+	// of Value and Block is set.
+	FuncLit struct {
+		At
+		Arrow  bool
+		Params []Param
+		Result *Type // nil if none is written
+		Value  Expr
+		Block  *Block
+	}
+
+	// IfExpr is an `if` where a value is expected. One that starts a statement
+	// is an If, even where that is the value of an arm.
+	IfExpr struct {
+		At
+		If *If
+	}
+
+	// Leave is a *Return or a *Jump on the right of `??`.
+	Leave struct {
+		At
+		Stmt Stmt
+	}
+
+	// Force is `x!`.
+	Force struct {
+		At
+		X Expr
+	}
 
 	// Paren is `(x)`.
 	Paren struct {
@@ -187,7 +234,7 @@ type (
 		X  Expr
 	}
 
-	// Binary is `x op y`.
+	// Binary is `x op y`. The operators include `??` and `in`.
 	Binary struct {
 		At
 		Op     Token
@@ -202,11 +249,12 @@ type (
 		Type *Type
 	}
 
-	// Selector is `x.name`.
+	// Selector is `x.name` or, with Optional, `x?.name`.
 	Selector struct {
 		At
-		X    Expr
-		Name Ident
+		Optional bool
+		X        Expr
+		Name     Ident
 	}
 
 	// Index is `x[i]`.
@@ -220,6 +268,7 @@ type (
 		At
 		Callee Expr
 		Args   []Expr
+		Names  []Ident // of the last len(Names) arguments, which are written `name: value`
 	}
 
 	// Ctor is `Name {…}`, alone or after `spawn` or `insert`.
@@ -264,12 +313,6 @@ type (
 		Take, Skip Expr // nil if not given
 		Select     Expr
 	}
-
-	// Projection is `{ a: x, b: y }` after `select` or `group`.
-	Projection struct {
-		At
-		Inits []Init
-	}
 )
 
 // Part is a piece of a Template: text, or a hole.
@@ -294,6 +337,9 @@ type Init struct {
 	Name  Ident
 	Value Expr
 }
+
+// Entry is `key: value` in a MapLit.
+type Entry struct{ Key, Value Expr }
 
 // Arm is `case labels: …`, or `default: …` when it has no labels.
 type Arm struct {
@@ -325,25 +371,29 @@ type SortKey struct {
 	Desc bool
 }
 
-func (*Ident) isExpr()      {}
-func (*IntLit) isExpr()     {}
-func (*FloatLit) isExpr()   {}
-func (*BoolLit) isExpr()    {}
-func (*NilLit) isExpr()     {}
-func (*TextLit) isExpr()    {}
-func (*Template) isExpr()   {}
-func (*ListLit) isExpr()    {}
-func (*MapLit) isExpr()     {}
-func (*Paren) isExpr()      {}
-func (*Unary) isExpr()      {}
-func (*Binary) isExpr()     {}
-func (*As) isExpr()         {}
-func (*Selector) isExpr()   {}
-func (*Index) isExpr()      {}
-func (*Call) isExpr()       {}
-func (*Ctor) isExpr()       {}
-func (*Delete) isExpr()     {}
-func (*Switch) isExpr()     {}
-func (*Try) isExpr()        {}
-func (*Query) isExpr()      {}
-func (*Projection) isExpr() {}
+func (*Ident) isExpr()     {}
+func (*IntLit) isExpr()    {}
+func (*FloatLit) isExpr()  {}
+func (*BoolLit) isExpr()   {}
+func (*NilLit) isExpr()    {}
+func (*TextLit) isExpr()   {}
+func (*Template) isExpr()  {}
+func (*ListLit) isExpr()   {}
+func (*MapLit) isExpr()    {}
+func (*Paren) isExpr()     {}
+func (*Unary) isExpr()     {}
+func (*Binary) isExpr()    {}
+func (*As) isExpr()        {}
+func (*Selector) isExpr()  {}
+func (*Index) isExpr()     {}
+func (*Call) isExpr()      {}
+func (*Ctor) isExpr()      {}
+func (*Delete) isExpr()    {}
+func (*Switch) isExpr()    {}
+func (*Try) isExpr()       {}
+func (*Query) isExpr()     {}
+func (*RecordLit) isExpr() {}
+func (*FuncLit) isExpr()   {}
+func (*IfExpr) isExpr()    {}
+func (*Leave) isExpr()     {}
+func (*Force) isExpr()     {}

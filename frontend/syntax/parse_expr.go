@@ -82,7 +82,7 @@ func (p *parser) postfix() Expr {
 		switch {
 		case p.accept(Dot):
 			name := p.member()
-			x = &Selector{p.from(first), x, name}
+			x = &Selector{At: p.from(first), X: x, Name: name}
 		case p.accept(LParen):
 			call := &Call{Callee: x}
 			p.commaList(RParen, func() { call.Args = append(call.Args, p.argument()) })
@@ -235,7 +235,7 @@ func (p *parser) emptyMap() *MapLit {
 	if p.skipNewline(); !p.accept(RBrace) {
 		p.failAt(diag.Syntax, first, "braces alone make only the empty map `{}`: fill a map with `m[k] = v`, and build an object with `Name { … }`")
 	}
-	return &MapLit{p.from(first)}
+	return &MapLit{At: p.from(first)}
 }
 
 func (p *parser) ctor(kind CtorKind) *Ctor {

@@ -104,5 +104,5 @@ func (p *parser) exprOrProjection(head bool) Expr {
 		return p.exprIn(head)
 	}
 	inits := p.inits()
-	return &Projection{p.from(first), inits}
+	return &RecordLit{p.from(first), inits}
 }

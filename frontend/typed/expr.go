@@ -95,7 +95,7 @@ type (
 	// Binary is arithmetic, a comparison, And or Or. X and Y have identical
 	// types. Ordering applies to Int, Float, Text, Bytes, JSON, handles and bare
 	// unions and, only in a where clause, to their optionals: then it is false
-	// if either is nil.
+	// if either is nil. Lists, maps, records and variants are equal by content.
 	Binary struct {
 		Info
 		Op   Op
@@ -107,6 +107,13 @@ type (
 		Info
 		X       Expr
 		Negated bool
+	}
+
+	// In reports whether X equals an element of the list Container, or a key of
+	// the map Container. X has exactly their type.
+	In struct {
+		Info
+		X, Container Expr
 	}
 
 	// Concat joins Texts: a whole chain of `..`, or a literal with holes.
@@ -168,6 +175,7 @@ type Conversion uint8
 const (
 	Wrap        Conversion = iota // T to ?T
 	Unwrap                        // ?T to T; nil traps
+	Present                       // ?T to T, of a value that cannot be nil
 	OrZero                        // ?T to T; nil gives zero
 	Retag                         // the same number or bytes: among Int and handles, bare union to Int, between Text and JSON
 	BoolToInt                     // 1 or 0
@@ -201,8 +209,11 @@ type (
 		Elems []Expr
 	}
 
-	// NewMap builds an empty map.
-	NewMap struct{ Info }
+	// NewMap builds a map, by setting its entries in turn.
+	NewMap struct {
+		Info
+		Entries []Entry
+	}
 
 	// FieldRef reads a field of the object X. For a record, Field may belong to
 	// any record of the same shape.
@@ -224,6 +235,9 @@ type Init struct {
 	Field *Field
 	Value Expr
 }
+
+// An Entry is a key of a map and its value.
+type Entry struct{ Key, Value Expr }
 
 // Calls.
 type (
@@ -250,8 +264,8 @@ type (
 		Info
 		Func *builtin.Func
 		Args []Expr
-		// Table is the table that table_version or table_wait names. It is not
-		// among Args.
+		// Table is the table that find, table_version or table_wait names. It is
+		// not among Args.
 		Table *Class
 	}
 
@@ -290,7 +304,8 @@ type (
 		Value Expr
 	}
 
-	// Switch stores Subject in Var and runs the first case with a true test.
+	// Switch stores Subject in Var and runs the first case with a true test. One
+	// that stands for an `if` has neither, and its tests are the conditions.
 	Switch struct {
 		Info
 		Var     *Var

@@ -28,9 +28,10 @@ type Program struct {
 	// UsesGo is true if some file imports a Go package, which the VM cannot run.
 	UsesGo bool
 
-	// Funcs holds every function: declared ones in source order, methods
-	// included, then field defaults and interface adapters.
+	// Funcs holds every function of every [FuncKind].
 	Funcs []*Func
+	// Migrations holds the functions of that kind, in source order.
+	Migrations []*Func
 	// Classes holds every class, table and record: the library's, the
 	// declared ones in source order, then those of projections and of the
 	// results of Go functions.
@@ -48,7 +49,11 @@ type File struct {
 	Module     string // "" for the root; a dependency's modules start with its key
 	Dependency string // the dependency's key; "" for the project's own files
 	Doc        string // the comment that opens the file, if it belongs to no declaration
-	Decls      []Decl // in source order; members hang off their class
+	// Decls is in source order, and members hang off their class. Instances stand
+	// in place of their generic declaration, and closures come last.
+	Decls []Decl
+	// Generics has the generic declarations themselves, for editors.
+	Generics []Decl
 }
 
 // A Decl is a *Class, *Union, *Interface, *Const or *Func, or a member of a
@@ -80,12 +85,22 @@ type FuncKind uint8
 const (
 	// Declared is a function or method in the source.
 	Declared FuncKind = iota
-	// Default computes a field's default. It has no parameters, and its body
-	// is one return. Traps in it are located where it was called.
+	// Default computes the default of a field or a parameter. It has no parameters,
+	// and its body is one return. Traps in it are located where it was called.
 	Default
 	// Adapter is a method that has an interface's exact signature and calls a
 	// merely compatible one. It has the name and position of that method.
 	Adapter
+	// Literal is the body of a function literal, as the one method of its closure.
+	Literal
+	// Fill computes a column for the row Self. If the column has a WasType, the
+	// one parameter is the stored value. It has the name of the column.
+	Fill
+	// Condition is the condition of a [Check], and has the name of its field.
+	Condition
+	// Migration is the block of a migration, and has its name, which is any text.
+	// It is among the Decls of its file.
+	Migration
 )
 
 // A Func is a function or method.
@@ -95,6 +110,9 @@ type Func struct {
 	Class  *Class // the class it is declared in, also when static
 	Self   *Var   // nil unless it is an instance method
 	Params []*Var
+
+	TypeArgs []Type // what made this instance of a generic function
+	Within   *Func  // the function, itself no Literal, in which a Literal is written
 
 	// Result is Void if none is declared, except that an entry point which
 	// returns a value has Int.

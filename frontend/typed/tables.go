@@ -2,11 +2,19 @@ package typed
 
 // Rows.
 type (
-	// Insert adds a row to Class, which may lack a table, and yields its id as
-	// an Int. Inits is as in [New].
+	// Insert adds a row to Class and yields it or, if Class lacks a table, its id
+	// as an Int. Inits is as in [New].
 	Insert struct {
 		Info
 		Class *Class
+		Inits []Init
+	}
+
+	// Update evaluates Row and then Inits, which name some of its columns once
+	// each, and stores them in one write. Its type is Void.
+	Update struct {
+		Info
+		Row   Expr
 		Inits []Init
 	}
 

@@ -59,6 +59,13 @@ type Class struct {
 	Methods []*Func  // static ones too
 	Consts  []*Const
 
+	TypeArgs []Type // what made this instance of a generic class
+	Was      string // its earlier name in the store, from @was
+	// Closure marks the class behind a function value. Its fields are what that
+	// captures, and its one method is a Literal or an Adapter. Only interface
+	// values hold its objects.
+	Closure bool
+
 	// Shape is set for records only: the first record in Program.Classes with
 	// these field names and types. Records of one Shape are one type, but each
 	// has its own defaults. The record of a projection, or of a Go function's
@@ -91,14 +98,44 @@ type Field struct {
 	Default  *Func // nil if none is declared
 	ReadOnly bool  // pub(read)
 	Unique   bool
-	Was      string // its earlier name in the store, from @was
+	OnDelete DeleteRule
+	Checks   []*Check
+
+	Was     string // its earlier name in the store, from @was
+	WasType Type   // its earlier type, if @was gives one; then there is a Fill
+	Fill    *Func  // nil without @fill, which only a column of a table can have
+
+	JSONName string // its key in JSON: from @json, or else its name
+	Secret   bool
+}
+
+// A DeleteRule says what deleting a row does to a row whose column refers to it.
+type DeleteRule uint8
+
+// The rules.
+const (
+	Restrict DeleteRule = iota // the delete traps
+	Cascade                    // that row is deleted too
+	Nullify                    // the column becomes nil
+)
+
+// A Check is a condition that a row, or a decoded object, must meet.
+type Check struct {
+	// Cond gives a Bool. It takes the values of Reads, and depends on nothing
+	// else and changes nothing, though it may trap.
+	Cond *Func
+	// Reads has fields of the class. A nil stands for the row itself.
+	Reads   []*Field
+	Message string
 }
 
 // A Table is what @table says about a class.
 type Table struct {
 	Name    string // identifies the stored rows
 	Durable bool
-	Indexes [][]*Field // as declared; @unique is on the fields
+	Indexes [][]*Field // as declared
+	Uniques [][]*Field // the keys of several columns; one of one is Field.Unique
+	Search  []*Field   // the columns in its word index, each a Text or ?Text
 }
 
 // A Backlink lists the rows of Source whose Column refers to a row.
@@ -112,7 +149,8 @@ type Backlink struct {
 type Union struct {
 	Named
 	Variants []*Variant
-	Bare     bool // no variant has fields
+	Bare     bool   // no variant has fields
+	TypeArgs []Type // what made this instance of a generic union
 }
 
 // A Variant is one alternative of a union.
@@ -121,6 +159,7 @@ type Variant struct {
 	Union  *Union
 	Index  int
 	Fields []*Field
+	Was    string // its earlier name in the store, from @was
 }
 
 // An Interface is a set of method signatures.
@@ -128,11 +167,18 @@ type Interface struct {
 	Named
 	Methods []*Signature
 
+	// Function marks a function type, which has one method, [CallMethod], and no
+	// Name or File. A program has one for each signature.
+	Function bool
+
 	// Impls has an entry for each class whose objects or rows can be in a value
 	// of this type: those converted to it, directly or through other
 	// interfaces, and, if a column can hold it, all that satisfy it.
 	Impls []*Impl
 }
+
+// CallMethod names the one method of a function type.
+const CallMethod = "call"
 
 // A Signature is a method of an interface.
 type Signature struct {
@@ -174,13 +220,42 @@ var basicNames = [...]string{
 	Int: "Int", Float: "Float", Bool: "Bool", Text: "Text", Bytes: "Bytes", JSON: "json.Value",
 }
 
-func (t Basic) String() string      { return basicNames[t] }
-func (t *Optional) String() string  { return "?" + t.Elem.String() }
-func (t *List) String() string      { return "multi " + t.Elem.String() }
-func (t *Map) String() string       { return "map<" + t.Key.String() + ", " + t.Value.String() + ">" }
-func (t *Actor) String() string     { return "actor " + t.Message.String() }
-func (t *Union) String() string     { return t.Name }
-func (t *Interface) String() string { return t.Name }
+func (t Basic) String() string     { return basicNames[t] }
+func (t *Optional) String() string { return "?" + t.Elem.String() }
+func (t *List) String() string     { return "multi " + t.Elem.String() }
+func (t *Map) String() string      { return "map<" + t.Key.String() + ", " + t.Value.String() + ">" }
+func (t *Actor) String() string    { return "actor " + t.Message.String() }
+func (t *Union) String() string    { return t.Name + typeArgsText(t.TypeArgs) }
+
+func (t *Interface) String() string {
+	if !t.Function {
+		return t.Name
+	}
+	sig := t.Methods[0]
+	params := make([]Type, len(sig.Params))
+	for i, p := range sig.Params {
+		params[i] = p.Type
+	}
+	if sig.Result == Void {
+		return "fn(" + typesText(params) + ")"
+	}
+	return "fn(" + typesText(params) + ") -> " + sig.Result.String()
+}
+
+func typesText(types []Type) string {
+	texts := make([]string, len(types))
+	for i, t := range types {
+		texts[i] = t.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+func typeArgsText(args []Type) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return "<" + typesText(args) + ">"
+}
 
 func (t *Row) String() string {
 	if t.Ref {
@@ -191,7 +266,7 @@ func (t *Row) String() string {
 
 func (c *Class) String() string {
 	if c.Name != "" {
-		return c.Name
+		return c.Name + typeArgsText(c.TypeArgs)
 	}
 	fields := make([]string, len(c.Fields))
 	for i, f := range c.Fields {

@@ -40,6 +40,8 @@ func EachChild(n Node, visit func(Node)) {
 		exprs(n.X, n.Y)
 	case *IsNil:
 		visit(n.X)
+	case *In:
+		exprs(n.X, n.Container)
 	case *Concat:
 		exprs(n.Parts...)
 	case *Convert:
@@ -50,6 +52,10 @@ func EachChild(n Node, visit func(Node)) {
 		exprs(n.Args...)
 	case *NewList:
 		exprs(n.Elems...)
+	case *NewMap:
+		for _, entry := range n.Entries {
+			exprs(entry.Key, entry.Value)
+		}
 	case *FieldRef:
 		visit(n.X)
 	case *Index:
@@ -68,7 +74,7 @@ func EachChild(n Node, visit func(Node)) {
 		}
 		exprs(n.Value)
 	case *Switch:
-		visit(n.Subject)
+		exprs(n.Subject)
 		for _, c := range n.Cases {
 			exprs(c.Tests...)
 			block(c.Body)
@@ -84,6 +90,9 @@ func EachChild(n Node, visit func(Node)) {
 		block(n.Body)
 		block(n.Catch)
 	case *Insert:
+		inits(n.Inits)
+	case *Update:
+		visit(n.Row)
 		inits(n.Inits)
 	case *Delete:
 		visit(n.Row)
@@ -156,7 +165,9 @@ func Declares(n Node) (vars []*Var) {
 		}
 		return append(vars, n.Value)
 	case *Switch:
-		return []*Var{n.Var}
+		if n.Var != nil {
+			return []*Var{n.Var}
+		}
 	case *Match:
 		for _, arm := range n.Arms {
 			vars = append(vars, arm.Bindings...)
