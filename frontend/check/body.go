@@ -24,6 +24,7 @@ type body struct {
 	updateTargets int // how many targets of `+=` and the like enclose this point
 
 	leaving       map[typed.Expr]bool // the expressions that never complete
+	constrains    *typed.Check        // set in its condition
 	bareReturn    bool
 	droppedResult bool // a function without a result returns a value
 }
@@ -40,7 +41,7 @@ type variable struct {
 
 func (c *checker) newBody(f *file, fn *typed.Func) *body { return &body{checker: c, file: f, fn: fn} }
 
-func (b *body) function(decl *syntax.Func) {
+func (b *body) bindParams() {
 	// Of two parameters with one name, the first counts.
 	for _, param := range slices.Backward(b.fn.Params) {
 		b.bind(param).declared = true
@@ -48,15 +49,19 @@ func (b *body) function(decl *syntax.Func) {
 	if b.fn.Self != nil {
 		b.bind(b.fn.Self).declared = true
 	}
-	block, leaves := b.block(decl.Body)
+}
+
+func (b *body) function(code *syntax.Block) {
+	b.bindParams()
+	block, leaves := b.block(code)
 	b.closeScope(0)
 	b.fn.Body = block
 	if result := b.fn.Result; result != typed.Void && !leaves {
-		end := lastByte(decl.Body)
+		end := lastByte(code)
 		block.Stmts = append(block.Stmts, &typed.Return{Place: typed.Place{Span: end, At: end}, Value: zero(result, end)})
 	}
 	switch {
-	case decl.Result == nil || b.fn.Result == typed.Invalid:
+	case b.droppedResult || b.fn.Result == typed.Void || b.fn.Result == typed.Invalid:
 	case !leaves:
 		b.diags.Report(diag.MissingReturn, b.fn.Span, "`%s` can reach its end, and then gives the zero of `%s`; add a `return`", b.fn.Name, b.fn.Result)
 	case b.bareReturn:
@@ -68,10 +73,17 @@ func (b *body) fieldDefault(e syntax.Expr) {
 	// In a default, either empty literal serves for either container.
 	if _, isMap := typed.Plain(b.fn.Result).(*typed.Map); isMap && isEmptyList(e) {
 		e = &syntax.MapLit{At: syntax.At{Extent: e.Span()}}
-	} else if literal, ok := e.(*syntax.MapLit); ok && !isMap {
+	} else if literal, ok := e.(*syntax.MapLit); ok && !isMap && len(literal.Entries) == 0 {
 		e = &syntax.ListLit{At: literal.At}
 	}
+	b.formula(e)
+}
+
+// formula checks a function whose whole body is the expression e.
+func (b *body) formula(e syntax.Expr) {
+	b.bindParams()
 	value := b.convertTo(e, into(b.fn.Result))
+	b.closeScope(0)
 	b.fn.Body = &typed.Block{Info: info(e, typed.Void), Stmts: []typed.Stmt{&typed.Return{Place: *value.Where(), Value: value}}}
 }
 
@@ -169,7 +181,12 @@ func read(v *typed.Var, span source.Span) *typed.Local {
 
 func zero(t typed.Type, span source.Span) typed.Expr { return &typed.Zero{Info: infoOf(span, t)} }
 
-func dropValue(x typed.Expr) *typed.ExprStmt { return &typed.ExprStmt{Place: *x.Where(), X: x} }
+func dropValue(x typed.Expr) *typed.ExprStmt {
+	if retagged, ok := x.(*typed.Convert); ok && retagged.Kind == typed.Retag {
+		x = retagged.X
+	}
+	return &typed.ExprStmt{Place: *x.Where(), X: x}
+}
 
 // sequence evaluates x for its effect and then yields value.
 func sequence(x, value typed.Expr) *typed.Block {

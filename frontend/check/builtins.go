@@ -82,7 +82,7 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 			code = diag.PayloadCount
 		}
 		b.reportArgumentCount(e, f.String(), len(f.Params), code).Message += usageHint(f)
-		if f.Op == builtin.TableVersion || f.Op == builtin.TableWait {
+		if f.Op == builtin.Find || f.Op == builtin.TableVersion || f.Op == builtin.TableWait {
 			return invalid(e.Span())
 		}
 		return b.badCall(e)
@@ -98,10 +98,13 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 	}
 	call := &typed.BuiltinCall{Info: infoAt(e, name.Span(), nil), Func: f, Args: make([]typed.Expr, 0, len(e.Args))}
 	u := builtinUse{b, e.Args, call}
+	if f == countItems {
+		u.args = []syntax.Expr{b.everyRow(e.Args[0])}
+	}
 	if call.T = u.check(); call.T == typed.Invalid {
 		return invalid(e.Span(), append(call.Args, b.checkAll(u.args)...)...)
 	}
-	if f.Op == builtin.Fail {
+	if f.Op == builtin.Fail || f.Op == builtin.Rethrow {
 		b.markLeaving(call)
 	}
 	return call
@@ -131,13 +134,21 @@ func (u *builtinUse) check() typed.Type {
 	case builtin.Fail:
 		u.take(typed.Text)
 		return typed.Void
+	case builtin.Rethrow:
+		u.take(u.prog.Error)
+		return typed.Void
+	case builtin.Min, builtin.Max:
+		return u.checkExtreme()
+	case builtin.Clone:
+		u.out.Args = append(u.out.Args, orZero(u.value(u.next(), dest{})))
+		return u.out.Args[0].Type()
 	case builtin.Range:
 		u.take(typed.Int, typed.Int)
 		return listOf(typed.Int)
 	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
 		return u.checkMessage()
-	case builtin.TableVersion, builtin.TableWait:
-		return u.checkWatch()
+	case builtin.Find, builtin.TableVersion, builtin.TableWait:
+		return u.checkTableCall()
 	case builtin.Encode:
 		u.out.Args = append(u.out.Args, u.encoded(u.next()))
 		return typed.Text
@@ -268,22 +279,34 @@ func (u *builtinUse) checkMap(m *typed.Map) typed.Type {
 	return nil
 }
 
-// checkWatch checks table_version and table_wait.
-func (u *builtinUse) checkWatch() typed.Type {
-	e := u.next()
-	t := u.bareType(e)
-	class, isClass := t.(*typed.Class)
-	if !isClass && t != typed.Invalid {
-		u.diags.Report(diag.TableMisuse, e.Span(), "`%s` needs the bare name of a table", u.out.Func)
-	}
-	if !isClass || !u.isTable(class, e) {
+// checkExtreme checks min and max of two values.
+func (u *builtinUse) checkExtreme() typed.Type {
+	t := u.takePlain().Type()
+	if t != typed.Int && t != typed.Float && t != typed.Text && t != typed.Invalid {
+		u.diags.Report(diag.BuiltinArgument, u.out.Args[0].Where().Span, "`%s` needs `Int`, `Float` or `Text`, not `%s`", u.out.Func, t)
 		return typed.Invalid
 	}
-	if u.out.Table = class; u.out.Func.Op == builtin.TableVersion {
-		return typed.Int
+	u.take(t)
+	return t
+}
+
+// checkTableCall checks a builtin whose first argument is the name of a table.
+func (u *builtinUse) checkTableCall() typed.Type {
+	if !u.takeTable() {
+		return typed.Invalid
 	}
-	u.take(typed.Int, typed.Int)
-	return typed.Void
+	switch u.out.Func.Op {
+	case builtin.Find:
+		// A row of another table would pass for an Int.
+		row := u.out.Table.ValueType()
+		u.take(row)
+		u.out.Args[0] = u.convert(u.out.Args[0], typed.Int, u.out.At)
+		return optionalOf(row)
+	case builtin.TableWait:
+		u.take(typed.Int, typed.Int)
+		return typed.Void
+	}
+	return typed.Int
 }
 
 // bareType returns the type that e is the bare name of, or nil.

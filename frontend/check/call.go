@@ -49,7 +49,9 @@ func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.
 	if len(b.variants[name.Name]) > 0 {
 		return b.variant(e, name, e.Args, d)
 	}
-	if f := builtin.Lookup("", name.Name); f != nil && !b.dropped[name.Name] {
+	f := builtin.Lookup("", name.Name)
+	// With one argument, min and max are aggregates.
+	if f != nil && !b.dropped[name.Name] && (f.Op != builtin.Min && f.Op != builtin.Max || len(e.Args) != 1) {
 		return b.builtinCall(e, name, f, d)
 	}
 	private := b.importedFuncs(name.Name, func(*imported, *typed.Func) bool { return true })

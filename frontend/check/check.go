@@ -32,12 +32,14 @@ type checker struct {
 	implementations
 
 	// Declarations that wait for a later pass, in source order.
-	classes    []pending[*syntax.Class, *typed.Class]
-	unions     []pending[*syntax.Union, *typed.Union]
-	interfaces []pending[*syntax.Interface, *typed.Interface]
-	funcs      []pending[*syntax.Func, *typed.Func]
-	defaults   []pending[syntax.Expr, *typed.Func]
-	backlinks  []pendingBacklink
+	classes     []pending[*syntax.Class, *typed.Class]
+	unions      []pending[*syntax.Union, *typed.Union]
+	interfaces  []pending[*syntax.Interface, *typed.Interface]
+	funcs       []pending[*syntax.Func, *typed.Func]
+	backlinks   []pendingBacklink
+	constants   []*typed.Const
+	unevaluated map[*typed.Const]*pendingConst
+	bodies      []pendingBody // those that no `fn` declares
 
 	shapes      map[string]*typed.Class // by shapeKey
 	projections map[*syntax.RecordLit]*typed.Class
@@ -56,6 +58,17 @@ type pending[S, T any] struct {
 	typed  T
 }
 
+// A pendingBody is a function whose code waits until all declarations are resolved.
+type pendingBody struct {
+	file  *file
+	fn    *typed.Func
+	check func(*body)
+}
+
+func (c *checker) checkLater(f *file, fn *typed.Func, check func(*body)) {
+	c.bodies = append(c.bodies, pendingBody{f, fn, check})
+}
+
 // Program checks a project. The result is complete even if diags has errors.
 func Program(proj *project.Project, diags *diag.List) *typed.Program { return run(proj, diags, nil) }
 
@@ -69,6 +82,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		projections:     map[*syntax.RecordLit]*typed.Class{},
 		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
+		unevaluated:     map[*typed.Const]*pendingConst{},
 	}
 	c.declareLibrary()
 	for _, f := range proj.Files {
@@ -93,6 +107,9 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 }
 
 func (c *checker) checkBodies() {
+	for _, constant := range c.constants {
+		c.evaluate(constant)
+	}
 	// The entry point goes first: its body decides its result type.
 	c.findMain()
 	for _, fn := range c.funcs {
@@ -102,13 +119,13 @@ func (c *checker) checkBodies() {
 	}
 	for _, fn := range c.funcs {
 		if fn.typed != c.prog.Main {
-			c.newBody(fn.file, fn.typed).function(fn.syntax)
+			c.newBody(fn.file, fn.typed).function(fn.syntax.Body)
 		}
 		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
 	}
-	for _, fn := range c.defaults {
-		c.newBody(fn.file, fn.typed).fieldDefault(fn.syntax)
-		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
+	for _, pending := range c.bodies {
+		pending.check(c.newBody(pending.file, pending.fn))
+		c.prog.Funcs = append(c.prog.Funcs, pending.fn)
 	}
 }
 
@@ -137,9 +154,11 @@ func (c *checker) checkMain(main pending[*syntax.Func, *typed.Func]) {
 		c.diags.Report(diag.BadMain, main.syntax.Span(), "`main` takes nothing or one `multi Text`, and declares `-> Int` or no result")
 	}
 	b := c.newBody(main.file, fn)
-	if b.function(main.syntax); b.droppedResult {
+	if b.function(main.syntax.Body); b.droppedResult {
 		fn.Result = typed.Int
-		c.newBody(main.file, fn).function(main.syntax)
+		again := c.newBody(main.file, fn)
+		again.droppedResult = true
+		again.function(main.syntax.Body)
 	}
 }
 

@@ -95,7 +95,7 @@ func TestTypesAndConversions(t *testing.T) {
 		{`[find(), true]`, "multi Int", kinds{typed.Unwrap, typed.BoolToInt}},
 		{`switch m[0] { case 0: 1; default: 2 }`, "Int", kinds{typed.OrZero}},
 		{`switch m[0] { case nil: nil; case 0: 1; default: fail("") }`, "?Int", kinds{typed.Wrap, typed.Wrap}},
-		{`try insert T {} catch (e) nil`, "?Int", kinds{typed.Wrap}},
+		{`try insert T {} catch (e) nil`, "?T", kinds{typed.Retag, typed.Wrap}},
 		{`try find() catch (e) 0`, "?Int", kinds{typed.Wrap}},
 		{`try "a" catch (e) print("")`, "Text", nil},
 		{`sum(from t in T select t.n)`, "Int", nil},

@@ -93,18 +93,20 @@ func (b *body) ctor(e *syntax.Ctor) typed.Expr {
 	}
 	switch e.Kind {
 	case syntax.Insert:
-		class.Inserted = true
-		return &typed.Insert{Info: infoAt(e, keyword(e, "insert"), typed.Int), Class: class, Inits: b.inits(e, class)}
+		return b.insert(e, class)
 	case syntax.Spawn:
 		return b.spawn(e, b.object(e, class))
 	}
 	return b.object(e, class)
 }
 
-func (b *body) badCtor(e *syntax.Ctor) typed.Expr {
+func (b *body) badCtor(e *syntax.Ctor) typed.Expr { return b.badInits(e, e.Inits) }
+
+// badInits stands for e, whose error leaves its fields without a class.
+func (b *body) badInits(e syntax.Node, inits []syntax.Init) typed.Expr {
 	out := invalid(e.Span())
 	b.lenient++
-	for _, init := range e.Inits {
+	for _, init := range inits {
 		out.Parts = append(out.Parts, b.value(init.Value, into(typed.Invalid)))
 	}
 	b.lenient--
@@ -136,21 +138,24 @@ func (b *body) ctorClass(e *syntax.Ctor) *typed.Class {
 }
 
 func (b *body) object(e *syntax.Ctor, class *typed.Class) *typed.New {
-	return &typed.New{Info: infoAt(e, e.Name.Span(), class), Class: class, Inits: b.inits(e, class)}
+	return &typed.New{Info: infoAt(e, e.Name.Span(), class), Class: class, Inits: b.inits(e, e.Name.Span(), e.Inits, class)}
 }
 
-// inits gives every field of class a value: first those that e has, then the rest.
-func (b *body) inits(e *syntax.Ctor, class *typed.Class) []typed.Init {
-	inits := make([]typed.Init, 0, len(class.Fields))
-	given := make([]bool, len(class.Fields))
-	b.lenient++
-	for _, init := range e.Inits {
+// A givenField is a field that a literal names, with the value written for it.
+type givenField struct {
+	syntax.Init
+	field *typed.Field
+}
+
+// givenFields matches inits with the fields of class, and reports those that match none.
+func (b *body) givenFields(inits []syntax.Init, class *typed.Class) (given []givenField) {
+	seen := make([]bool, len(class.Fields))
+	for _, init := range inits {
 		name, at := init.Name.Name, init.Name.Span()
 		switch field := b.fields[memberName{class, name}]; {
-		case field != nil && !given[field.Index]:
-			given[field.Index] = true
+		case field != nil && !seen[field.Index]:
 			b.notes.decl(init.Name, field)
-			inits = append(inits, typed.Init{Field: field, Value: b.convertTo(init.Value, into(field.Type))})
+			seen[field.Index], given = true, append(given, givenField{init, field})
 			continue
 		case field != nil:
 			b.diags.Report(diag.Meaningless, at, "the field `%s` is given twice", name)
@@ -161,6 +166,19 @@ func (b *body) inits(e *syntax.Ctor, class *typed.Class) []typed.Init {
 		}
 		b.value(init.Value, into(typed.Invalid))
 	}
+	return given
+}
+
+// inits gives every field of class a value: first those that the literal e has
+// written, then the rest. A default traps at the span at.
+func (b *body) inits(e syntax.Node, at source.Span, written []syntax.Init, class *typed.Class) []typed.Init {
+	inits := make([]typed.Init, 0, len(class.Fields))
+	given := make([]bool, len(class.Fields))
+	b.lenient++
+	for _, init := range b.givenFields(written, class) {
+		given[init.field.Index] = true
+		inits = append(inits, typed.Init{Field: init.field, Value: b.convertTo(init.Value, into(init.field.Type))})
+	}
 	b.lenient--
 	var missing []string
 	for _, field := range class.Fields {
@@ -169,9 +187,9 @@ func (b *body) inits(e *syntax.Ctor, class *typed.Class) []typed.Init {
 		case given[field.Index]:
 			continue
 		case field.Default != nil:
-			value = &typed.Call{Info: infoAt(e, e.Name.Span(), field.Type), Func: field.Default}
+			value = &typed.Call{Info: infoAt(e, at, field.Type), Func: field.Default}
 		case typed.IsOptional(field.Type):
-			value = zero(field.Type, e.Name.Span())
+			value = zero(field.Type, at)
 		default:
 			if value = invalid(e.Span()); field.Type != typed.Invalid {
 				missing = append(missing, field.Name)

@@ -104,6 +104,9 @@ func (c *checker) convert(x typed.Expr, to typed.Type, at source.Span) typed.Exp
 		return conversion(typed.ToInterface, x, to)
 	}
 	kind, _ := scalarConversion(typed.Plain(from), typed.Plain(to))
+	if row, ok := x.(*typed.Convert); ok && row.Kind == typed.Retag && isRow(from) && row.X.Type() == to {
+		return row.X // an id that was made a row, and is wanted as an id again
+	}
 	return conversion(kind, x, to)
 }
 

@@ -49,13 +49,15 @@ func (c *checker) declareFile(proj *project.Project, from *project.File) {
 		case *syntax.Use:
 			c.declareImport(proj, from, f, decl)
 		case *syntax.Const:
-			constant := f.constant(decl)
+			constant := c.declareConst(f, nil, decl)
 			for _, key := range constScopes(f, constant.Name) {
 				c.consts[key] = constant
 			}
 			f.Decls = append(f.Decls, constant)
 		case *syntax.Func:
 			c.declareFunc(f, decl)
+		case *syntax.Migration:
+			c.declareMigration(f, decl)
 		case *syntax.Class:
 			c.declareClass(f, decl)
 		case *syntax.Union:
@@ -91,10 +93,6 @@ func openingComment(tree *syntax.File) string {
 
 func (f *file) named(name syntax.Ident, doc syntax.Doc, pub bool) typed.Named {
 	return typed.Named{Name: name.Name, Span: name.Span(), File: f.File, Doc: strings.Join(doc.Comment, "\n"), Pub: pub}
-}
-
-func (f *file) constant(decl *syntax.Const) *typed.Const {
-	return &typed.Const{Named: f.named(decl.Name, decl.Doc, decl.Pub), Value: literal(decl.Value)}
 }
 
 // reportDuplicate says that the name at later was declared before, at first.
@@ -143,7 +141,7 @@ func (c *checker) newFunc(f *file, decl *syntax.Func) *typed.Func {
 }
 
 func (c *checker) declareClass(f *file, decl *syntax.Class) {
-	class := &typed.Class{Named: f.named(decl.Name, decl.Doc, decl.Pub)}
+	class := &typed.Class{Named: f.named(decl.Name, decl.Doc, decl.Pub), Was: textOr(decl.Was, "")}
 	if !c.declareType(f, class) {
 		return
 	}
@@ -153,14 +151,10 @@ func (c *checker) declareClass(f *file, decl *syntax.Class) {
 		class.Shape = class
 	}
 	if table := decl.Table; table != nil {
-		class.Table = &typed.Table{Name: class.Name, Durable: !table.Volatile}
-		if table.Name != nil {
-			class.Table.Name = table.Name.Value
-		}
+		class.Table = &typed.Table{Name: textOr(table.Name, class.Name), Durable: !table.Volatile}
 	}
 	for _, decl := range decl.Consts {
-		constant := f.constant(decl)
-		constant.Class = class
+		constant := c.declareConst(f, class, decl)
 		class.Consts = append(class.Consts, constant)
 		c.consts[constName{reach: inClass, class: class, name: constant.Name}] = constant
 	}
@@ -197,7 +191,7 @@ func (c *checker) declareUnion(f *file, decl *syntax.Union) {
 				continue
 			}
 		}
-		variant := &typed.Variant{Named: f.named(v.Name, v.Doc, decl.Pub), Union: union, Index: len(union.Variants)}
+		variant := &typed.Variant{Named: f.named(v.Name, v.Doc, decl.Pub), Union: union, Index: len(union.Variants), Was: textOr(v.Was, "")}
 		union.Variants, union.Bare = append(union.Variants, variant), union.Bare && len(v.Payload) == 0
 		c.variants[variant.Name] = append(same, variant)
 	}
@@ -209,6 +203,7 @@ func (c *checker) resolveDeclarations() {
 		for _, field := range class.syntax.Fields {
 			c.resolveField(class.file, class.typed, field)
 		}
+		c.checkJSONNames(class.typed)
 	}
 	for _, union := range c.unions {
 		for _, v := range union.syntax.Variants {
@@ -245,15 +240,12 @@ func (c *checker) resolveField(f *file, class *typed.Class, decl *syntax.Field) 
 		c.backlinks = append(c.backlinks, pendingBacklink{f, class, decl, c.links[key]})
 		return
 	}
-	field := &typed.Field{Named: named, Type: c.resolveType(f, decl.Type, named.Span), ReadOnly: decl.ReadOnly, Unique: decl.Unique}
-	if decl.Was != nil {
-		field.Was = decl.Was.Value
-	}
+	field := &typed.Field{Named: named, Type: c.resolveType(f, decl.Type, named.Span), ReadOnly: decl.ReadOnly}
 	if decl.Default != nil {
-		named.Doc = ""
-		field.Default = &typed.Func{Named: named, Kind: typed.Default, Class: class, Result: field.Type}
-		c.defaults = append(c.defaults, pending[syntax.Expr, *typed.Func]{f, decl.Default, field.Default})
+		field.Default = partOf(field, typed.Default, class, field.Type)
+		c.checkLater(f, field.Default, func(b *body) { b.fieldDefault(decl.Default) })
 	}
+	c.annotate(f, class, field, decl)
 	c.addField(class, field)
 }
 

@@ -16,6 +16,9 @@ import (
 // expr checks e. The destination lends its type to what has none of its own,
 // but the result is not yet converted to it, and may be Void.
 func (b *body) expr(e syntax.Expr, d dest) typed.Expr {
+	if x := b.constrained(e); x != nil {
+		return x
+	}
 	switch e := e.(type) {
 	case *syntax.Ident:
 		return b.name(e, d)
@@ -122,16 +125,12 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 	}
 	if constant := b.lookupConst(e.Name); constant != nil {
 		b.notes.decl(*e, constant)
-		return constRef(e, constant)
+		return b.constRef(e, constant)
 	}
 	if len(b.variants[e.Name]) > 0 {
 		return b.variant(e, *e, nil, d)
 	}
 	return b.unknownName(e, "")
-}
-
-func constRef(e syntax.Expr, constant *typed.Const) typed.Expr {
-	return &typed.ConstRef{Info: info(e, constant.Value.Type()), Const: constant}
 }
 
 // isValue reports whether a variable or a constant has this name.
@@ -237,7 +236,7 @@ func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr
 	case *typed.Class:
 		if constant := b.classConst(t, name); constant != nil {
 			b.notes.decl(e.Name, constant)
-			return constRef(e, constant)
+			return b.constRef(e, constant)
 		}
 		return b.bad(diag.Meaningless, e.Name.Span(), "the class `%s` has no constant `%s`; fields belong to its objects, and a call needs `()`", t, name)
 	case *typed.Union:
@@ -289,6 +288,8 @@ func (b *body) field(e *syntax.Selector, x typed.Expr) typed.Expr {
 		return &typed.FieldRef{Info: infoAt(e, at, field.Type), X: x, Field: field}
 	case class == nil:
 		b.diags.Report(diag.Meaningless, at, "`%s` has no fields%s", x.Type(), fieldlessHint(x.Type(), name))
+	case name == "id" && class.Table != nil && b.links[memberName{class, name}] == nil:
+		return &typed.Convert{Info: infoAt(e, at, typed.Int), Kind: typed.Retag, X: x}
 	case b.links[memberName{class, name}] == nil:
 		b.diags.Report(diag.NoField, at, "`%s` has no field `%s`%s", class, name, b.suggestField(class, name))
 	default:
@@ -307,17 +308,14 @@ func fieldlessHint(t typed.Type, name string) string {
 	case name == "len" || name == "length" || name == "size":
 		return "; write `len(x)`"
 	case t == typed.Int:
-		return "; the id from an `insert` becomes a row by `let row: Table = insert …`"
+		return "; an id becomes a row by `find(Table, id)`"
 	}
 	return ""
 }
 
 func (c *checker) suggestField(class *typed.Class, name string) string {
-	switch {
-	case c.methods[memberName{class, name}] != nil:
+	if c.methods[memberName{class, name}] != nil {
 		return "; it is a method, so write `" + name + "(…)`"
-	case name == "id" && class.Table != nil:
-		return "; a row is its own id, so write `let id: Int = row`"
 	}
 	return c.suggest(name, membersOf(c.fields, class), membersOf(c.links, class))
 }

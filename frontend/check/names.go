@@ -23,6 +23,7 @@ type names struct {
 	funcsByName map[string][]*typed.Func
 	moduleFuncs map[moduleName]*typed.Func
 	consts      map[constName]*typed.Const
+	migrations  map[string]*typed.Func
 
 	fields     map[memberName]*typed.Field
 	links      map[memberName]*typed.Backlink
@@ -72,6 +73,7 @@ func newNames() names {
 		funcsByName: map[string][]*typed.Func{},
 		moduleFuncs: map[moduleName]*typed.Func{},
 		consts:      map[constName]*typed.Const{},
+		migrations:  map[string]*typed.Func{},
 		fields:      map[memberName]*typed.Field{},
 		links:       map[memberName]*typed.Backlink{},
 		methods:     map[memberName]*typed.Func{},

@@ -131,10 +131,12 @@ func (b *body) arithmetic(e *syntax.Binary, op typed.Op) typed.Expr {
 		return invalid(e.Span(), x, y)
 	}
 	if count, ok := literalOf(y).(*typed.IntLit); ok && (op == typed.Shl || op == typed.Shr) && uint64(count.Value) > 63 {
-		b.diags.Report(diag.ShiftCount, e.Y.Span(), "a shift count is 0 to 63, not %d", count.Value)
+		b.diags.Report(diag.ShiftCount, e.Y.Span(), badShiftCount, count.Value)
 	}
 	return &typed.Binary{Info: infoAt(e, e.OpSpan, x.Type()), Op: op, X: x, Y: y}
 }
+
+const badShiftCount = "a shift count is 0 to 63, not %d"
 
 const intWithFloat = "`Int` and `Float` do not mix; write a literal as `2.0`, or convert with `float` or `trunc`"
 

@@ -52,6 +52,8 @@ func (b *body) stmt(out *typed.Block, s syntax.Stmt) (typed.Stmt, bool) {
 		return b.let(s), false
 	case *syntax.Assign:
 		return b.assign(s), false
+	case *syntax.Update:
+		return dropValue(b.update(s)), false
 	case *syntax.ExprStmt:
 		x := b.expr(s.X, dest{use: discarded})
 		return dropValue(x), b.leaving[x]
@@ -160,6 +162,8 @@ func (b *body) target(e syntax.Expr) typed.Expr {
 		b.refuseColumnPart(x)
 	case *typed.BacklinkRef:
 		return b.bad(diag.TableMisuse, e.Span(), "a backlink cannot be assigned; assign `%s` in the rows of `%s`", x.Backlink.Column.Name, x.Backlink.Source)
+	case *typed.Convert:
+		return b.bad(diag.TableMisuse, e.Span(), "the id of a row never changes")
 	case *typed.ConstRef:
 		return b.bad(diag.Meaningless, e.Span(), "`%s` is a constant; declare a variable with `let`", x.Const.Name)
 	default:
@@ -177,8 +181,8 @@ func (b *body) checkWritable(target syntax.Expr, class *typed.Class, field *type
 func (b *body) returnStmt(out *typed.Block, s *syntax.Return) typed.Stmt {
 	ret := &typed.Return{Place: keywordPlace(s, "return")}
 	switch {
-	case b.fn.Kind == typed.Default:
-		b.diags.Report(diag.Meaningless, ret.At, "a field's default has no function to return from")
+	case b.fn.Kind == typed.Default || b.fn.Kind == typed.Fill || b.fn.Kind == typed.Condition:
+		b.diags.Report(diag.Meaningless, ret.At, "a default or an annotation has no function to return from")
 	case b.transactions > 0:
 		b.diags.Report(diag.LeavesTransaction, ret.At,
 			"a transaction is left only at its closing brace; lift the `return` out, or end the block first")

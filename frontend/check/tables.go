@@ -39,8 +39,18 @@ func (c *checker) checkTables() {
 			stored[class.Table.Name] = class
 		}
 		for _, columns := range decl.syntax.Table.Indexes {
-			c.resolveIndex(class, columns)
+			if index := c.resolveColumns(class, columns, c.checkIndexable); index != nil {
+				class.Table.Indexes = append(class.Table.Indexes, index)
+			}
 		}
+		for _, columns := range decl.syntax.Table.Uniques {
+			if key := c.resolveColumns(class, columns, c.checkIndexable); len(key) == 1 {
+				key[0].Unique = true
+			} else if key != nil {
+				class.Table.Uniques = append(class.Table.Uniques, key)
+			}
+		}
+		class.Table.Search = c.resolveColumns(class, decl.syntax.Table.Search, c.checkSearchable)
 		c.checkDurableRefs(class)
 	}
 }
@@ -51,19 +61,25 @@ func (c *checker) checkIndexable(class *typed.Class, column *typed.Field) {
 	}
 }
 
-func (c *checker) resolveIndex(class *typed.Class, columns []syntax.Ident) {
-	var index []*typed.Field
-	for _, name := range columns {
+func (c *checker) checkSearchable(class *typed.Class, column *typed.Field) {
+	if !sameOrInvalid(typed.Plain(column.Type), typed.Text) {
+		c.diags.Report(diag.Meaningless, class.Span, "`%s` is `%s`, and only `Text` has words to search", column.Name, column.Type)
+	}
+}
+
+// resolveColumns returns the columns that an argument of @table lists, or nil if one is missing.
+func (c *checker) resolveColumns(class *typed.Class, names []syntax.Ident, check func(*typed.Class, *typed.Field)) (columns []*typed.Field) {
+	for _, name := range names {
 		column := c.fields[memberName{class, name.Name}]
 		if column == nil {
 			c.diags.Report(diag.Meaningless, class.Span, "`%s` has no column `%s` to index%s", class, name.Name, c.suggest(name.Name, membersOf(c.fields, class)))
-			return
+			return nil
 		}
 		c.notes.decl(name, column)
-		c.checkIndexable(class, column)
-		index = append(index, column)
+		check(class, column)
+		columns = append(columns, column)
 	}
-	class.Table.Indexes = append(class.Table.Indexes, index)
+	return columns
 }
 
 func (c *checker) checkDurableRefs(class *typed.Class) {
@@ -97,8 +113,8 @@ func (c *checker) resolveBacklink(link pendingBacklink) {
 	case column.Type == typed.Invalid:
 	case !refersTo(column.Type, link.owner):
 		c.diags.Report(diag.TableMisuse, site, "`%s.%s` is `%s`; a `backlink` here needs it to be `ref %s`", source, column.Name, column.Type, link.owner)
-	case decl.Unique:
-		c.diags.Report(diag.Meaningless, link.owner.Span, "`%s` is a `backlink`, which cannot be indexed; remove `@unique`", link.typed.Name)
+	case isAnnotated(decl):
+		c.diags.Report(diag.Meaningless, site, "a `backlink` stores nothing; remove its annotation")
 	case decl.Default != nil:
 		c.diags.Report(diag.TableMisuse, site, "a `backlink` stores nothing; remove its default")
 	default:
@@ -118,19 +134,6 @@ func (c *checker) isTable(class *typed.Class, at syntax.Node) bool {
 		c.diags.Report(diag.TableMisuse, at.Span(), "`%s` is not a table, so its rows cannot be reached; put `@table` before the class", class)
 	}
 	return class.Table != nil
-}
-
-func (b *body) delete(e *syntax.Delete) typed.Expr {
-	at := keyword(e, "delete")
-	x := b.plain(e.Row, at)
-	row, ok := x.Type().(*typed.Row)
-	switch {
-	case !ok && x.Type() != typed.Invalid:
-		b.diags.Report(diag.TableMisuse, e.Row.Span(), "`delete` needs a row, not `%s`; an id becomes one by `let row: Table = id`", x.Type())
-	case ok && b.isTable(row.Class, e.Row):
-		return &typed.Delete{Info: infoAt(e, at, typed.Int), Row: x}
-	}
-	return invalid(e.Span(), x)
 }
 
 // refuseColumnPart reports a change in place to x, if x is or lies in a column.

@@ -55,6 +55,7 @@ const (
 	VolatileRef      Code = "WO-E224"
 	UnknownType      Code = "WO-E225"
 	BadReply         Code = "WO-E226"
+	NotConstant      Code = "WO-E227"
 	TableMisuse      Code = "WO-E250"
 	GoInterop        Code = "WO-E260"
 )

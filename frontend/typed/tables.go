@@ -2,8 +2,8 @@ package typed
 
 // Rows.
 type (
-	// Insert adds a row to Class and yields it or, if Class lacks a table, its id
-	// as an Int. Inits is as in [New].
+	// Insert adds a row to Class, which may lack a table, and yields its id as
+	// an Int. Inits is as in [New].
 	Insert struct {
 		Info
 		Class *Class
