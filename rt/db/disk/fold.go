@@ -29,7 +29,7 @@ const maxTables = 1 << 20
 // Fold reads the logs.
 func (im *Image) Fold() (*Folded, error) {
 	f := &Folded{image: im}
-	return f, im.replayLogs(f.note)
+	return f, im.readLogs(operations(f.note))
 }
 
 func (f *Folded) note(op *wire.Op) error {

@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"wo/rt/db/vfs"
@@ -140,15 +139,6 @@ func (im *Image) Malformed(cause error) error {
 	return &Damage{im.dir.file(snapshotPrefix, im.Snapshot.Number), snapshotHeader, cause.Error()}
 }
 
-// Replay emits every operation of the store in order. An error from emit that
-// wraps [wire.ErrMalformed] counts as damage.
-func (im *Image) Replay(emit Emit) error {
-	if err := im.replaySnapshot(emit); err != nil {
-		return im.tolerate(err, 0)
-	}
-	return im.replayLogs(emit)
-}
-
 // tolerate returns err, unless it is damage that a salvage stops at, after
 // reading so many logs.
 func (im *Image) tolerate(err error, logs int) error {
@@ -174,23 +164,38 @@ func (im *Image) snapshotFrames(offset int64, number uint32) *frameReader {
 	return im.frames(im.snapshot, im.dir.file(snapshotPrefix, n), snapshotFraming(im.salt, n), offset, im.Snapshot.Size, number)
 }
 
-func (im *Image) replaySnapshot(emit Emit) error {
+// A record is what one frame holds: a schema, or operations under the last schema before it.
+type record struct {
+	schema bool
+	data   []byte // valid until the next record is read
+}
+
+// readSnapshot yields the records of the snapshot, of which the first is a schema.
+func (im *Image) readSnapshot(each func(record) error) error {
+	if err := each(record{true, im.Schema}); err != nil {
+		return err
+	}
+	return im.tolerate(im.readRows(each), 0)
+}
+
+func (im *Image) readRows(each func(record) error) error {
 	r := im.snapshotFrames(im.body, 1)
 	for {
 		payload, err := r.require()
 		if err != nil || len(payload) == 0 {
 			return err
 		}
-		if err := r.emit(payload, emit); err != nil {
+		if err := r.yield(payload, each); err != nil {
 			return err
 		}
 	}
 }
 
-func (im *Image) replayLogs(emit Emit) error {
+// readLogs yields the records of the whole commits in the logs.
+func (im *Image) readLogs(each func(record) error) error {
 	im.next = im.first
 	for i := range im.logs {
-		if err := im.replayLog(i, emit); err != nil {
+		if err := im.readLog(i, each); err != nil {
 			return im.tolerate(err, i+1)
 		}
 	}
@@ -201,7 +206,7 @@ func (im *Image) replayLogs(emit Emit) error {
 	return nil
 }
 
-func (im *Image) replayLog(i int, emit Emit) (err error) {
+func (im *Image) readLog(i int, each func(record) error) (err error) {
 	log := &im.Logs[i]
 	limit := log.Size
 	if !im.measured {
@@ -222,7 +227,7 @@ func (im *Image) replayLog(i int, emit Emit) (err error) {
 			}
 			continue
 		}
-		if err := r.emit(payload, emit); err != nil {
+		if err := r.yield(payload, each); err != nil {
 			return err
 		}
 		if im.next = r.number; !im.measured {
@@ -264,8 +269,6 @@ type frameReader struct {
 	last          int64  // the offset of the frame just read
 	number        uint32 // of the next frame
 	frame         []byte
-	op            wire.Op
-	ops           uint
 	progress      func(int64)
 }
 
@@ -312,20 +315,8 @@ func (r *frameReader) badFrame() error {
 	return &Damage{r.path, r.offset, "the record there is cut short or fails its checksum"}
 }
 
-// emit emits the operations in the frame just read.
-func (r *frameReader) emit(payload []byte, emit Emit) (err error) {
-	for ops := (wire.Reader{Data: payload}); len(ops.Data) > 0 && err == nil; {
-		// Left to itself, the scheduler can keep a commit that is back from its
-		// sync waiting 10 ms for the processor that a compaction is using.
-		if r.ops++; r.ops%4096 == 0 {
-			runtime.Gosched()
-		}
-		if ops.Op(&r.op); ops.Malformed || r.op.ID < 0 {
-			err = wire.ErrMalformed
-		} else {
-			err = emit(&r.op)
-		}
-	}
+func (r *frameReader) yield(payload []byte, each func(record) error) error {
+	err := each(record{data: payload})
 	if errors.Is(err, wire.ErrMalformed) {
 		return &Damage{r.path, r.last, err.Error()}
 	}

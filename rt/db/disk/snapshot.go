@@ -22,9 +22,6 @@ const (
 	snapshotBacklog = 1 << 20
 )
 
-// Emit receives an operation, which is valid only during the call.
-type Emit = func(*wire.Op) error
-
 // writeSnapshot writes the snapshot of layout, and sets its size. The name
 // appears only once the contents are durable.
 func (d *Dir) writeSnapshot(layout *Layout, schema []byte, fill func(Emit) error) error {
