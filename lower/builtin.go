@@ -22,7 +22,7 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 	case builtin.Len:
 		return f.length(e.Args[0])
 	case builtin.Fail:
-		f.raise(call(rt("Failure"), f.expr(e.Args[0]), f.siteOf(e)))
+		f.emit(raise(call(rt("Failure"), f.expr(e.Args[0]), f.siteOf(e))))
 		return f.zeroUnlessVoid(e.Type())
 	case builtin.Range:
 		return call(rt("Range"), f.withTraits(e, f.operands(e.Args...))...)
@@ -45,17 +45,8 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 }
 
 func (f *function) plainBuiltin(e *typed.BuiltinCall) ir.Expr {
-	args := f.plainArgs(e)
-	switch {
-	case e.Func == byteAtBuiltin:
-		f.foresee("ByteTrap", args, 2, f.siteOf(e))
-	case e.Func == assertBuiltin && f.jumps.onTrap != nil:
-		holds, msg := f.keepAs("holds", args[0]), f.keepAs("msg", args[1])
-		f.raiseIf(not(holds), call(rt("Failure"), msg, f.siteOf(e)))
-		return nil
-	}
 	pkg, name := e.Func.GoFunc()
-	return call(from(runtimeRoot+pkg)(name), f.withTraits(e, args)...)
+	return call(from(runtimeRoot+pkg)(name), f.withTraits(e, f.plainArgs(e))...)
 }
 
 // withTraits puts the task before args and the site after them, as e's builtin asks.
@@ -98,14 +89,8 @@ func (f *function) containerOp(e *typed.BuiltinCall) ir.Expr {
 	args := f.operands(e.Args...)
 	if _, isList := e.Args[0].Type().(*typed.List); isList && e.Func.Op == builtin.Get {
 		return f.element(e.Args[0], args, f.siteOf(e))
-	} else if e.Func.Op == builtin.Get {
-		f.foresee("KeyTrap", args, 2, f.siteOf(e))
 	}
-	result := method(args[0], containerMethods[e.Func.Op], f.withTraits(e, args[1:])...)
-	if op := e.Func.Op; op == builtin.Slice || op == builtin.Keys || op == builtin.Values {
-		return f.copyElements(result, e.Type().(*typed.List))
-	}
-	return result
+	return method(args[0], containerMethods[e.Func.Op], f.withTraits(e, args[1:])...)
 }
 
 func (f *function) length(of typed.Expr) ir.Expr {

@@ -101,11 +101,6 @@ func (f *function) unwrap(e *typed.Convert) ir.Expr {
 	if local, ok := e.X.(*typed.Local); ok && local.Narrowed && !local.Var.Reassigned && !f.copiesOptional[local.Var] {
 		return content(x, t)
 	}
-	if f.jumps.onTrap != nil {
-		x = f.keep(x)
-		f.raiseIf(not(present(x, t)), call(rt("NullReceiver"), f.siteOf(e)))
-		return content(x, t)
-	}
 	if hasNil(t) {
 		return infer(rt("Must"), x, f.siteOf(e))
 	}

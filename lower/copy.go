@@ -15,8 +15,6 @@ type copying struct {
 }
 
 var (
-	// cloning is what slice does: shared objects and interface values stay shared.
-	cloning = copying{"clone", func(k typed.Kind) bool { return k == typed.OwnedKind }}
 	// sending is what crosses between actors, which share nothing.
 	sending = copying{"copy", func(k typed.Kind) bool { return k != typed.CopyKind }}
 )
@@ -35,11 +33,6 @@ func (f *function) copyAcross(x ir.Expr, t typed.Type, at source.Span) ir.Expr {
 	return infer(gocall("Across"), x, duplicate, f.site(at))
 }
 
-// clone copies x as slice does an element.
-func (l *lowerer) clone(x ir.Expr, t typed.Type) ir.Expr {
-	return l.copyWith(cloning, x, t, typed.IsRecursive(t))
-}
-
 func (l *lowerer) copyWith(c copying, x ir.Expr, t typed.Type, remember bool) ir.Expr {
 	switch {
 	case !c.reaches(t):
@@ -48,19 +41,6 @@ func (l *lowerer) copyWith(c copying, x ir.Expr, t typed.Type, remember bool) ir
 		return call(l.copier(c, t), call(rt("NewCopier")), x)
 	}
 	return call(l.copier(c, t), ir.Nil, x)
-}
-
-// copyElements clones each element of the new list x.
-func (f *function) copyElements(x ir.Expr, t *typed.List) ir.Expr {
-	switch {
-	case !cloning.reaches(t.Elem):
-		return x
-	case !typed.IsRecursive(t.Elem):
-		return call(rt("CopyList"), ir.Nil, x, f.copier(cloning, t.Elem))
-	}
-	elem := variable("elem", f.goType(t.Elem))
-	each := f.closure(elem.Type, func() { f.emit(returns(f.clone(elem, t.Elem))) }, variable("unused", copierType), elem)
-	return call(rt("CopyList"), ir.Nil, x, each)
 }
 
 var copierType = pointer(rt("Copier"))

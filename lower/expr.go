@@ -47,7 +47,7 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 	case *typed.Call:
 		return f.call(e)
 	case *typed.InterfaceCall:
-		return f.callWith(e.Method, e, f.withReceiver(e.Args, e), nil)
+		return f.callWith(e.Method, e, f.withReceiver(e.Args, e))
 	case *typed.BuiltinCall:
 		return f.builtin(e)
 	case *typed.Spawn:
@@ -159,17 +159,13 @@ func (f *function) call(e *typed.Call) ir.Expr {
 	case e.Func.Kind == typed.Default:
 		return f.defaultOf(e.Func, f.siteOf(e))
 	case e.Func.Self != nil:
-		return f.callWith(e.Func, e, f.withReceiver(e.Args, e), e.Guards)
+		return f.callWith(e.Func, e, f.withReceiver(e.Args, e))
 	}
-	return f.callWith(e.Func, e, f.operands(e.Args...), e.Guards)
+	return f.callWith(e.Func, e, f.operands(e.Args...))
 }
 
-func (f *function) callWith(callee facts.Callee, e typed.Expr, args []ir.Expr, guards []typed.Guard) ir.Expr {
+func (f *function) callWith(callee facts.Callee, e typed.Expr, args []ir.Expr) ir.Expr {
 	f.noteEffects(f.facts.OfCallee(callee))
-	f.guard(guards, args, e)
-	if fn, ok := callee.(*typed.Func); ok && f.jumps.onTrap != nil && f.quiet.risks[fn] != safe {
-		return f.callQuietly(fn, f.invoke(fn, args))
-	}
 	return f.invoke(callee, args)
 }
 
@@ -178,25 +174,6 @@ func (f *function) callWith(callee facts.Callee, e typed.Expr, args []ir.Expr, g
 func (f *function) noteEffects(effects facts.Effect) {
 	if effects.Has(facts.Mutates) || f.facts.Concurrent && effects.Has(facts.Acts|facts.WritesTables) {
 		f.hazard |= mutates
-	}
-}
-
-// guard evaluates operands, in place, and emits the identity tests on them.
-func (f *function) guard(guards []typed.Guard, operands []ir.Expr, user typed.Node) {
-	if len(guards) == 0 {
-		return
-	}
-	for i, value := range operands {
-		operands[i] = f.keep(value)
-	}
-	side := func(s typed.GuardSide) ir.Expr {
-		if s.Alias != nil {
-			return f.vars[s.Alias]
-		}
-		return explicit(operands[s.Operand])
-	}
-	for _, g := range guards {
-		f.emit(do(call(rt("CheckDistinct"), side(g.A), side(g.B), boolean(g.Exclusive), f.siteOf(user))))
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 type function struct {
 	*lowerer
 	source *typed.Func // nil in a generated function
-	isTwin bool        // it returns a trap, or nil, after its result
 
 	// The hidden parameters, nil if the function lacks them. With at, every trap
 	// is located there.
@@ -57,16 +56,12 @@ func (l *lowerer) function(fn *typed.Func) []ir.Decl {
 func (f *function) define(d *ir.Func) {
 	fn := f.source
 	body := f.capture(func() {
-		if recursive := f.calls.cycle[fn] != 0; recursive && f.isTwin {
-			f.raiseIf(binary(f.depth, ">", rt("MaxDepth")), call(rt("StackOverflow"), f.site(fn.Span)))
-		} else if recursive {
+		if f.calls.cycle[fn] != 0 {
 			f.emit(do(call(rt("CheckDepth"), f.depth, f.site(fn.Span))))
 		}
 		f.block(fn.Body, discard)
 		if fn.Result != typed.Void {
 			f.emit(unreachable()) // dropped unless Go cannot see what the checker saw
-		} else if f.isTwin {
-			f.leave(returning, nil)
 		}
 	})
 	d.Body = append(f.loops.buffers, body...)

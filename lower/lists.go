@@ -76,7 +76,6 @@ func (f *function) setElement(list typed.Expr, args []ir.Expr, at ir.Expr) {
 
 // access reads or writes an element. args starts with the list and the index.
 func (f *function) access(how string, list typed.Expr, args []ir.Expr, at ir.Expr) *ir.Call {
-	f.foresee("IndexTrap", args, 2, at)
 	if items := f.itemsOf(list); items != nil {
 		rest := args[1:]
 		if how == "Set" {
@@ -110,7 +109,7 @@ func pushOf(s typed.Stmt) (*typed.Local, typed.Expr) {
 // fill lowers a loop that only pushes one value again and again, which is how a
 // program makes an array, and reports whether s was one.
 func (f *function) fill(s *typed.For) bool {
-	if !isRange(s.Source) || len(s.Body.Stmts) != 1 || f.jumps.onTrap != nil {
+	if !isRange(s.Source) || len(s.Body.Stmts) != 1 {
 		return false
 	}
 	list, value := pushOf(s.Body.Stmts[0])

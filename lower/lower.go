@@ -24,7 +24,6 @@ type lowerer struct {
 	names   *names
 	calls   *callGraph
 	resizes *resizeFacts
-	quiet   quietFacts
 	tables  map[*typed.Class]*table
 	sites   sites
 	origins map[ir.Node]source.Span
@@ -61,7 +60,6 @@ func newLowerer(prog *typed.Program, isLibrary bool) *lowerer {
 		goWrappers:  map[*typed.GoFunc]ir.Expr{},
 	}
 	l.resizes = newResizeFacts(l.calls, known)
-	l.findQuiet()
 	l.nameTables()
 	return l
 }

@@ -28,12 +28,8 @@ func (f *function) binary(e *typed.Binary) ir.Expr {
 		return binary(x, e.Op.String(), y)
 	case !facts.NeedsCheck(e):
 		return arithmetic(e.Op, x, y, e.Type())
-	case e.Op == typed.Div || e.Op == typed.Rem:
-		f.foresee("DivisionTrap", args, 2, f.siteOf(e))
-	default:
-		f.foresee("ShiftTrap", args, 2, f.siteOf(e))
 	}
-	return call(rt(checkedOps[e.Op]), args[0], args[1], f.siteOf(e))
+	return call(rt(checkedOps[e.Op]), x, y, f.siteOf(e))
 }
 
 func arithmetic(op typed.Op, x, y ir.Expr, t typed.Type) ir.Expr {

@@ -61,7 +61,7 @@ func (f *function) queryList(q *typed.Query) ir.Expr {
 	p := f.planner.Query(q)
 	return f.viewed(p.View, f.goType(q.Type()), func() ir.Expr {
 		found := f.temp("found", f.zero(q.Type()))
-		f.eachResult(p, func() { f.gather(field(found, "Items"), f.selected(p)) })
+		f.eachResult(p, func() { f.gather(field(found, "Items"), f.expr(p.Select)) })
 		return found
 	})
 }
@@ -72,7 +72,7 @@ func (f *function) queryOne(q *typed.Query) ir.Expr {
 	optional := f.goType(&typed.Optional{Elem: typed.Plain(elem)})
 	return f.viewed(p.View, optional, func() ir.Expr {
 		found := f.declare("found", optional)
-		f.eachResult(p, func() { f.emit(assign(found, wrap(f.selected(p), elem))) })
+		f.eachResult(p, func() { f.emit(assign(found, wrap(f.expr(p.Select), elem))) })
 		return found
 	})
 }
@@ -95,13 +95,6 @@ func (f *function) queryCount(q *typed.Query) ir.Expr {
 		})
 		return count
 	})
-}
-
-func (f *function) selected(p *plan.Plan) ir.Expr {
-	if p.CopySelected {
-		return f.clone(f.expr(p.Select), p.Select.Type())
-	}
-	return f.expr(p.Select)
 }
 
 // eachResult emits the query, calling consume where Select is to be evaluated.
@@ -218,4 +211,30 @@ func breakable(stop *ir.Branch, list []ir.Stmt) []ir.Stmt {
 		}
 	}
 	return stoppable(list, stop)
+}
+
+// stoppable returns statements that run list until it reaches stop: as nested ifs
+// where those will do, and otherwise as a loop of one pass.
+func stoppable(list []ir.Stmt, stop *ir.Branch) []ir.Stmt {
+	const deepest = 3
+	if nested := nest(list, stop, deepest); !ir.Contains(&ir.Loop{Body: nested}, func(n ir.Node) bool { return n == stop }) {
+		return nested
+	}
+	stop.Loop = &ir.Loop{Range: integer(1), Body: list}
+	return []ir.Stmt{stop.Loop}
+}
+
+// nest moves what follows each `if … { …; stop }` into its else.
+func nest(list []ir.Stmt, stop *ir.Branch, depth int) []ir.Stmt {
+	for i, s := range list {
+		if s == stop {
+			return list[:i]
+		}
+		guard, ok := s.(*ir.If)
+		if ok && depth > 0 && guard.Else == nil && len(guard.Then) > 0 && guard.Then[len(guard.Then)-1] == stop {
+			branch := &ir.If{Init: guard.Init, Cond: guard.Cond, Then: guard.Then[:len(guard.Then)-1], Else: nest(list[i+1:], stop, depth-1)}
+			return append(list[:i:i], branch)
+		}
+	}
+	return list
 }

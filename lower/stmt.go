@@ -179,13 +179,11 @@ func (f *function) assign(s *typed.Assign) {
 		}
 	case *typed.FieldRef:
 		args := f.sequence(f.objectOperand(target.X, target), f.assigned(s))
-		f.guard(s.Guards, args, target)
 		f.store(field(args[0], f.names.of[target.Field]), args[1])
 	case *typed.ColumnRef:
 		f.setColumn(target, s.Value)
 	case *typed.Index:
 		args := f.sequence(f.operand(target.X), f.operand(target.Key), f.assigned(s))
-		f.guard(s.Guards, args, target)
 		if _, isMap := target.X.Type().(*typed.Map); isMap {
 			f.setEntry(args[0], args[1], args[2])
 		} else {

@@ -22,8 +22,6 @@ var jumpNames = [...]string{breaking: "Break", continuing: "Continue", returning
 type jumpScope struct {
 	loop    *ir.Loop // the innermost one in this function literal, if any
 	guarded *guarded // the try body that this function literal is, if any
-	// onTrap is set in quiet code, and emits the jump that stands for a trap.
-	onTrap func(trap ir.Expr)
 }
 
 // guarded records how a try body is left.
@@ -47,22 +45,14 @@ func (f *function) leave(kind jump, value ir.Expr) {
 		}
 		try.taken[kind] = true
 		f.emit(returns(rt(jumpNames[kind])))
+	case value != nil:
+		f.emit(returns(value))
 	default:
-		var results []ir.Expr
-		if value != nil {
-			results = append(results, value)
-		}
-		if f.isTwin {
-			results = append(results, ir.Nil)
-		}
-		f.emit(returns(results...))
+		f.emit(returns())
 	}
 }
 
 func (f *function) try(e *typed.Try, to sink) {
-	if f.tryQuietly(e, to) {
-		return
-	}
 	bodyTo := to
 	if to.returns {
 		bodyTo = sink{target: f.declare("result", f.goType(e.Type()))}

@@ -96,7 +96,7 @@ const loansPerYield = 256
 func (a *Actor) call(t *Task, msg any, at Site) any {
 	t.RefuseInTransaction(at)
 	if a.task != nil && a.task == t.owner {
-		panic(&Trap{ActorFailed, "actor called itself", at})
+		panic(&Trap{Code: ActorFailed, Msg: "actor called itself", At: at})
 	}
 	l := letter{msg: msg, mark: t.mark()}
 	var r reply
@@ -122,12 +122,12 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 	}
 	t.observe(r.mark)
 	if !r.ok {
-		panic(&Trap{ActorFailed, "actor died during call", at})
+		panic(&Trap{Code: ActorFailed, Msg: "actor died during call", At: at})
 	}
 	return r.result
 }
 
-func mailboxFull(at Site) *Trap { return &Trap{ActorFailed, "actor mailbox full", at} }
+func mailboxFull(at Site) *Trap { return &Trap{Code: ActorFailed, Msg: "actor mailbox full", At: at} }
 
 // Monitor is monitor.
 func Monitor[M any](t *Task, watched, to *Actor, msg M, _ Site) {

@@ -2,12 +2,6 @@ package rt
 
 import "math"
 
-const (
-	zeroDivisor       = "division by zero"
-	quotientOverflows = "INT64_MIN / -1 overflows"
-	badShiftCount     = "shift count out of range 0..63"
-)
-
 // Div is a / b.
 func Div(a, b int64, at Site) int64 {
 	checkDivision(a, b, at)
@@ -22,10 +16,10 @@ func Rem(a, b int64, at Site) int64 {
 
 func checkDivision(a, b int64, at Site) {
 	if b == 0 {
-		panic(&Trap{Div0, zeroDivisor, at})
+		panic(&Trap{Code: Div0, Msg: "division by zero", At: at})
 	}
 	if b == -1 && a == math.MinInt64 {
-		panic(&Trap{Div0, quotientOverflows, at})
+		panic(&Trap{Code: Div0, Msg: "INT64_MIN / -1 overflows", At: at})
 	}
 }
 
@@ -37,7 +31,7 @@ func Shr(a, n int64, at Site) int64 { return a >> shiftCount(n, at) }
 
 func shiftCount(n int64, at Site) uint64 {
 	if uint64(n) > 63 {
-		panic(&Trap{Shift, badShiftCount, at})
+		panic(&Trap{Code: Shift, Msg: "shift count out of range 0..63", At: at})
 	}
 	return uint64(n)
 }
@@ -57,6 +51,6 @@ const maxAllocation = min(1<<37, math.MaxInt)
 // CheckAllocation traps OOM if there is no hope of room for count items of size bytes.
 func CheckAllocation(count, size uint64, at Site) {
 	if count > maxAllocation/size {
-		panic(&Trap{OOM, "out of memory", at})
+		panic(&Trap{Code: OOM, Msg: "out of memory", At: at})
 	}
 }

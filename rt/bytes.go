@@ -18,7 +18,7 @@ func BytesLen(b string) int64 { return int64(len(b)) }
 // BytesAt is bytes_at.
 func BytesAt(b string, i int64, at Site) int64 {
 	if uint64(i) >= uint64(len(b)) {
-		panic(&Trap{Bounds, "bytes index out of range", at})
+		panic(&Trap{Code: Bounds, Msg: "bytes index out of range", At: at})
 	}
 	return int64(b[i])
 }

@@ -12,7 +12,7 @@ func Float(n int64) float64 { return float64(n) }
 // Trunc is trunc.
 func Trunc(x float64, at Site) int64 {
 	if !(-1<<63 < x && x < 1<<63) {
-		panic(&Trap{Bounds, "trunc: float has no integer value", at})
+		panic(&Trap{Code: Bounds, Msg: "trunc: float has no integer value", At: at})
 	}
 	return int64(x)
 }

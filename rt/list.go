@@ -39,7 +39,7 @@ func (l *List[T]) Set(i int64, v T, at Site) { Set(l.Items, i, v, at) }
 // At is [List.At] for a loop that has loaded the items already.
 func At[T any](items []T, i int64, at Site) T {
 	if uint64(i) >= uint64(len(items)) {
-		panic(&Trap{Bounds, badListIndex, at})
+		panic(&Trap{Code: Bounds, Msg: badListIndex, At: at})
 	}
 	return items[i]
 }
@@ -47,7 +47,7 @@ func At[T any](items []T, i int64, at Site) T {
 // Set is [List.Set] for such a loop.
 func Set[T any](items []T, i int64, v T, at Site) {
 	if uint64(i) >= uint64(len(items)) {
-		panic(&Trap{Bounds, badListIndex, at})
+		panic(&Trap{Code: Bounds, Msg: badListIndex, At: at})
 	}
 	items[i] = v
 }
@@ -81,7 +81,7 @@ func (l *List[T]) Fill(v T, from, to int64, at Site) {
 func (l *List[T]) Pop(at Site) (v T) {
 	last := len(l.Items) - 1
 	if last < 0 {
-		panic(&Trap{Bounds, "`pop` on an empty multi", at})
+		panic(&Trap{Code: Bounds, Msg: "`pop` on an empty multi", At: at})
 	}
 	v, l.Items[last] = l.Items[last], v
 	l.Items = l.Items[:last]
@@ -93,7 +93,7 @@ func (l *List[T]) Pop(at Site) (v T) {
 func (l *List[T]) Shift(at Site) (v T) {
 	items := l.Items
 	if len(items) == 0 {
-		panic(&Trap{Bounds, "`shift` on an empty multi", at})
+		panic(&Trap{Code: Bounds, Msg: "`shift` on an empty multi", At: at})
 	}
 	v, items[0] = items[0], v
 	if len(items) == 1 {
@@ -107,7 +107,7 @@ func (l *List[T]) Shift(at Site) (v T) {
 // Latest returns the last element.
 func (l *List[T]) Latest(at Site) T {
 	if len(l.Items) == 0 {
-		panic(&Trap{Bounds, "latest of an empty multi", at})
+		panic(&Trap{Code: Bounds, Msg: "latest of an empty multi", At: at})
 	}
 	return l.Items[len(l.Items)-1]
 }

@@ -54,12 +54,10 @@ func (m *Map[K, V]) Value(k K) (v V) {
 func (m *Map[K, V]) Get(k K, at Site) V {
 	e, _ := m.find(k)
 	if e == nil {
-		panic(&Trap{Key, missingKey, at})
+		panic(&Trap{Code: Key, Msg: "missing map key", At: at})
 	}
 	return e.value
 }
-
-const missingKey = "missing map key"
 
 // Has reports whether k is present.
 func (m *Map[K, V]) Has(k K) bool {

@@ -16,7 +16,7 @@ const maxWalk = 16
 
 func (m *Map[K, V]) entryAt(i int64, at Site) *mapEntry[K, V] {
 	if uint64(i) >= uint64(m.live) {
-		panic(&Trap{Bounds, "map slot out of range", at})
+		panic(&Trap{Code: Bounds, Msg: "map slot out of range", At: at})
 	}
 	if i == 0 || len(m.entries)-int(m.head) == m.live {
 		return &m.entries[int64(m.head)+i]

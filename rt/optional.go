@@ -32,4 +32,4 @@ func Must[T comparable](v T, at Site) T {
 }
 
 // NullReceiver returns the trap for nil where a value is needed.
-func NullReceiver(at Site) *Trap { return &Trap{Bounds, "null receiver", at} }
+func NullReceiver(at Site) *Trap { return &Trap{Code: Bounds, Msg: "null receiver", At: at} }

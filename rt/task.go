@@ -156,7 +156,7 @@ func (t *Task) InTransaction() bool { return t.Session != nil && t.Session.InTra
 // only another user of the tables could end.
 func (t *Task) RefuseInTransaction(at Site) {
 	if t.InTransaction() {
-		panic(&Trap{DB, "cannot wait inside a transaction", at})
+		panic(&Trap{Code: DB, Msg: "cannot wait inside a transaction", At: at})
 	}
 }
 

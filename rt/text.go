@@ -17,12 +17,10 @@ func Freeze(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 // View returns the bytes of s without a copy, for code that only reads them.
 func View(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-const badByteIndex = "byte index out of range"
-
 // ByteAt is byte_at.
 func ByteAt(s string, i int64, at Site) int64 {
 	if uint64(i) >= uint64(len(s)) {
-		panic(&Trap{Bounds, badByteIndex, at})
+		panic(&Trap{Code: Bounds, Msg: "byte index out of range", At: at})
 	}
 	return int64(s[i])
 }
@@ -109,7 +107,7 @@ func Split(s, separator string, at Site) *List[string] { return &List[string]{sp
 
 func split(s, separator string, at Site) []string {
 	if separator == "" {
-		panic(&Trap{Bounds, "`split` needs a non-empty separator", at})
+		panic(&Trap{Code: Bounds, Msg: "`split` needs a non-empty separator", At: at})
 	}
 	return strings.Split(s, separator)
 }

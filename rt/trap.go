@@ -32,7 +32,7 @@ type Code int64
 // The trap codes.
 const (
 	Div0 Code = iota + 1
-	Borrow
+	_         // programs know the codes by number, so a retired one stays free
 	Stack
 	OOM
 	DB
@@ -52,6 +52,8 @@ type Trap struct {
 	Code Code
 	Msg  string
 	At   Site
+	// Field names the column or field at fault, if there is one.
+	Field string
 }
 
 func (t *Trap) Error() string {
@@ -61,21 +63,19 @@ func (t *Trap) Error() string {
 
 // Error is the record that a catch arm binds.
 type Error struct {
-	Code, Line  int64
-	Method, Msg string
+	Code, Line         int64
+	Method, Msg        string
+	Field, File, Stack string
 }
 
 // Record returns t as programs see it.
 func (t *Trap) Record() *Error {
-	_, line, function := t.At.parts()
-	return &Error{Code: int64(t.Code), Line: line, Method: function, Msg: t.Msg}
+	file, line, function := t.At.parts()
+	return &Error{Code: int64(t.Code), Line: line, Method: function, Msg: t.Msg, Field: t.Field, File: file}
 }
 
-// Brief is [Trap.Record] for a catch arm that does not look at the place.
-func (t *Trap) Brief() *Error { return &Error{Code: int64(t.Code), Msg: t.Msg} }
-
 // Failure returns the trap that fail raises.
-func Failure(msg string, at Site) *Trap { return &Trap{Explicit, msg, at} }
+func Failure(msg string, at Site) *Trap { return &Trap{Code: Explicit, Msg: msg, At: at} }
 
 // Assert traps with msg unless ok.
 func Assert(ok bool, msg string, at Site) {
@@ -142,12 +142,6 @@ func CheckDepth(depth int, at Site) {
 }
 
 // StackOverflow returns the trap for calls or values that nest too deeply.
-func StackOverflow(at Site) *Trap { return &Trap{Stack, "frame stack overflow (10000 frames)", at} }
-
-// BorrowConflict returns the trap for one object on both sides of an alias check.
-func BorrowConflict(exclusive bool, at Site) *Trap {
-	if exclusive {
-		return &Trap{Borrow, "exclusive borrow of already borrowed value", at}
-	}
-	return &Trap{Borrow, "shared borrow of exclusively borrowed value", at}
+func StackOverflow(at Site) *Trap {
+	return &Trap{Code: Stack, Msg: "frame stack overflow (10000 frames)", At: at}
 }

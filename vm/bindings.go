@@ -412,7 +412,7 @@ func ofError(r *rt.Error) value {
 	if r == nil {
 		return value{}
 	}
-	return ofFields([]value{ofInt(r.Code), ofInt(r.Line), ofText(r.Method), ofText(r.Msg)})
+	return ofFields([]value{ofInt(r.Code), ofInt(r.Line), ofText(r.Method), ofText(r.Msg), ofText(r.Field), ofText(r.File), ofText(r.Stack)})
 }
 
 func ofStat(r *rt.Stat) value {

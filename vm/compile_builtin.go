@@ -104,13 +104,8 @@ func listBuiltin(op builtin.Op, elem typed.Type) native {
 	case builtin.Shift:
 		return func(_ *rt.Task, a []value, at rt.Site) value { return a[0].list().Shift(at) }
 	case builtin.Slice:
-		copied := elementCopier(elem)
 		return func(_ *rt.Task, a []value, _ rt.Site) value {
-			part := a[0].list().Slice(a[1].int(), a[2].int())
-			for i, item := range part.Items {
-				part.Items[i] = copied(item)
-			}
-			return ofPointer(part)
+			return ofPointer(a[0].list().Slice(a[1].int(), a[2].int()))
 		}
 	case builtin.Sort:
 		return procedure(func(_ *rt.Task, a []value, _ rt.Site) { sortItems(a[0].list(), formOf(elem)) })
@@ -136,11 +131,10 @@ func mapBuiltin(op builtin.Op, t *typed.Map) native {
 		return valAt(kind)
 	}
 	wantKeys := op == builtin.Keys
-	copied := elementCopier(either(wantKeys, t.Key, t.Value))
 	return func(_ *rt.Task, a []value, _ rt.Site) value {
 		items := make([]value, 0, kind.len(a[0]))
 		for key, v := range kind.all(a[0]) {
-			items = append(items, copied(either(wantKeys, key, v)))
+			items = append(items, either(wantKeys, key, v))
 		}
 		return ofItems(items)
 	}

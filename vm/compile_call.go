@@ -13,9 +13,7 @@ func (c *compiler) call(dst reg, e *typed.Call) {
 		c.into(dst, v)
 		return
 	}
-	frame := c.frame(e, e.Args, e.Func.Self != nil)
-	c.guards(e.Guards, func(i int) reg { return frame + 1 + reg(i) }, e)
-	in := c.emit(opCall, dst, frame, 0)
+	in := c.emit(opCall, dst, c.frame(e, e.Args, e.Func.Self != nil), 0)
 	in.detail = c.blame(e)
 	in.callee = c.functions[e.Func]
 }
@@ -45,28 +43,6 @@ func (c *compiler) frame(call typed.Node, args []typed.Expr, hasReceiver bool) r
 		}
 	}
 	return first
-}
-
-// guards compiles the identity tests of n. operand gives the register of one of its operands.
-func (c *compiler) guards(guards []typed.Guard, operand func(int) reg, n typed.Node) {
-	side := func(s typed.GuardSide) reg {
-		if s.Alias != nil {
-			return c.vars[s.Alias]
-		}
-		return operand(s.Operand)
-	}
-	for _, guard := range guards {
-		pair := c.reserve(2)
-		c.move(pair, side(guard.A))
-		c.move(pair+1, side(guard.B))
-		c.native(pair, "check distinct", func(_ *rt.Task, a []value, at rt.Site) value {
-			if a[0].isSameObject(a[1]) {
-				panic(rt.BorrowConflict(guard.Exclusive, at))
-			}
-			return value{}
-		}, pair, 2, n)
-		c.top = pair
-	}
 }
 
 // builtinArgs evaluates the arguments of a builtin into a row of registers.

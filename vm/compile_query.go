@@ -37,15 +37,7 @@ type tuple struct {
 func (c *compiler) query(dst reg, q *typed.Query) {
 	p, results := c.planner.Query(q), c.reserve(1)
 	c.apply(results, "new list", newList, q)
-	c.runPlan(p, q, func() {
-		selected := c.operand(p.Select)
-		if p.CopySelected {
-			copied, original := elementCopier(p.Select.Type()), selected
-			selected = c.reserve(1)
-			c.native(selected, "copy", func(_ *rt.Task, a []value, _ rt.Site) value { return copied(a[0]) }, original, 1, q)
-		}
-		c.push(results, selected, p.Select.Type())
-	})
+	c.runPlan(p, q, func() { c.push(results, c.operand(p.Select), p.Select.Type()) })
 	c.move(dst, results)
 }
 

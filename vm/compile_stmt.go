@@ -62,13 +62,10 @@ func (c *compiler) assign(s *typed.Assign) {
 	case *typed.Local:
 		c.into(c.vars[target.Var], s.Value)
 	case *typed.FieldRef:
-		object := c.object(target.X, target)
-		v := c.assigned(s)
-		c.guards(s.Guards, func(int) reg { return object }, s)
+		object, v := c.object(target.X, target), c.assigned(s)
 		c.emit(opSetField, object, v, reg(target.Field.Index))
 	case *typed.Index:
 		container, key, v := c.operand(target.X), c.operand(target.Key), c.assigned(s)
-		c.guards(s.Guards, func(int) reg { return container }, s)
 		if t, isMap := target.X.Type().(*typed.Map); isMap {
 			c.setEntry(t, container, key, v, target)
 		} else {

@@ -9,22 +9,9 @@ import (
 
 // A copier makes one deep copy.
 type copier struct {
-	// classes is set for a copy that goes to another actor. That one follows
-	// interface values and shared objects, which others keep as references.
 	classes *classes
 	// copies is nil where no cycle can occur and sharing need not be kept.
 	copies *rt.Map[value, value]
-}
-
-// elementCopier returns what slice does to each element of type t.
-func elementCopier(t typed.Type) func(value) value {
-	switch {
-	case typed.KindOf(t) != typed.OwnedKind:
-		return itself
-	case typed.IsRecursive(t):
-		return func(v value) value { return copier{copies: rt.NewMap[value, value]()}.copy(t, v) }
-	}
-	return func(v value) value { return copier{}.copy(t, v) }
 }
 
 // messageCopier returns what happens to a value of type t that crosses between actors.
@@ -49,7 +36,7 @@ func holdsObjects(t typed.Type) bool {
 }
 
 func (c copier) copy(t typed.Type, v value) value {
-	if kind := typed.KindOf(t); v.isNil() || kind == typed.CopyKind || kind != typed.OwnedKind && c.classes == nil {
+	if v.isNil() || typed.KindOf(t) == typed.CopyKind {
 		return v
 	}
 	if _, isInterface := typed.Plain(t).(*typed.Interface); isInterface {

@@ -77,9 +77,6 @@ func (v value) fields(count int) []value {
 	return unsafe.Slice((*value)(v.p), count)
 }
 
-// isSameObject looks past the tag that an interface adds.
-func (v value) isSameObject(other value) bool { return v.p == other.p && v.p != nil && v.p != present }
-
 // some makes a number or a text optional.
 func (v value) some() value {
 	if v.p == nil {

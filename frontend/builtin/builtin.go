@@ -142,7 +142,9 @@ type RecordField struct {
 
 // Records lists the predeclared records.
 var Records = []Record{
-	{"Error", []RecordField{{"code", Int}, {"line", Int}, {"method", Text}, {"msg", Text}}},
+	{"Error", []RecordField{
+		{"code", Int}, {"line", Int}, {"method", Text}, {"msg", Text}, {"field", Text}, {"file", Text}, {"stack", Text},
+	}},
 	{"Stat", []RecordField{{"size", Int}, {"mtime", Int}, {"inode", Int}, {"dir", Bool}}},
 	{"TimeParts", []RecordField{
 		{"year", Int}, {"month", Int}, {"day", Int}, {"hour", Int}, {"minute", Int}, {"second", Int}, {"dow", Int},

@@ -56,8 +56,6 @@ type Plan struct {
 	KeysEarly bool
 	// SelectTraps is false if Select may be left out when only a count is wanted.
 	SelectTraps bool
-	// CopySelected asks for each result to be copied as slice would.
-	CopySelected bool
 }
 
 // A Source binds Var to each element of List, or else to rows of Table: the row
@@ -98,7 +96,7 @@ func (p *Planner) Query(q *typed.Query) *Plan {
 	plan := &Plan{
 		From: p.source(q.From), Steps: p.steps(q.Clauses), Order: q.Order,
 		Take: q.Take, Skip: q.Skip, SkipFirst: q.SkipFirst, Select: q.Select,
-		CopySelected: selectsFromList(q), SelectTraps: true,
+		SelectTraps: true,
 	}
 	if q.Group != nil {
 		plan.Group = &Grouping{Group: q.Group}
@@ -217,31 +215,4 @@ func (p *Planner) mayTrap(plan *Plan, e typed.Expr) (traps bool) {
 // stepsMayTrap takes any join to be able to.
 func (p *Planner) stepsMayTrap(plan *Plan) bool {
 	return slices.ContainsFunc(plan.Steps, func(step Step) bool { return step.Where == nil || p.mayTrap(plan, step.Where) })
-}
-
-// selectsFromList reports whether a result could share an owned value with a
-// list source.
-func selectsFromList(q *typed.Query) bool {
-	holdsObjects := func(s *typed.Source) bool { return s.List != nil && typed.KindOf(s.Var.Type) != typed.CopyKind }
-	found := holdsObjects(q.From)
-	for _, clause := range q.Clauses {
-		found = found || clause.Join != nil && holdsObjects(clause.Join.Source)
-	}
-	return found && !ownsAllParts(q.Select)
-}
-
-// ownsAllParts reports whether nothing else can hold an owned value within e's.
-func ownsAllParts(e typed.Expr) bool {
-	if typed.KindOf(e.Type()) != typed.OwnedKind {
-		return true
-	}
-	switch e.(type) {
-	case *typed.ColumnRef, *typed.BacklinkRef, *typed.Zero, *typed.NewMap:
-		return true
-	case *typed.New, *typed.NewVariant, *typed.NewList, *typed.Convert:
-		owns := true
-		typed.EachChild(e, func(part typed.Node) { owns = owns && ownsAllParts(part.(typed.Expr)) })
-		return owns
-	}
-	return false
 }
