@@ -20,6 +20,9 @@ type Schema struct {
 type Table struct {
 	Name    string  `json:"name"`
 	Columns []Field `json:"columns"`
+
+	Uniques [][]string `json:"unique,omitempty"`  // the keys of several columns
+	Checked bool       `json:"checked,omitempty"` // it has a @check, which only the program can run
 }
 
 // A Field is a column, or a part of a [Case].
@@ -29,10 +32,23 @@ type Field struct {
 	Ref    string `json:"ref,omitempty"` // the table that a ref column points into
 	Unique bool   `json:"unique,omitempty"`
 
+	OnDelete DeleteRule `json:"on_delete,omitempty"`
+	Secret   bool       `json:"secret,omitempty"`
+
 	// These two guide a migration, and are not stored.
 	Was     string                       `json:"-"`
 	Default func([]byte) ([]byte, error) `json:"-"` // appends a value
 }
+
+// A DeleteRule says what deleting a row does to the rows that refer to it.
+type DeleteRule string
+
+// The rules.
+const (
+	Restrict DeleteRule = ""
+	Cascade  DeleteRule = "cascade"
+	Nullify  DeleteRule = "nullify"
+)
 
 // A Decl is a named type: a record, with one nameless case, or a choice.
 type Decl struct {
@@ -97,7 +113,7 @@ func Decode(data []byte) (*Schema, error) {
 	r := &wire.Reader{Data: data}
 	field := func() Field { return Field{Name: r.Text(), Type: r.Text(), Ref: r.Text(), Unique: r.Bool()} }
 	s := &Schema{
-		Tables: readList(r, func() Table { return Table{r.Text(), readList(r, field)} }),
+		Tables: readList(r, func() Table { return Table{Name: r.Text(), Columns: readList(r, field)} }),
 		Decls: readList(r, func() Decl {
 			return Decl{r.Text(), r.Bool(), readList(r, func() Case { return Case{r.Text(), readList(r, field)} })}
 		}),
