@@ -51,13 +51,13 @@ func (f *function) crossing(e typed.Expr, value ir.Expr, user typed.Node) ir.Exp
 
 func isUnshared(e typed.Expr) bool {
 	switch e := e.(type) {
-	case *typed.Zero, *typed.NewMap:
+	case *typed.Zero:
 		return true
 	case *typed.Call:
 		if e.Func.Kind == typed.Default { // it can see nothing that exists already
 			return true
 		}
-	case *typed.New, *typed.NewVariant, *typed.NewList, *typed.Convert:
+	case *typed.New, *typed.NewVariant, *typed.NewList, *typed.NewMap, *typed.Convert:
 		unshared := true
 		typed.EachChild(e, func(part typed.Node) { unshared = unshared && isUnshared(part.(typed.Expr)) })
 		if unshared {

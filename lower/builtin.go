@@ -24,6 +24,13 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 	case builtin.Fail:
 		f.emit(raise(call(rt("Failure"), f.expr(e.Args[0]), f.siteOf(e))))
 		return f.zeroUnlessVoid(e.Type())
+	case builtin.Rethrow:
+		f.emit(raise(call(rt("Rethrown"), f.expr(e.Args[0]), f.siteOf(e))))
+		return f.zeroUnlessVoid(e.Type())
+	case builtin.Min, builtin.Max:
+		return f.extreme(e)
+	case builtin.Clone:
+		return f.copyWith(cloning, f.expr(e.Args[0]), e.Type())
 	case builtin.Range:
 		return call(rt("Range"), f.withTraits(e, f.operands(e.Args...))...)
 	case builtin.First:

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"strings"
@@ -29,8 +30,7 @@ func literal(e typed.Expr) ir.Expr {
 func float(x float64) ir.Expr {
 	switch {
 	case math.IsNaN(x):
-		// math.NaN has other bits than arithmetic gives, and a map tells them apart.
-		return binary(float(math.Inf(1)), "-", float(math.Inf(1)))
+		return call(goMath("NaN"))
 	case math.IsInf(x, 0):
 		return call(goMath("Inf"), integer(int64(math.Copysign(1, x))))
 	case x == 0 && math.Signbit(x):
@@ -112,6 +112,21 @@ func foldFloats(op typed.Op, x, y float64) ir.Expr {
 		return float(x * y)
 	}
 	return float(x / y)
+}
+
+// compareConstants orders two Ints or two Texts, if both are constants.
+func compareConstants(x, y ir.Expr) (order int, known bool) {
+	switch x := x.(type) {
+	case *ir.Int:
+		if y, ok := y.(*ir.Int); ok {
+			return cmp.Compare(x.Value, y.Value), true
+		}
+	case *ir.Text:
+		if y, ok := y.(*ir.Text); ok {
+			return cmp.Compare(x.Value, y.Value), true
+		}
+	}
+	return 0, false
 }
 
 func concat(parts []ir.Expr) ir.Expr {

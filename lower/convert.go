@@ -48,6 +48,8 @@ func (f *function) convert(e *typed.Convert) ir.Expr {
 		return wrap(f.expr(e.X), from)
 	case typed.Unwrap:
 		return f.unwrap(e)
+	case typed.Present:
+		return content(f.expr(e.X), from)
 	case typed.OrZero:
 		if read, ok := e.X.(*typed.Index); ok {
 			if m, ok := read.X.Type().(*typed.Map); ok && !typed.IsOptional(m.Value) {

@@ -3,42 +3,44 @@ package lower
 import (
 	"slices"
 
+	"wo/frontend/facts"
 	"wo/frontend/source"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
 
-// A copying is one of the language's two deep copies.
+// A copying is one of the language's deep copies.
 type copying struct {
 	job     string
-	follows func(typed.Kind) bool
+	reaches facts.Reach
+	// confines traps at a Go value, which the others pass on as it is.
+	confines bool
 }
 
 var (
+	cloning = copying{"clone", facts.Copied, false}
 	// sending is what crosses between actors, which share nothing.
-	sending = copying{"copy", func(k typed.Kind) bool { return k != typed.CopyKind }}
+	sending = copying{"send", facts.Copied, true}
+	// detaching is what a map does to a key.
+	detaching = copying{"detach", facts.Changeable, false}
 )
-
-func (c copying) reaches(t typed.Type) bool { return c.follows(typed.KindOf(t)) }
 
 // copyAcross copies x for another actor.
 func (f *function) copyAcross(x ir.Expr, t typed.Type, at source.Span) ir.Expr {
-	// One object can be met twice only in a value that has objects in it.
-	remember := slices.ContainsFunc(typed.Parts(typed.Plain(t)), sending.reaches)
-	if !f.prog.UsesGo || typed.OpaqueWithin(t) == nil {
-		return f.copyWith(sending, x, t, remember)
+	if typed.OpaqueWithin(t) == nil {
+		return f.copyWith(cloning, x, t)
 	}
 	v := variable("v", f.goType(t))
-	duplicate := f.closure(v.Type, func() { f.emit(returns(f.copyWith(sending, v, t, remember))) }, v)
+	duplicate := f.closure(v.Type, func() { f.emit(returns(f.copyWith(sending, v, t))) }, v)
 	return infer(gocall("Across"), x, duplicate, f.site(at))
 }
 
-func (l *lowerer) copyWith(c copying, x ir.Expr, t typed.Type, remember bool) ir.Expr {
+func (l *lowerer) copyWith(c copying, x ir.Expr, t typed.Type) ir.Expr {
 	switch {
 	case !c.reaches(t):
 		return x
-	case remember:
-		return call(l.copier(c, t), call(rt("NewCopier")), x)
+	case c.reaches.Revisits(t):
+		return infer(rt("Copy"), x, l.copier(c, t))
 	}
 	return call(l.copier(c, t), ir.Nil, x)
 }
@@ -54,20 +56,6 @@ func (l *lowerer) copier(c copying, t typed.Type) ir.Expr {
 	t = typed.Plain(t)
 	return l.helper(c.job, t, func(f *function) *ir.Closure {
 		copier, v := variable("c", copierType), variable("v", l.goType(t))
-		duplicate := func(object ir.Expr, fields []*typed.Field) {
-			dup, fresh := variable("dup", nil), variable("fresh", nil)
-			f.emit(define(call(rt("Duplicate"), copier, object), dup, fresh))
-			var deeper []ir.Stmt
-			for _, part := range fields {
-				if slot := field(dup, l.names.of[part]); c.reaches(part.Type) {
-					deeper = append(deeper, assign(slot, call(l.copier(c, part.Type), copier, slot)))
-				}
-			}
-			if deeper != nil {
-				f.emit(when(fresh, deeper...))
-			}
-			f.emit(returns(dup))
-		}
 		return f.closure(v.Type, func() {
 			switch t := t.(type) {
 			case *typed.List:
@@ -75,14 +63,16 @@ func (l *lowerer) copier(c copying, t typed.Type) ir.Expr {
 			case *typed.Map:
 				f.emit(returns(call(rt("CopyMap"), copier, v, l.copier(c, t.Key), l.copier(c, t.Value))))
 			case *typed.Class:
-				duplicate(v, t.Fields)
+				f.copyObject(c, copier, v, v.Type, t.Fields)
 			case *typed.Opaque:
-				f.confined(v, t, text(""))
+				if c.confines {
+					f.confined(v, t, text(""))
+				}
 				f.emit(returns(v))
 			default:
 				f.switchOver(v, t, func(a alternative, it ir.Expr) {
 					if a.variant != nil && len(a.variant.Fields) > 0 {
-						duplicate(it, a.variant.Fields)
+						f.copyObject(c, copier, it, a.goType, a.variant.Fields)
 					} else if a.concrete != nil && c.reaches(a.concrete) {
 						f.emit(returns(call(l.copier(c, a.concrete), copier, it)))
 					}
@@ -91,6 +81,26 @@ func (l *lowerer) copier(c copying, t typed.Type) ir.Expr {
 			}
 		}, copier, v)
 	})
+}
+
+// copyObject emits the return of a copy of object, which has fields. Every cycle passes through here.
+func (f *function) copyObject(c copying, copier, object ir.Expr, goType ir.Type, fields []*typed.Field) {
+	copyParts := func(copier, dup ir.Expr) {
+		for _, part := range fields {
+			if slot := field(dup, f.names.of[part]); c.reaches(part.Type) {
+				f.emit(assign(slot, call(f.copier(c, part.Type), copier, slot)))
+			}
+		}
+	}
+	dup, fresh := variable("dup", nil), variable("fresh", nil)
+	f.emit(define(call(rt("Duplicate"), copier, object), dup, fresh))
+	if slices.ContainsFunc(fields, func(part *typed.Field) bool { return c.reaches.Unbounded(part.Type) }) {
+		inner, shallow := variable("c", copierType), variable("dup", goType)
+		f.emit(when(fresh, do(call(rt("Deepen"), copier, dup, f.closure(nil, func() { copyParts(inner, shallow) }, inner, shallow)))))
+	} else if deeper := f.capture(func() { copyParts(copier, dup) }); deeper != nil {
+		f.emit(when(fresh, deeper...))
+	}
+	f.emit(returns(dup))
 }
 
 // watchDepth emits body between the calls that make a walker over values trap on a

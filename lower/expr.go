@@ -16,8 +16,13 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 		return literal(e)
 	case *typed.ConstRef:
 		return f.constRef(e.Const)
-	case *typed.Zero, *typed.NewMap:
+	case *typed.Zero:
 		return f.zero(e.Type())
+	case *typed.NewMap:
+		if len(e.Entries) == 0 {
+			return f.zero(e.Type())
+		}
+		return f.mapLiteral(variable("entries", nil), e)
 	case *typed.Local:
 		return f.vars[e.Var]
 	case *typed.Unary:
@@ -29,6 +34,8 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 			return present(f.expr(e.X), e.X.Type())
 		}
 		return not(present(f.expr(e.X), e.X.Type()))
+	case *typed.In:
+		return f.in(e)
 	case *typed.Concat:
 		return concat(f.operands(flatten(e)...))
 	case *typed.Convert:

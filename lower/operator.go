@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"wo/frontend/builtin"
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
@@ -106,37 +107,19 @@ func isConstant(x ir.Expr) bool {
 	})
 }
 
-// equal compares two values of type t as == does.
-func (l *lowerer) equal(x, y ir.Expr, t typed.Type) ir.Expr {
-	if u, ok := typed.Plain(t).(*typed.Union); ok && !u.Bare {
-		return call(l.unionEquality(u), x, y)
+// extreme lowers min and max.
+func (f *function) extreme(e *typed.BuiltinCall) ir.Expr {
+	args, isMin := f.operands(e.Args...), e.Func.Op == builtin.Min
+	if e.Type() == typed.Float { // Go's own would give NaN for either
+		return call(rt(exported(e.Func.Name)+"Float"), args...)
 	}
-	if opaque, ok := typed.Plain(t).(*typed.Opaque); ok {
-		return equalInGo(explicit(x), explicit(y), opaque)
+	switch order, known := compareConstants(args[0], args[1]); {
+	case known && (order < 0) == isMin:
+		return args[0]
+	case known:
+		return args[1]
+	case isMin:
+		return call(goMin, args...)
 	}
-	if hasNil(t) {
-		x, y = explicit(x), explicit(y)
-	}
-	return binary(x, "==", y)
-}
-
-func (l *lowerer) unionEquality(u *typed.Union) ir.Expr {
-	return l.helper("equal", u, func(f *function) *ir.Closure {
-		a, b := variable("a", l.named(u)), variable("b", l.named(u))
-		return f.closure(goBool, func() {
-			f.switchOver(a, u, func(alt alternative, one ir.Expr) {
-				if len(alt.variant.Fields) == 0 {
-					return
-				}
-				other := f.temp("other", call(rt("As", alt.goType), b))
-				tests := []ir.Expr{binary(other, "!=", ir.Nil)}
-				for _, part := range alt.variant.Fields {
-					name := l.names.of[part]
-					tests = append(tests, l.equal(field(one, name), field(other, name), part.Type))
-				}
-				f.emit(returns(chain("&&", tests)))
-			})
-			f.emit(returns(binary(a, "==", b)))
-		}, a, b)
-	})
+	return call(goMax, args...)
 }

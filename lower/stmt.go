@@ -57,8 +57,10 @@ func (f *function) drop(value ir.Expr) {
 	switch value := value.(type) {
 	case nil:
 	case *ir.Call:
-		if value.Func == goLen { // not allowed as a statement
-			f.drop(value.Args[0])
+		if value.Func == goLen || value.Func == goMin || value.Func == goMax { // not allowed as statements
+			for _, arg := range value.Args {
+				f.drop(arg)
+			}
 		} else {
 			f.emit(do(value))
 		}
@@ -159,6 +161,10 @@ func (f *function) stmt(s typed.Stmt) {
 func (f *function) let(s *typed.Let) {
 	if local, ok := s.Value.(*typed.Local); ok && local.Narrowed {
 		f.copiesOptional[s.Var] = true
+	}
+	if literal, ok := s.Value.(*typed.NewMap); ok {
+		f.mapLiteral(f.bind(s.Var), literal)
+		return
 	}
 	if isStatement(s.Value) {
 		v := f.bind(s.Var)

@@ -8,14 +8,17 @@ import (
 )
 
 func (f *function) switchOnValue(e *typed.Switch, to sink) {
-	subject := f.keepAs("subject", f.expr(e.Subject))
-	f.vars[e.Var] = subject
+	var subject ir.Expr
+	if e.Subject != nil {
+		subject = f.keepAs("subject", f.expr(e.Subject))
+		f.vars[e.Var] = subject
+	}
 
 	tests := make([]operand, len(e.Cases))
 	for i, c := range e.Cases {
 		tests[i] = f.operand(anyOf(c.Tests))
 	}
-	if slices.ContainsFunc(tests, func(o operand) bool { return len(o.setup) > 0 }) {
+	if subject == nil || slices.ContainsFunc(tests, func(o operand) bool { return len(o.setup) > 0 }) {
 		f.ifChain(tests, e.Cases, e.Default, to)
 		return
 	}
@@ -88,10 +91,10 @@ func withDefault(s *ir.Switch, body []ir.Stmt) *ir.Switch {
 	return s
 }
 
-// ifChain is for labels that need statements, which may run only when reached.
+// ifChain is for an `if`, and for labels that need statements, which may run only when reached.
 func (f *function) ifChain(tests []operand, cases []*typed.Case, otherwise *typed.Block, to sink) {
 	if len(tests) == 0 {
-		f.block(otherwise, to)
+		f.emit(f.body(otherwise, to)...)
 		return
 	}
 	f.emit(tests[0].setup...)

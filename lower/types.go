@@ -84,7 +84,7 @@ func (l *lowerer) zero(t typed.Type) ir.Expr {
 	case *typed.List:
 		return call(rt("NewList", l.goType(t.Elem)))
 	case *typed.Map:
-		return call(rt("NewMap", l.goType(t.Key), l.goType(t.Value)))
+		return l.emptyMap(t.Key, l.goType(t.Value))
 	case *typed.Row:
 		return convert(l.goType(t), integer(0))
 	case *typed.Union:

@@ -36,6 +36,9 @@ func shiftCount(n int64, at Site) uint64 {
 	return uint64(n)
 }
 
+// InRange is `n in range(from, to)`.
+func InRange(n, from, to int64) bool { return from <= n && n < to }
+
 // BoolToInt is 1 for true and 0 for false.
 func BoolToInt(b bool) int64 {
 	if b {

@@ -2,18 +2,48 @@ package rt
 
 import "slices"
 
-// A Copier remembers the copies made in one deep copy, so that each object is
-// copied once and cycles end. A nil *Copier remembers nothing.
+// A Copier is one deep copy. It remembers what it has copied, so that each object
+// is copied once and cycles end. A nil *Copier remembers nothing.
 type Copier struct {
 	few   [4]struct{ original, dup any } // most messages need no map
 	count int
 	many  map[any]any
+
+	depth   int
+	pending []func(*Copier)
+	stale   []interface{ reindex() } // the maps whose keys are being replaced
 }
 
-// NewCopier returns a Copier that has copied nothing yet.
-func NewCopier() *Copier { return new(Copier) }
+// Copy returns the deep copy that duplicate makes of v.
+func Copy[T any](v T, duplicate func(*Copier, T) T) T {
+	c := new(Copier)
+	v = duplicate(c, v)
+	for len(c.pending) > 0 {
+		pop(&c.pending)(c)
+	}
+	for _, m := range c.stale {
+		m.reindex()
+	}
+	return v
+}
 
-func (c *Copier) recall(original any) any {
+// Deepen has copyParts copy what the shallow copy dup refers to: now, or once
+// there is room on the stack.
+func Deepen[T any](c *Copier, dup T, copyParts func(*Copier, T)) {
+	if c.depth == maxNesting {
+		c.pending = append(c.pending, func(c *Copier) { copyParts(c, dup) })
+		return
+	}
+	c.depth++
+	copyParts(c, dup)
+	c.depth--
+}
+
+// Recall returns the copy of the object at original, or nil if there is none yet.
+func (c *Copier) Recall(original any) any {
+	if c == nil {
+		return nil
+	}
 	for _, known := range c.few[:c.count] {
 		if known.original == original {
 			return known.dup
@@ -22,7 +52,11 @@ func (c *Copier) recall(original any) any {
 	return c.many[original]
 }
 
-func (c *Copier) remember(original, dup any) {
+// Remember notes that dup is the copy of original.
+func (c *Copier) Remember(original, dup any) {
+	if c == nil {
+		return
+	}
 	if c.count < len(c.few) {
 		c.few[c.count].original, c.few[c.count].dup = original, dup
 		c.count++
@@ -43,11 +77,11 @@ func Duplicate[T any](c *Copier, v *T) (dup *T, fresh bool) {
 	if c == nil {
 		return new(*v), true
 	}
-	if known := c.recall(v); known != nil {
+	if known := c.Recall(v); known != nil {
 		return known.(*T), false
 	}
 	dup = new(*v)
-	c.remember(v, dup)
+	c.Remember(v, dup)
 	return dup, true
 }
 
@@ -72,21 +106,22 @@ func CopyMap[K comparable, V any](c *Copier, m *Map[K, V], key func(*Copier, K) 
 	if !fresh {
 		return dup
 	}
-	if key != nil { // copied objects are new keys, with new hashes
-		*dup = Map[K, V]{keys: m.keys}
-		for k, v := range m.All() {
-			dup.Set(key(c, k), v)
-		}
-	} else {
-		dup.entries = append(make([]mapEntry[K, V], 0, cap(m.entries)), m.entries...)
-		dup.index, dup.places = slices.Clone(m.index), nil
+	dup.entries = append(make([]mapEntry[K, V], 0, cap(m.entries)), m.entries...)
+	dup.index, dup.places = slices.Clone(m.index), nil
+	if key == nil && value == nil {
+		return dup
 	}
-	if value != nil {
-		for i := range dup.entries {
-			if e := &dup.entries[i]; e.hash != 0 {
-				e.value = value(c, e.value)
-			}
+	for i := range dup.entries {
+		e := &dup.entries[i]
+		if e.hash != 0 && key != nil {
+			e.key = key(c, e.key)
 		}
+		if e.hash != 0 && value != nil {
+			e.value = value(c, e.value)
+		}
+	}
+	if key != nil && dup.index != nil { // copied objects have new hashes
+		c.stale = append(c.stale, dup)
 	}
 	return dup
 }

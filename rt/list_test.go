@@ -126,7 +126,7 @@ func TestDeepCopyKeepsShape(t *testing.T) {
 		root.weight.Set(leaf, root)
 	}
 
-	dup := copyNode(rt.NewCopier(), root)
+	dup := rt.Copy(root, copyNode)
 	require.EqualValues(t, 20, dup.next.Len())
 	for i, leaf := range dup.next.Items {
 		assert.NotSame(t, root.next.Items[i], leaf)

@@ -11,12 +11,13 @@ import (
 // rebuilt when it is full or mostly holes. A small map is searched from end to
 // end; a larger one has a hash index over the slice.
 type Map[K comparable, V any] struct {
-	entries []mapEntry[K, V]
-	index   []uint32   // nil while the map is small
-	places  *mapPlaces // nil until a position must be found among holes
-	live    int        // how many entries are not holes
-	head    uint32     // every entry before this one is a hole
-	keys    keyKind
+	entries  []mapEntry[K, V]
+	index    []uint32   // nil while the map is small
+	places   *mapPlaces // nil until a position must be found among holes
+	live     int        // how many entries are not holes
+	head     uint32     // every entry before this one is a hole
+	textKeys bool
+	rules    *KeyRules[K] // nil where Go's == will do
 }
 
 type mapEntry[K comparable, V any] struct {
@@ -27,9 +28,6 @@ type mapEntry[K comparable, V any] struct {
 
 // smallMap is the most entries that a map holds without an index.
 const smallMap = 8
-
-// NewMap returns an empty map. Float keys match by bit pattern.
-func NewMap[K comparable, V any]() *Map[K, V] { return &Map[K, V]{keys: kindOfKey((*K)(nil))} }
 
 // Len returns the number of entries.
 func (m *Map[K, V]) Len() int64 { return int64(m.live) }
@@ -75,6 +73,7 @@ func (m *Map[K, V]) Slot(k K) *V {
 	if e != nil {
 		return &e.value
 	}
+	k = m.detached(k)
 	if len(m.entries) == cap(m.entries) {
 		m.rebuild()
 	}
@@ -155,11 +154,11 @@ func (m *Map[K, V]) rebuild() {
 // Entry returns the entry at position i.
 func (m *Map[K, V]) Entry(i int64, at Site) (K, V) {
 	e := m.entryAt(i, at)
-	return e.key, e.value
+	return m.detached(e.key), e.value
 }
 
 // KeyAt returns the key at position i.
-func (m *Map[K, V]) KeyAt(i int64, at Site) K { return m.entryAt(i, at).key }
+func (m *Map[K, V]) KeyAt(i int64, at Site) K { return m.detached(m.entryAt(i, at).key) }
 
 // ValAt returns the value at position i.
 func (m *Map[K, V]) ValAt(i int64, at Site) V { return m.entryAt(i, at).value }
@@ -168,7 +167,7 @@ func (m *Map[K, V]) ValAt(i int64, at Site) V { return m.entryAt(i, at).value }
 func (m *Map[K, V]) Keys() *List[K] {
 	keys := make([]K, 0, m.live)
 	for k := range m.All() {
-		keys = append(keys, k)
+		keys = append(keys, m.detached(k))
 	}
 	return NewList(keys...)
 }
@@ -182,7 +181,7 @@ func (m *Map[K, V]) Values() *List[V] {
 	return NewList(values...)
 }
 
-// All yields the entries in order, to a loop that adds and removes none.
+// All yields the entries in order, to a loop that adds and removes none, and changes no key.
 func (m *Map[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		for i := int(m.head); i < len(m.entries); i++ {

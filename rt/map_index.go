@@ -25,25 +25,6 @@ var (
 	wordSeed = maphash.String(hashSeed, "word")
 )
 
-// A keyKind says how a map hashes and compares its keys.
-type keyKind uint8
-
-const (
-	plainKeys keyKind = iota
-	textKeys
-	floatKeys // Float or ?Float, where == is not the match that we want
-)
-
-func kindOfKey(pointer any) keyKind {
-	switch pointer.(type) {
-	case *string:
-		return textKeys
-	case *float64, *Opt[float64]:
-		return floatKeys
-	}
-	return plainKeys
-}
-
 // wordSize is the size of the keys that are hashed and compared as one machine
 // word: numbers and objects. Tests for it are constant in each instance of Map.
 // Where pointers are narrower nothing has this size, as a string would pass too.
@@ -51,6 +32,9 @@ const wordSize = 8 + 1024*(8-unsafe.Sizeof(uintptr(0)))
 
 // find returns the entry of k or nil, and the hash of k.
 func (m *Map[K, V]) find(k K) (*mapEntry[K, V], uint32) {
+	if m.rules != nil {
+		return m.findByRules(k)
+	}
 	entries, index := m.entries, m.index
 	if index == nil {
 		for i := range entries {
@@ -59,7 +43,7 @@ func (m *Map[K, V]) find(k K) (*mapEntry[K, V], uint32) {
 				if asWord(unsafe.Pointer(&e.key)) == asWord(unsafe.Pointer(&k)) && e.hash != 0 {
 					return e, unhashed
 				}
-			} else if m.same(&e.key, &k) && e.hash != 0 {
+			} else if e.key == k && e.hash != 0 {
 				return e, unhashed
 			}
 		}
@@ -86,31 +70,19 @@ func (m *Map[K, V]) find(k K) (*mapEntry[K, V], uint32) {
 			if asWord(unsafe.Pointer(&e.key)) == asWord(unsafe.Pointer(&k)) {
 				return e, hash
 			}
-		} else if m.same(&e.key, &k) {
+		} else if e.key == k {
 			return e, hash
 		}
 	}
 }
 
-func (m *Map[K, V]) same(a, b *K) bool {
-	if m.keys == floatKeys {
-		return sameFloatKey(unsafe.Pointer(a), unsafe.Pointer(b), unsafe.Sizeof(*a) > 8)
-	}
-	return *a == *b
-}
-
-func sameFloatKey(a, b unsafe.Pointer, optional bool) bool {
-	if optional {
-		return *(*Opt[uint64])(a) == *(*Opt[uint64])(b)
-	}
-	return asWord(a) == asWord(b)
-}
-
 func (m *Map[K, V]) hash(k K) uint32 {
 	switch {
-	case unsafe.Sizeof(k) == wordSize || m.keys == floatKeys:
+	case m.rules != nil:
+		return hashWord(m.rules.Hash(k))
+	case unsafe.Sizeof(k) == wordSize:
 		return hashWord(asWord(unsafe.Pointer(&k)))
-	case m.keys == textKeys:
+	case m.textKeys:
 		return narrowHash(maphash.String(hashSeed, *(*string)(unsafe.Pointer(&k))))
 	}
 	return narrowHash(maphash.Comparable(hashSeed, k))
@@ -118,15 +90,27 @@ func (m *Map[K, V]) hash(k K) uint32 {
 
 func asWord(p unsafe.Pointer) uint64 { return *(*uint64)(p) }
 
+const golden = 0x9e3779b97f4a7c15
+
 // hashWord folds two 128-bit products, after which every bit depends on all of w.
 func hashWord(w uint64) uint32 {
-	const golden = 0x9e3779b97f4a7c15
 	hi, lo := bits.Mul64(w^wordSeed, golden)
 	hi, lo = bits.Mul64(hi^lo, golden)
 	return narrowHash(hi ^ lo)
 }
 
 func narrowHash(h uint64) uint32 { return max(uint32(h), unhashed+1) }
+
+// reindex hashes the keys anew.
+func (m *Map[K, V]) reindex() {
+	clear(m.index)
+	for i := range m.entries {
+		if e := &m.entries[i]; e.hash != 0 {
+			e.hash = m.hash(e.key)
+			link(m.index, e.hash, i)
+		}
+	}
+}
 
 // link enters the entry at offset, whose key is not in index yet.
 func link(index []uint32, hash uint32, offset int) {

@@ -22,7 +22,7 @@ func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bit
 
 func TestMapAgainstModel(t *testing.T) {
 	float := func(n int) float64 {
-		return append([]float64{0, negativeZero, math.NaN(), -math.NaN()}, float64(n))[min(n, 4)]
+		return append([]float64{negativeZero, math.NaN()}, float64(n))[min(n, 2)]
 	}
 	objects := make([]int, 400)
 	checkMap(t, "Int", func(n int) int64 { return int64(n) << 40 })

@@ -77,6 +77,11 @@ func (t *Trap) Record() *Error {
 // Failure returns the trap that fail raises.
 func Failure(msg string, at Site) *Trap { return &Trap{Code: Explicit, Msg: msg, At: at} }
 
+// Rethrown returns the trap that rethrow raises.
+func Rethrown(e *Error, _ Site) *Trap {
+	return &Trap{Code: Code(e.Code), Msg: e.Msg, Field: e.Field, At: Site(fmt.Sprintf("%s:%d %s", e.File, e.Line, e.Method))}
+}
+
 // Assert traps with msg unless ok.
 func Assert(ok bool, msg string, at Site) {
 	if !ok {

@@ -3,6 +3,7 @@ package vm
 import (
 	"math"
 
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
@@ -67,19 +68,18 @@ func (c *compiler) logical(e *typed.Binary, when bool, to label) {
 func (c *compiler) equality(e *typed.Binary, when bool, to label) {
 	t := e.X.Type()
 	f, plain := formOf(t), !typed.IsOptional(t)
-	_, isUnion := typed.Plain(t).(*typed.Union)
 	k, isConstant := constant(e.Y)
 	switch {
 	case f == wordForm && plain && isConstant:
 		c.jumpIf(either(when, opIfEqualK, opIfUnequalK), c.operand(e.X), 0, to).k = k.n
-	case f == wordForm || f == referenceForm && !isUnion:
+	case f == wordForm || f == referenceForm && !facts.ByContent(t):
 		c.jumpIf(either(when, opIfSame, opIfDiffer), c.operand(e.X), c.operand(e.Y), to)
 	case f != referenceForm && plain:
 		op := either(f == floatForm, opIfEqualFloat, opIfEqualText)
 		c.jumpIf(op, c.operand(e.X), c.operand(e.Y), to).k = rt.BoolToInt(when)
 	default:
-		same := c.reserve(1)
-		c.apply(same, "equal", func(_ *rt.Task, a []value, _ rt.Site) value { return ofBool(equal(t, a[0], a[1])) }, e, e.X, e.Y)
+		same, equal := c.reserve(1), equalityOf(t)
+		c.apply(same, "equal", func(_ *rt.Task, a []value, _ rt.Site) value { return ofBool(equal(a[0], a[1])) }, e, e.X, e.Y)
 		c.branchOn(same, when, to)
 	}
 }

@@ -17,6 +17,13 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 		c.length(dst, e)
 	case builtin.Fail:
 		c.emit(opFail, c.operand(args[0]), 0, 0).detail = c.blame(e)
+	case builtin.Rethrow:
+		c.apply(dst, name, rethrow, e, args...)
+	case builtin.Min, builtin.Max:
+		c.apply(dst, name, lesserOrGreater(e.Func.Op, formOf(e.Type())), e, args...)
+	case builtin.Clone:
+		copied := c.deepCopier(e.Type())
+		c.apply(dst, name, func(_ *rt.Task, a []value, _ rt.Site) value { return copied(a[0]) }, e, args...)
 	case builtin.Range:
 		c.apply(dst, name, numbers, e, args...)
 	case builtin.Push:
@@ -82,6 +89,30 @@ func (c *compiler) length(dst reg, e *typed.BuiltinCall) {
 	}
 }
 
+func rethrow(_ *rt.Task, a []value, at rt.Site) value {
+	f := a[0].fields(7)
+	e := &rt.Error{
+		Code: f[0].int(), Line: f[1].int(), Method: f[2].text(), Msg: f[3].text(),
+		Field: f[4].text(), File: f[5].text(), Stack: f[6].text(),
+	}
+	panic(rt.Rethrown(e, at))
+}
+
+// lesserOrGreater is min or max, on values of the given form.
+func lesserOrGreater(op builtin.Op, f form) native {
+	less := func(a, b value) bool { return a.int() < b.int() }
+	switch f {
+	case floatForm:
+		less = func(a, b value) bool { return rt.FloatCmp(a.float(), b.float()) < 0 }
+	case textForm:
+		less = func(a, b value) bool { return a.text() < b.text() }
+	}
+	if op == builtin.Min {
+		return func(_ *rt.Task, a []value, _ rt.Site) value { return either(less(a[1], a[0]), a[1], a[0]) }
+	}
+	return func(_ *rt.Task, a []value, _ rt.Site) value { return either(less(a[0], a[1]), a[1], a[0]) }
+}
+
 // numbers is range.
 func numbers(_ *rt.Task, a []value, at rt.Site) value {
 	return ofItems(mapSlice(rt.Range(a[0].int(), a[1].int(), at).Items, ofInt))
@@ -129,12 +160,13 @@ func mapBuiltin(op builtin.Op, t *typed.Map) native {
 		return keyAt(kind)
 	case builtin.ValAt:
 		return valAt(kind)
+	case builtin.Keys:
+		return func(_ *rt.Task, a []value, _ rt.Site) value { return ofPointer(kind.keys(a[0])) }
 	}
-	wantKeys := op == builtin.Keys
 	return func(_ *rt.Task, a []value, _ rt.Site) value {
 		items := make([]value, 0, kind.len(a[0]))
-		for key, v := range kind.all(a[0]) {
-			items = append(items, either(wantKeys, key, v))
+		for _, v := range kind.all(a[0]) {
+			items = append(items, v)
 		}
 		return ofItems(items)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
@@ -79,7 +80,7 @@ func (p *Program) callbackOf(method *typed.Signature) native {
 
 func (c *compiler) spawn(dst reg, e *typed.Spawn) {
 	receive := c.functions[e.Receive]
-	copyState, copyReply := c.messageCopier(e.State.Type()), c.messageCopier(e.Receive.Result)
+	copyState, copyReply := c.deepCopier(e.State.Type()), c.deepCopier(e.Receive.Result)
 	c.apply(dst, "spawn", func(t *rt.Task, a []value, at rt.Site) value {
 		state := copyState(a[0])
 		return ofPointer(rt.Spawn(t, func(t *rt.Task, msg any) value {
@@ -101,10 +102,10 @@ func ofMessage(msg any) value {
 
 // sender returns what makes a message of the value of e.
 func (p *Program) sender(e typed.Expr) func(value) any {
-	if _, isNew := e.(*typed.New); isNew && !holdsObjects(e.Type()) { // nothing else can reach it
+	if _, isNew := e.(*typed.New); isNew && !facts.Reach(facts.Copied).Revisits(e.Type()) { // nothing else can reach it
 		return value.boxed
 	}
-	copied := p.messageCopier(e.Type())
+	copied := p.deepCopier(e.Type())
 	return func(v value) any { return copied(v).boxed() }
 }
 

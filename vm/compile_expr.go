@@ -21,8 +21,10 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 	switch e := e.(type) {
 	case *typed.Local:
 		c.move(dst, c.vars[e.Var])
-	case *typed.Zero, *typed.NewMap:
+	case *typed.Zero:
 		c.emptyContainer(dst, e)
+	case *typed.NewMap:
+		c.newMap(dst, e)
 	case *typed.Unary:
 		c.unary(dst, e)
 	case *typed.Binary:
@@ -33,6 +35,8 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 		}
 	case *typed.IsNil:
 		c.truth(dst, e)
+	case *typed.In:
+		c.in(dst, e)
 	case *typed.Concat:
 		c.concat(dst, e)
 	case *typed.Convert:
@@ -217,6 +221,16 @@ func (c *compiler) emptyContainer(dst reg, e typed.Expr) {
 	c.apply(dst, "new map", func(*rt.Task, []value, rt.Site) value { return kind.new() }, e)
 }
 
+func (c *compiler) newMap(dst reg, e *typed.NewMap) {
+	m := c.reserve(1)
+	c.emptyContainer(m, e)
+	for _, entry := range e.Entries {
+		c.setEntry(e.Type().(*typed.Map), m, c.operand(entry.Key), c.operand(entry.Value), e)
+		c.release(m + 1)
+	}
+	c.move(dst, m)
+}
+
 func (c *compiler) unary(dst reg, e *typed.Unary) {
 	switch x := c.operand(e.X); {
 	case e.Op == typed.Not:
@@ -290,7 +304,7 @@ func keepsBits(e *typed.Convert) bool {
 		return true
 	case typed.Wrap:
 		return formOf(e.Type()) == referenceForm
-	case typed.Unwrap, typed.OrZero:
+	case typed.Unwrap, typed.Present, typed.OrZero:
 		return formOf(e.Type()) >= textForm
 	case typed.ToInterface:
 		_, fromInterface := typed.Plain(e.X.Type()).(*typed.Interface)
@@ -320,7 +334,7 @@ func (c *compiler) convert(dst reg, e *typed.Convert) {
 	case typed.Unwrap:
 		c.must(x, e)
 		c.emit(opNumber, dst, x, 0)
-	case typed.OrZero:
+	case typed.Present, typed.OrZero:
 		c.emit(opNumber, dst, x, 0)
 	case typed.IntToBool:
 		c.emit(opTruth, dst, x, 0)

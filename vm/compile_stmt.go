@@ -138,8 +138,8 @@ func (c *compiler) while(s *typed.While) {
 
 func (c *compiler) forStmt(s *typed.For) {
 	body := c.loopBody(s.Body)
-	if call, ok := s.Source.(*typed.BuiltinCall); ok && call.Func.Op == builtin.Range {
-		bounds := c.window(call.Args...)
+	if ends := rangeBounds(s.Source); ends != nil {
+		bounds := c.window(ends...)
 		c.count(c.declare(s.Value), bounds, body)
 		return
 	}
@@ -157,6 +157,14 @@ func (c *compiler) forStmt(s *typed.For) {
 		c.native(v, "val_at", valAt(kind), m, 2, s)
 		body(this)
 	})
+}
+
+// rangeBounds returns the arguments of e if it is a call of range, and otherwise nil.
+func rangeBounds(e typed.Expr) []typed.Expr {
+	if call, ok := e.(*typed.BuiltinCall); ok && call.Func.Op == builtin.Range {
+		return call.Args
+	}
+	return nil
 }
 
 // count runs body with each number between the two registers from bounds in dst.
@@ -183,7 +191,9 @@ func (c *compiler) block(dst reg, b *typed.Block) {
 }
 
 func (c *compiler) switchExpr(dst reg, e *typed.Switch) {
-	c.into(c.declare(e.Var), e.Subject)
+	if e.Subject != nil {
+		c.into(c.declare(e.Var), e.Subject)
+	}
 	end := c.newLabel()
 	for _, arm := range e.Cases {
 		chosen, next := c.newLabel(), c.newLabel()

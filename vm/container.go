@@ -3,7 +3,9 @@ package vm
 import (
 	"iter"
 	"slices"
+	"sync"
 
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
@@ -54,7 +56,7 @@ func sortAs[T any](l *list, as func(value) T, of func(T) value, sort func(*rt.Li
 	}
 }
 
-// The commonest maps, which have opcodes of their own. A Float key is its bits.
+// The commonest maps, which have opcodes of their own.
 type (
 	wordMap = rt.Map[int64, value]
 	textMap = rt.Map[string, value]
@@ -69,29 +71,47 @@ type mapKind interface {
 	set(m, key, v value)
 	remove(m, key value) bool
 	entry(m value, i int64, at rt.Site) (key, v value)
+	keys(m value) *list
 	all(m value) iter.Seq2[value, value]
+	equal(a, b value, values func(a, b value) bool) bool
+	copy(c *rt.Copier, m value, key, v copier) value
 }
 
 var (
-	wordKeys         mapKind = &keyedBy[int64]{value.int, ofInt}
-	textKeys         mapKind = &keyedBy[string]{value.text, ofText}
-	optionalTextKeys mapKind = &keyedBy[rt.Opt[string]]{value.optText, ofOptText}
-	identityKeys     mapKind = &keyedBy[value]{itself, itself}
+	wordKeys          mapKind = &keyedBy[int64]{value.int, ofInt}
+	textKeys          mapKind = &keyedBy[string]{value.text, ofText}
+	optionalTextKeys  mapKind = &keyedBy[rt.Opt[string]]{value.optText, ofOptText}
+	floatKeys         mapKind = &keyedBy[float64]{value.float, ofFloat}
+	optionalFloatKeys mapKind = &keyedBy[rt.Opt[float64]]{
+		func(v value) rt.Opt[float64] { return optional(v, value.float) },
+		func(o rt.Opt[float64]) value { return ofOptional(o, ofFloat) },
+	}
+	identityKeys mapKind = &keyedBy[value]{itself, itself}
 )
 
 func itself(v value) value { return v }
 
 func mapKindOf(t *typed.Map) mapKind {
 	switch f, isOptional := formOf(t.Key), typed.IsOptional(t.Key); {
-	case f == textForm && isOptional:
-		return optionalTextKeys
+	case facts.ByContent(t.Key):
+		return &contentKeys{identityKeys, sync.OnceValue(func() *rt.KeyRules[value] { return keyRules(t.Key) })}
 	case f == textForm:
-		return textKeys
+		return either(isOptional, optionalTextKeys, textKeys)
+	case f == floatForm:
+		return either(isOptional, optionalFloatKeys, floatKeys)
 	case f == referenceForm || isOptional:
 		return identityKeys
 	}
 	return wordKeys
 }
+
+// contentKeys is the kind of the maps that must be told how to match their keys.
+type contentKeys struct {
+	mapKind
+	rules func() *rt.KeyRules[value]
+}
+
+func (k *contentKeys) new() value { return ofPointer(rt.NewMapBy[value, value](k.rules())) }
 
 // keyedBy is the kind of the maps whose keys are held as K.
 type keyedBy[K comparable] struct {
@@ -113,6 +133,10 @@ func (k *keyedBy[K]) entry(m value, i int64, at rt.Site) (value, value) {
 	return k.of(key), v
 }
 
+func (k *keyedBy[K]) keys(m value) *list {
+	return rt.NewList(mapSlice(k.open(m).Keys().Items, k.of)...)
+}
+
 func (k *keyedBy[K]) all(m value) iter.Seq2[value, value] {
 	return func(yield func(value, value) bool) {
 		for key, v := range k.open(m).All() {
@@ -121,6 +145,18 @@ func (k *keyedBy[K]) all(m value) iter.Seq2[value, value] {
 			}
 		}
 	}
+}
+
+func (k *keyedBy[K]) equal(a, b value, values func(a, b value) bool) bool {
+	return rt.EqualMaps(k.open(a), k.open(b), values)
+}
+
+func (k *keyedBy[K]) copy(c *rt.Copier, m value, key, v copier) value {
+	var copyKey func(*rt.Copier, K) K
+	if key != nil {
+		copyKey = func(c *rt.Copier, original K) K { return k.as(key(c, k.of(original))) }
+	}
+	return ofPointer(rt.CopyMap(c, k.open(m), copyKey, v))
 }
 
 // Natives that need no type.

@@ -1,92 +1,109 @@
 package vm
 
 import (
-	"slices"
-
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
 
-// A copier makes one deep copy.
-type copier struct {
+// A copier copies a value of one type, as part of the deep copy c.
+type copier = func(c *rt.Copier, v value) value
+
+// A copying makes the copiers for a type and all within it.
+type copying struct {
+	reaches facts.Reach
 	classes *classes
-	// copies is nil where no cycle can occur and sharing need not be kept.
-	copies *rt.Map[value, value]
+	made    map[typed.Type]*copier
 }
 
-// messageCopier returns what happens to a value of type t that crosses between actors.
-func (p *Program) messageCopier(t typed.Type) func(value) value {
-	if typed.KindOf(t) == typed.CopyKind {
+// deepCopier returns what clone does to a t, and what happens to one that
+// crosses between actors.
+func (p *Program) deepCopier(t typed.Type) func(value) value {
+	return copierOf(t, facts.Copied, &p.classes)
+}
+
+// copierOf returns the function that copies all that it reaches in a t.
+func copierOf(t typed.Type, reaches facts.Reach, classes *classes) func(value) value {
+	duplicate := copying{reaches, classes, map[typed.Type]*copier{}}.of(t)
+	switch {
+	case duplicate == nil:
 		return itself
+	case reaches.Revisits(t):
+		return func(v value) value { return rt.Copy(v, duplicate) }
 	}
-	keepsSharing := holdsObjects(t)
-	return func(v value) value {
-		c := copier{classes: &p.classes}
-		if keepsSharing {
-			c.copies = rt.NewMap[value, value]()
-		}
-		return c.copy(t, v)
-	}
+	return func(v value) value { return duplicate(nil, v) }
 }
 
-func holdsObjects(t typed.Type) bool {
-	return slices.ContainsFunc(typed.Parts(typed.Plain(t)), func(part typed.Type) bool {
-		return typed.KindOf(part) != typed.CopyKind
+// of returns nil for a type that is passed on as it is. Nil copies to nil, so one
+// copier serves the optional too.
+func (k copying) of(t typed.Type) copier {
+	if !k.reaches(t) {
+		return nil
+	}
+	return memoized(k.made, typed.Plain(t), k.build, func(made *copier) copier {
+		return func(c *rt.Copier, v value) value { return (*made)(c, v) }
 	})
 }
 
-func (c copier) copy(t typed.Type, v value) value {
-	if v.isNil() || typed.KindOf(t) == typed.CopyKind {
+func (k copying) build(t typed.Type) copier {
+	switch t := t.(type) {
+	case *typed.List:
+		item := k.of(t.Elem)
+		return func(c *rt.Copier, v value) value { return ofPointer(rt.CopyList(c, v.list(), item)) }
+	case *typed.Map:
+		kind, key, item := mapKindOf(t), k.of(t.Key), k.of(t.Value)
+		return func(c *rt.Copier, v value) value { return kind.copy(c, v, key, item) }
+	case *typed.Interface:
+		return k.implementations(t)
+	case *typed.Class, *typed.Union:
+		return k.objects(t)
+	}
+	return func(_ *rt.Copier, v value) value { return v }
+}
+
+func (k copying) implementations(t *typed.Interface) copier {
+	byClass := map[*typed.Class]copier{}
+	for _, impl := range t.Impls {
+		byClass[impl.Class.Canonical()] = k.of(impl.Class.ValueType())
+	}
+	return func(c *rt.Copier, v value) value {
+		if v.isNil() {
+			return v
+		}
+		class, self := k.classes.open(v)
+		if duplicate := byClass[class]; duplicate != nil {
+			return k.classes.wrap(class, duplicate(c, self))
+		}
 		return v
 	}
-	if _, isInterface := typed.Plain(t).(*typed.Interface); isInterface {
-		class, self := c.classes.open(v)
-		return c.classes.wrap(class, c.copy(class.ValueType(), self))
-	}
-	if c.copies != nil {
-		if known, ok := c.copies.Lookup(v); ok {
-			return known
-		}
-	}
-	switch t := typed.Plain(t).(type) {
-	case *typed.List:
-		dup := c.remember(v, newList(nil, v.list().Items, ""))
-		if typed.KindOf(t.Elem) != typed.CopyKind {
-			items := dup.list().Items
-			for i, item := range items {
-				items[i] = c.copy(t.Elem, item)
+}
+
+// objects copies the objects of a class, or the variants of a union.
+func (k copying) objects(t typed.Type) copier {
+	_, isUnion := t.(*typed.Union)
+	parts, endless := byTag(t, k.of), k.reaches.Unbounded(t)
+	copyParts := func(c *rt.Copier, dup value) {
+		fields := dup.fields(len(parts[dup.n]))
+		for i, duplicate := range parts[dup.n] {
+			if duplicate != nil {
+				fields[i] = duplicate(c, fields[i])
 			}
 		}
-		return dup
-	case *typed.Map:
-		kind := mapKindOf(t)
-		dup := c.remember(v, kind.new())
-		for key, item := range kind.all(v) {
-			kind.set(dup, c.copy(t.Key, key), c.copy(t.Value, item))
+	}
+	return func(c *rt.Copier, v value) value {
+		count := len(parts[v.n])
+		if v.isNil() || isUnion && count == 0 {
+			return v
+		}
+		if known, _ := c.Recall(pointer[value](v)).(*value); known != nil {
+			return ofPointer(known).tagged(v.n)
+		}
+		dup := newObject(v.fields(count)).tagged(v.n)
+		if c.Remember(pointer[value](v), pointer[value](dup)); endless {
+			rt.Deepen(c, dup, copyParts)
+		} else {
+			copyParts(c, dup)
 		}
 		return dup
-	case *typed.Union:
-		if fields := t.Variants[v.n].Fields; len(fields) > 0 {
-			return c.copyObject(fields, v)
-		}
-	case *typed.Class:
-		return c.copyObject(t.Fields, v)
 	}
-	return v
-}
-
-func (c copier) copyObject(fields []*typed.Field, v value) value {
-	own := make([]value, len(fields))
-	dup := c.remember(v, ofFields(own).tagged(v.n))
-	for i, field := range v.fields(len(fields)) {
-		own[i] = c.copy(fields[i].Type, field)
-	}
-	return dup
-}
-
-func (c copier) remember(original, dup value) value {
-	if c.copies != nil {
-		c.copies.Set(original, dup)
-	}
-	return dup
 }

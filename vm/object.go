@@ -141,28 +141,3 @@ func (d *dispatch) choose(receiver *value) *function {
 	*receiver = self
 	return d.byClass[class]
 }
-
-// equal is == on two values of type t.
-func equal(t typed.Type, a, b value) bool {
-	if typed.IsOptional(t) && (a.isNil() || b.isNil()) {
-		return a.isNil() == b.isNil()
-	}
-	switch formOf(t) {
-	case floatForm:
-		return a.float() == b.float()
-	case textForm:
-		return a.text() == b.text()
-	}
-	union, isUnion := typed.Plain(t).(*typed.Union)
-	if !isUnion || a.n != b.n || a.isNil() || b.isNil() {
-		return a == b
-	}
-	fields := union.Variants[a.n].Fields
-	as, bs := a.fields(len(fields)), b.fields(len(fields))
-	for i, field := range fields {
-		if !equal(field.Type, as[i], bs[i]) {
-			return false
-		}
-	}
-	return true
-}

@@ -20,6 +20,12 @@ var table = []*Func{
 	plain("now", nil, Int, Observes, "rt.Now"),
 	plain("assert", takes{Bool, Text}, Void, Traps, "rt.Assert"),
 	generic("fail", 1, Traps, Fail),
+	generic("rethrow", 1, Traps, Rethrow),
+
+	// Values of several types.
+	generic("min", 2, 0, Min),
+	generic("max", 2, 0, Max),
+	generic("clone", 1, 0, Clone),
 
 	// Text.
 	plain("byte_at", takes{Text, Int}, Int, Traps, "rt.ByteAt"),

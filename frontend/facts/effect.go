@@ -162,7 +162,7 @@ func IsNew(e typed.Expr) bool {
 		return true
 	case *typed.BuiltinCall:
 		op := e.Func.Op
-		return op == builtin.Plain || op == builtin.Slice || op == builtin.Keys || op == builtin.Values
+		return op == builtin.Plain || op == builtin.Clone || op == builtin.Slice || op == builtin.Keys || op == builtin.Values
 	}
 	return false
 }
