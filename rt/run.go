@@ -58,6 +58,7 @@ func (p *Process) run(program Program, args []string) (status int) {
 	status = p.NewTask().runMain(program, args)
 	if err := p.end(); err != nil {
 		p.writeLine(p.Stderr, err.Error())
+		return cmp.Or(status, statusTrapped) // what it committed may be gone
 	}
 	return status
 }

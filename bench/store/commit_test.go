@@ -1,7 +1,6 @@
 package store
 
 import (
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -14,7 +13,10 @@ func BenchmarkCommit(b *testing.B) {
 	const turn, record, reserved = 50, 30, 1 << 20
 	store, t := open(b, b.TempDir(), false)
 	defer store.Close()
-	bare, err := vfs.OS{}.Open(filepath.Join(b.TempDir(), "bare"), vfs.Create)
+	dir, err := vfs.OS{}.OpenDir(b.TempDir())
+	check(b, err)
+	defer dir.Close()
+	bare, err := dir.Open("bare", vfs.Create)
 	check(b, err)
 	defer bare.Close()
 	zeros := make([]byte, 4096)

@@ -2,18 +2,20 @@ package store
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"testing"
 	"time"
-
-	"wo/rt/db/disk"
 )
 
 func mebibytesIn(dir string) float64 {
 	var total int64
-	for _, size := range disk.NewDir(nil, dir).Files {
-		total += size
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil { // else compaction has just removed it
+			total += info.Size()
+		}
 	}
 	return float64(total) / (1 << 20)
 }

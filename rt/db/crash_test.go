@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,7 +18,16 @@ import (
 
 	"wo/rt/db/disk"
 	"wo/rt/db/tools"
+	"wo/rt/db/vfs"
 	"wo/rt/db/vfs/crashfs"
+)
+
+// releases are the programs that run on the store in turn. Each must show the same
+// contents for the same commits, and show it if a schema change is half done or
+// done twice. After a crash, the last one starts.
+var (
+	releases = []*shop{shopV1, shopV1, shopV2}
+	latest   = releases[len(releases)-1]
 )
 
 // A fault fails the numbered call, and if it is persistent, the calls after it.
@@ -78,14 +88,19 @@ func (tr *trial) intercept(c crashfs.Call) error {
 	}
 	tr.calls++
 	const aftermath = 6 // how many calls after a fault are worth a power cut each
-	reads := slices.Contains([]string{"read", "size", "open", "list"}, c.Op)
+	reads := slices.Contains([]string{"read", "size", "open", "list", "stat"}, c.Op)
 	if since := tr.calls - tr.fault.call; tr.everyCall || !reads && (tr.fault.err == 0 || since > 0 && since <= aftermath) {
 		tr.cutPower()
 	}
 	if tr.kills && !reads {
-		next := tr.campaign.trial(tr.fs.Kill(), tr.allowed)
-		next.cuts = 5
-		next.recover()
+		for _, compacts := range []bool{false, true} {
+			next := tr.campaign.trial(tr.fs.Kill(), tr.allowed)
+			if next.cuts = 3; compacts {
+				next.compactStopped()
+			} else {
+				next.recover()
+			}
+		}
 	}
 	if c.Site != "" {
 		if tr.syncs[c.Site] = true; c.Site == tr.skip {
@@ -103,24 +118,33 @@ func (tr *trial) cutPower() {
 		tr.states++
 		crashed := tr.fs.Crash(tr.dice)
 		_, err := tools.Store{FS: crashed, Path: dataDir}.Check()
-		if err != nil && !errors.Is(err, disk.ErrNoStore) && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !noStore(err) {
 			tr.failf("after a power cut, check says: %v", err)
 		}
-		if r, err := start(shopV2.Schema, crashed, dataDir); err != nil {
+		if r, err := start(latest.Schema, crashed, dataDir); err != nil {
 			tr.failf("after a power cut: %v", err)
-		} else if found := shopV2.contents(r.task); !slices.Contains(tr.allowed, found) {
+		} else if found := latest.contents(r.task); !slices.Contains(tr.allowed, found) {
 			tr.failf("a power cut left %q, and not one of %q", found, tr.allowed)
 		}
 	}
 }
 
+func noStore(err error) bool {
+	return errors.Is(err, disk.ErrNoStore) || errors.Is(err, fs.ErrNotExist)
+}
+
+// succeeded reports whether err is nil. Only the trial's fault excuses any other.
+func (tr *trial) succeeded(what string, err error) bool {
+	if err != nil && (tr.fault.err == 0 || !errors.Is(err, tr.fault.err)) {
+		tr.failf("cannot %s: %v", what, err)
+	}
+	return err == nil
+}
+
 // open starts a program. What it then sees it may tell the world, so that must stay.
 func (tr *trial) open(s *shop) *running {
 	r, err := start(s.Schema, tr.fs, dataDir)
-	if err != nil {
-		if tr.fault.err == 0 || !errors.Is(err, tr.fault.err) {
-			tr.failf("cannot start: %v", err)
-		}
+	if !tr.succeeded("start", err) {
 		return nil
 	}
 	found := s.contents(r.task)
@@ -154,43 +178,96 @@ func (tr *trial) commit(s *shop, r *running) {
 		tr.allowed = []string{after}
 	case tr.fault.err == 0 || s.contents(r.task) != before:
 		tr.failf("%v left %q in memory", trap, s.contents(r.task))
+	case !strings.Contains(trap.Msg, "unknown"):
+		tr.allowed = allowed
 	case tr.fault.err == syscall.ENOSPC || !tr.fault.persistent:
-		tr.allowed = allowed // the disk let it be erased
+		tr.failf("%v, although the disk would let it be erased", trap)
 	}
 	if trap != nil {
 		tr.cutPower()
 	}
 }
 
+// compacted follows a compaction, after which no power cut may bring the old files back.
+func (tr *trial) compacted(err error) {
+	if !tr.succeeded("compact", err) {
+		return
+	}
+	if names, _ := tr.fs.Crash(tr.dice).List(dataDir); len(names) != 3 {
+		tr.failf("after a compaction and a power cut, there are %v", names)
+	}
+}
+
+func (tr *trial) compactStopped() {
+	if _, _, err := (tools.Store{FS: tr.fs, Path: dataDir}).Compact(); !noStore(err) {
+		tr.compacted(err)
+	}
+}
+
+// marked follows the moment by which the mark covers every commit. Whatever a
+// power cut then leaves, the logs cannot be emptied unnoticed.
+func (tr *trial) marked() {
+	if tr.fault.err != 0 {
+		return
+	}
+	crashed := tr.fs.Crash(tr.dice)
+	names, _ := crashed.List(dataDir)
+	for _, name := range names {
+		if strings.HasPrefix(name, "log") {
+			_, _ = crashed.Open(dataDir+"/"+name, vfs.Create)
+		}
+	}
+	if _, err := start(latest.Schema, crashed, dataDir); !tools.IsDamage(err) {
+		tr.failf("with its logs emptied, the store starts with: %v", err)
+	}
+}
+
 // live is the whole life of a store: creation, commits, compactions with commits
-// beside them, a clean restart, a migration, and a death.
+// beside them, clean restarts, schema changes, and a death.
 func (tr *trial) live() {
-	for _, s := range []*shop{shopV1, shopV1, shopV2} {
+	for i, s := range releases {
 		r := tr.open(s)
 		if r == nil {
 			continue
 		}
 		tr.commit(s, r)
-		tr.commit(s, r)
-		tr.during = func() { tr.commit(s, r) }
-		if err := r.Compact(); err != nil && tr.fault.err == 0 {
-			tr.failf("cannot compact: %v", err)
+		if i == 0 || s == latest {
+			tr.fs.Tick()
+			tr.marked()
+			tr.commit(s, r)
+			tr.during = func() { tr.commit(s, r) }
+			tr.compacted(r.Compact())
+			tr.during = nil
+			tr.commit(s, r)
 		}
-		tr.during = nil
-		tr.commit(s, r)
-		if s == shopV1 {
-			r.Close()
+		if s != latest && tr.succeeded("close", r.Close()) {
+			tr.marked()
+		}
+		if i == 0 {
+			tr.compactStopped()
 		}
 	}
+	tr.die()
+}
+
+// upgrade is the life of a store of format 1.
+func (tr *trial) upgrade() {
+	if r := tr.open(latest); r != nil {
+		tr.commit(latest, r)
+	}
+	tr.die()
+}
+
+func (tr *trial) die() {
 	tr.cutPower()
 	tr.campaign.trial(tr.fs.Kill(), tr.allowed).recoverAndCut(tr.cuts)
 }
 
 // recover restarts after a kill, and goes on working.
 func (tr *trial) recover() {
-	r := tr.open(shopV2)
+	r := tr.open(latest)
 	if tr.cutPower(); r != nil {
-		tr.commit(shopV2, r)
+		tr.commit(latest, r)
 		tr.cutPower()
 	}
 }
@@ -203,14 +280,23 @@ func (tr *trial) recoverAndCut(cuts int) {
 }
 
 // runCampaign stops at the first broken promise.
-func runCampaign(skip string) *campaign {
+func runCampaign(t *testing.T, skip string) *campaign {
 	c := &campaign{dice: rand.New(rand.NewPCG(4, 4)), skip: skip, syncs: map[string]bool{}}
+	old, contents := shopInFormat1(t)
+	c.try(func() *trial { return c.trial(crashfs.New(c.dice.Uint64()), []string{""}) }, (*trial).live)
+	c.try(func() *trial { return c.trial(holding(t, old), []string{contents}) }, (*trial).upgrade)
+	return c
+}
+
+// try runs a life with power cuts, with kills, and with each call failing in each way.
+func (c *campaign) try(begin func() *trial, life func(*trial)) {
 	run := func(f fault, cuts int, kills bool) (calls int) {
-		tr := c.trial(crashfs.New(c.dice.Uint64()), []string{""})
-		tr.fault, tr.cuts, tr.kills, tr.everyCall = f, cuts, kills, f.err == 0
-		if c.failure == nil {
-			tr.live()
+		if c.failure != nil {
+			return 0
 		}
+		tr := begin()
+		tr.fault, tr.cuts, tr.kills, tr.everyCall = f, cuts, kills, f.err == 0
+		life(tr)
 		return tr.calls
 	}
 	calls := run(fault{}, 6, false)
@@ -220,20 +306,73 @@ func runCampaign(skip string) *campaign {
 			run(f, 1, false)
 		}
 	}
-	return c
 }
 
 func TestNoFailureOrPowerCutBreaksAPromise(t *testing.T) {
-	c := runCampaign("")
+	defer debug.SetGCPercent(debug.SetGCPercent(2000)) // the heap is tiny, and all garbage
+	c := runCampaign(t, "")
 	require.NoError(t, c.failure)
 	t.Logf("%d crash states", c.states)
 	assert.GreaterOrEqual(t, c.states, 10_000)
 
 	// The harness is worth what it catches, so take away each sync in turn.
-	require.Len(t, c.syncs, 8, "what a rewrite builds on, a new log, a snapshot and its name, a commit, an erasure, and a recovered log and its name")
+	require.Len(t, c.syncs, 12, "a first draft, the directory, what a rewrite builds on, a new log, the mark, a snapshot or schema change, "+
+		"a snapshot's name, the removal of old files, a commit, an erasure, and a recovered log and its name")
 	for _, site := range slices.Sorted(maps.Keys(c.syncs)) {
-		failure := runCampaign(site).failure
+		failure := runCampaign(t, site).failure
 		assert.Error(t, failure, "nothing went wrong without the sync at %s", site)
 		t.Logf("without %s: %.150v", site, failure)
+	}
+}
+
+func TestAnInterruptedCopyIsWholeOrNoStore(t *testing.T) {
+	r, source, history := layered(t)
+	require.NoError(t, r.Close())
+	const dest = "/copy"
+	exported, want, dice := export(t, source, dataDir), history[len(history)-1].contents, rand.New(rand.NewPCG(1, 1))
+	for name, copyOn := range map[string]func(*crashfs.FS) error{
+		"backup":  func(fs *crashfs.FS) error { _, err := tools.Store{FS: fs, Path: dataDir}.Backup(dest); return err },
+		"salvage": func(fs *crashfs.FS) error { _, err := tools.Store{FS: fs, Path: dataDir}.Salvage(dest); return err },
+		"import": func(fs *crashfs.FS) error {
+			_, err := tools.Store{FS: fs, Path: dest}.Import(strings.NewReader(exported))
+			return err
+		},
+	} {
+		refused := 0
+		requireWholeOrAgain := func(fs *crashfs.FS) {
+			if left, _ := fs.List(dest); len(left) == 0 {
+				return
+			}
+			r, err := start(shopV1.Schema, fs, dest)
+			if err != nil {
+				refused++
+				require.ErrorIs(t, err, disk.ErrUnfinishedCopy, name)
+				require.NoError(t, copyOn(fs), name)
+				r, err = start(shopV1.Schema, fs, dest)
+			}
+			require.NoError(t, err, name)
+			require.Equal(t, want, shopV1.contents(r.task), name)
+		}
+		live, calls := source.Kill(), 0
+		live.Intercept = func(crashfs.Call) error {
+			calls++
+			requireWholeOrAgain(live.Kill())
+			requireWholeOrAgain(live.Crash(dice))
+			return nil
+		}
+		require.NoError(t, copyOn(live))
+		assert.Greater(t, refused, calls, "%s claims its destination first", name)
+
+		for failing := range calls {
+			fs := source.Kill()
+			fs.Intercept = func(crashfs.Call) error {
+				failing--
+				return map[int]error{-1: syscall.EIO}[failing]
+			}
+			if copyOn(fs) != nil {
+				left, _ := fs.List(dest)
+				require.Empty(t, left, name)
+			}
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/db/tools"
 )
 
 // testdata/v1 is a store of format version 1, as a killed program left it: a
@@ -38,7 +39,7 @@ func TestAStoreOfVersion1Opens(t *testing.T) {
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
 	r, err := start(schema, nil, dir)
 	require.NoError(t, err)
-	assert.Empty(t, r.stderr.String())
+	assert.Equal(t, "wo: upgraded the store in "+dir+" from format 1 to 2\n", r.stderr.String())
 
 	assert.Equal(t, "blue \xff", title.Get(r.task, team.Get(r.task, 1, at).Val, at))
 	assert.EqualValues(t, math.MinInt64, score.Get(r.task, 1, at))
@@ -50,11 +51,16 @@ func TestAStoreOfVersion1Opens(t *testing.T) {
 	assert.Equal(t, "2026", db.Unpack(badges.Get(r.task, 1, at), func(u *db.Unpacker) string { u.Len(); return u.Text() }))
 	assert.Equal(t, rt.Opt[int64]{}, team.Get(r.task, 3, at))
 
-	want, err := os.ReadFile("testdata/v1.jsonl")
+	exported, err := os.Open("testdata/v1.jsonl")
 	require.NoError(t, err)
-	assert.Equal(t, string(want), export(t, nil, dir))
+	defer exported.Close()
+	imported := t.TempDir()
+	_, err = tools.Store{Path: imported}.Import(exported)
+	require.NoError(t, err)
+	want := export(t, nil, imported)
+	assert.Equal(t, want, export(t, nil, dir))
 	require.NoError(t, r.Compact())
-	assert.Equal(t, string(want), export(t, nil, dir))
+	assert.Equal(t, want, export(t, nil, dir))
 	assert.EqualValues(t, 4, teams.Insert(r.task, teams.NewRow(), at), "the deleted team 3 keeps its id")
 	require.NoError(t, r.Close())
 }

@@ -151,8 +151,10 @@ func TestSchemaChanges(t *testing.T) {
 			for i, row := range strings.Fields(c.rows) {
 				fmt.Fprintf(&lines, `{"table":"t","id":%d,"row":%s}`+"\n", 5*(i+1), row)
 			}
-			_, err := tools.Store{FS: fs, Path: dataDir}.Import(strings.NewReader(lines.String()))
-			require.NoError(t, err)
+			if c.rows != "" {
+				_, err := tools.Store{FS: fs, Path: dataDir}.Import(strings.NewReader(lines.String()))
+				require.NoError(t, err)
+			}
 			before := files(t, fs)
 
 			r, err := start(declare(c.to), fs, dataDir)

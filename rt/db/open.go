@@ -76,7 +76,7 @@ func (s *Schema) OpenDir(path string, o Options) (*Store, error) {
 func (s *Schema) OpenMemory(o Options) *Store { return o.store(s) }
 
 func (s *Store) attachDefault(dir *disk.Dir, lazily bool) error {
-	if _, err := dir.FS.List(dir.Path); !lazily || !errors.Is(err, fs.ErrNotExist) {
+	if !lazily || !dir.Absent() {
 		return s.attach(dir, true)
 	}
 	s.persistent = true
@@ -111,5 +111,5 @@ func (s *Store) claim(dir *disk.Dir, announce bool, load loader) error {
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("cannot open the store: %w; check the disk, its free space and the permissions of %s", err, dir.Path)
 	}
-	return errors.Join(err, dir.Unlock())
+	return errors.Join(err, dir.Close())
 }

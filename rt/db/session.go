@@ -35,6 +35,15 @@ func CommitFailed(at rt.Site) *rt.Trap {
 	return &rt.Trap{Code: rt.IO, Msg: "wal commit failed", At: at}
 }
 
+// Failure is [CommitFailed] for a commit that Await gave up on, which the disk may have kept after all.
+func (s *Session) Failure(at rt.Site) *rt.Trap {
+	trap := CommitFailed(at)
+	if s.store.log.InDoubt() {
+		trap.Msg += ", and its outcome is unknown"
+	}
+	return trap
+}
+
 // View runs query on one state of the tables. It may nest, and be used inside a
 // block. query must neither write nor wait.
 func View[T any](t *rt.Task, query func() T) T {
@@ -106,10 +115,14 @@ func (s *Session) finishWrite(alone bool, refusal *rt.Trap, at rt.Site) {
 		s.Undo()
 	}
 	s.Release()
-	if ok && commit != 0 && s.deferred {
-		s.unwaited = commit
-	} else if !ok || commit != 0 && !s.Await(commit) {
+	switch {
+	case !ok:
 		panic(CommitFailed(at))
+	case commit == 0:
+	case s.deferred:
+		s.unwaited = commit
+	case !s.Await(commit):
+		panic(s.Failure(at))
 	}
 }
 
@@ -196,7 +209,7 @@ func (s *Session) AwaitDurable(at rt.Site) {
 	ok := s.store.log.Await(s.seen) && !s.lost
 	s.seen, s.unwaited, s.lost = 0, 0, false
 	if !ok {
-		panic(CommitFailed(at))
+		panic(s.Failure(at))
 	}
 }
 

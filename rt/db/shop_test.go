@@ -2,7 +2,9 @@ package db_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -138,7 +140,7 @@ func export(t *testing.T, fs vfs.FS, dir string) string {
 }
 
 // files returns the contents of each file in the data directory.
-func files(t *testing.T, fs vfs.FS) map[string][]byte {
+func files(t *testing.T, fs *crashfs.FS) map[string][]byte {
 	t.Helper()
 	names, err := fs.List(dataDir)
 	require.NoError(t, err)
@@ -152,6 +154,36 @@ func files(t *testing.T, fs vfs.FS) map[string][]byte {
 		require.NoError(t, err)
 	}
 	return contents
+}
+
+// holding returns a file system whose data directory has the given files, synced.
+func holding(t *testing.T, contents map[string][]byte) *crashfs.FS {
+	t.Helper()
+	fs := crashfs.New(1)
+	require.NoError(t, fs.Mkdir(dataDir))
+	for name, data := range contents {
+		f, err := fs.Open(dataDir+"/"+name, vfs.Create)
+		require.NoError(t, err)
+		_, err = f.WriteAt(data, 0)
+		require.NoError(t, errors.Join(err, f.Sync()))
+	}
+	for _, path := range []string{"/", dataDir} {
+		dir, err := fs.OpenDir(path)
+		require.NoError(t, errors.Join(err, dir.Sync()))
+	}
+	return fs
+}
+
+// shopInFormat1 returns the files that format 1 had for a killed shop, and its contents.
+func shopInFormat1(t *testing.T) (map[string][]byte, string) {
+	t.Helper()
+	contents := map[string][]byte{}
+	for _, name := range []string{"snapshot-00000001", "log-00000001"} {
+		data, err := os.ReadFile("testdata/v1-shop/" + name)
+		require.NoError(t, err)
+		contents[name] = data
+	}
+	return contents, "1:tea=2[1] 2:jam=2[2] #1:1 #2:1 "
 }
 
 // failNext fails the next call of one kind.

@@ -55,7 +55,7 @@ func Commit(t *rt.Task, at rt.Site) {
 		t.Wait(func() { ok = s.Await(commit) })
 	}
 	if !ok {
-		panic(db.CommitFailed(at))
+		panic(s.Failure(at))
 	}
 }
 

@@ -1,6 +1,10 @@
 package disk
 
-import "slices"
+import (
+	"slices"
+
+	"wo/rt/db/vfs"
+)
 
 // slack is how much history a store may always keep.
 const slack = 1 << 20
@@ -65,26 +69,38 @@ func (l *Log) unlocked(work func()) {
 }
 
 func (l *Log) compact() (err error) {
-	if err := l.rotate(); err != nil {
+	old, estimate, err := l.rotate()
+	if err != nil {
 		return err
 	}
-	closed, estimate := l.layout, l.live-l.unwritten
-	closed.Logs = slices.Clone(closed.Logs[:len(closed.Logs)-1])
 	var snapshot File
-	if l.unlocked(func() { snapshot, err = l.dir.fold(&closed) }); err != nil {
+	var file vfs.File
+	if l.unlocked(func() { snapshot, file, err = old.supersede() }); err != nil {
 		return err
 	}
-	l.layout.Snapshot, l.layout.Logs = snapshot, []File{*l.active()}
+	l.unlocked(l.upkeep.Lock)
+	l.layout.Snapshot, l.layout.Logs, l.layout.base = snapshot, []File{*l.active()}, old.End
+	l.files = handles{file, []vfs.File{l.file}}
+	l.upkeep.Unlock()
 	l.live += snapshot.Size - estimate
 	l.retryAt = 0
-	return nil
+	l.unlocked(func() {
+		old.Close()
+		err = l.dir.removeBefore(snapshot.Number)
+	})
+	return err
 }
 
-// rotate switches to a new log, between two writes.
-func (l *Log) rotate() (err error) {
-	next, file := File{Number: l.active().Number + 1}, l.file
-	if l.unlocked(func() { file, err = l.dir.createLog(next.Number) }); err != nil {
-		return err
+// rotate switches to a new log, between two writes. It returns the store as it
+// was up to there, and the estimate of its live size.
+func (l *Log) rotate() (old *Image, live int64, err error) {
+	l.unlocked(l.upkeep.Lock)
+	defer l.upkeep.Unlock()
+	var file vfs.File
+	m := l.layout.mark(false)
+	m.log++
+	if l.unlocked(func() { file, err = l.addLog(m) }); err != nil {
+		return nil, 0, err
 	}
 	for l.paused = true; l.writing > 0; {
 		l.changed.Wait()
@@ -92,45 +108,55 @@ func (l *Log) rotate() (err error) {
 	l.paused = false
 	l.changed.Broadcast()
 
-	old, reserved := l.file, l.reserved
-	if err = l.erase(); err == nil {
-		l.file, l.reserved = file, 0
-		if len(l.batch) > frameHeader { // these commits were promised their space
-			err = l.reserve(int64(len(l.batch) + 1))
-		}
-		if err != nil {
-			l.file, l.reserved = old, reserved
-		}
-	}
-	if err != nil {
+	if err := l.switchTo(file); err != nil {
 		file.Close()
-		return err
+		return nil, 0, err
 	}
-	l.layout.Logs = append(l.layout.Logs, next)
-	old.Close() // all of it is synced
-	return nil
+	old = &Image{Layout: l.layout, handles: l.files, dir: l.dir}
+	l.layout.Logs = append(slices.Clone(l.layout.Logs), File{Number: m.log})
+	l.files.logs = append(l.files.logs, file)
+	return old, l.live - l.unwritten, nil
 }
 
-// fold writes the snapshot that replaces a snapshot and its closed logs.
-func (d *Dir) fold(closed *Layout) (File, error) {
-	var numbers []uint64
-	for _, log := range closed.Logs {
-		numbers = append(numbers, log.Number)
-	}
-	im, err := d.open(closed.Snapshot.Number, numbers)
+// addLog creates the log that m names. The mark knows of it before it holds a
+// commit, so that it cannot go missing unnoticed.
+func (l *Log) addLog(m mark) (vfs.File, error) {
+	file, err := l.dir.createLog(m.log)
 	if err != nil {
-		return File{}, err
+		return nil, err
 	}
-	defer im.Close()
-	im.Logs, im.measured = closed.Logs, true
+	if err := l.advanceMark(m); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (l *Log) switchTo(file vfs.File) error {
+	if err := l.erase(); err != nil {
+		return err
+	}
+	old, reserved := l.file, l.reserved
+	if l.file, l.reserved = file, 0; len(l.batch) == frameHeader {
+		return nil
+	}
+	err := l.reserve(int64(len(l.batch) + 1)) // these commits were promised their space
+	if err != nil {
+		l.file, l.reserved = old, reserved
+	}
+	return err
+}
+
+// supersede writes and opens the snapshot that takes the place of the image's files.
+func (im *Image) supersede() (File, vfs.File, error) {
 	folded, err := im.Fold()
 	if err != nil {
-		return File{}, err
+		return File{}, nil, err
 	}
-	next := Layout{Snapshot: File{Number: numbers[len(numbers)-1] + 1}, salt: closed.salt, next: closed.next}
-	if err := d.writeSnapshot(&next, im.Schema, folded.Rows); err != nil {
-		return File{}, err
+	next := Layout{Identity: im.Identity, Schema: im.Schema, base: im.End, Snapshot: File{Number: im.active().Number + 1}}
+	if err := im.dir.writeSnapshot(&next, laterDraft, folded.Rows); err != nil {
+		return File{}, nil, err
 	}
-	d.removeBefore(next.Snapshot.Number)
-	return next.Snapshot, nil
+	file, err := im.dir.handle.Open(numbered(snapshotPrefix, next.Snapshot.Number), vfs.Read)
+	return next.Snapshot, file, err
 }

@@ -3,9 +3,7 @@ package disk
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,11 +12,16 @@ import (
 	"wo/rt/db/vfs"
 )
 
-// A Dir is a data directory.
+// A Dir is a data directory. Once it is open, its path serves only for messages,
+// so it may be moved, and another may take its place.
 type Dir struct {
-	FS   vfs.FS
 	Path string
-	lock io.Closer
+	// Progress, if set, is told the number of bytes in each frame that is read.
+	Progress func(bytes int64)
+
+	fs      vfs.FS
+	handle  vfs.Dir
+	copying bool // see [Dir.Receive]
 }
 
 // NewDir returns the directory at path in files, or in the real file system if that is nil.
@@ -30,82 +33,21 @@ func NewDir(files vfs.FS, path string) *Dir {
 	if absolute, err := filepath.Abs(path); err == nil && path != "" {
 		path = absolute
 	}
-	return &Dir{FS: files, Path: path}
+	return &Dir{fs: files, Path: path}
 }
 
-// A Layout says which files make up a store.
-type Layout struct {
-	Snapshot File
-	Logs     []File // at least one, numbered from the snapshot's number on
-
-	salt  uint64
-	next  uint32 // the number of the next log frame
-	fresh bool   // all of it is known to be synced
-}
-
-// A File is a snapshot or a log.
-type File struct {
-	Number uint64
-	Size   int64 // up to the end of its last frame
-	last   int64 // where that frame starts
-}
-
-// Size returns the number of bytes in use, which leaves out reserved space.
-func (l *Layout) Size() int64 {
-	size := l.Snapshot.Size
-	for _, log := range l.Logs {
-		size += log.Size
+// Absent reports whether there is nothing at the path.
+func (d *Dir) Absent() bool {
+	handle, err := d.fs.OpenDir(d.Path)
+	if err == nil {
+		handle.Close()
 	}
-	return size
-}
-
-const (
-	snapshotPrefix = "snapshot-"
-	logPrefix      = "log-"
-	draftName      = "snapshot.draft"
-)
-
-func (d *Dir) file(prefix string, number uint64) string {
-	return filepath.Join(d.Path, fmt.Sprintf("%s%08d", prefix, number))
-}
-
-// numbers returns the sorted numbers of the snapshots, or the logs, among names.
-func (d *Dir) numbers(names []string, prefix string) (numbers []uint64) {
-	for _, name := range names {
-		n, err := strconv.ParseUint(strings.TrimPrefix(name, prefix), 10, 64)
-		if err == nil && filepath.Base(d.file(prefix, n)) == name {
-			numbers = append(numbers, n)
-		}
-	}
-	slices.Sort(numbers)
-	return numbers
-}
-
-func (d *Dir) size(path string) (int64, error) {
-	f, err := d.FS.Open(path, vfs.Read)
-	if err != nil {
-		return 0, err
-	}
-	defer f.Close()
-	return f.Size()
-}
-
-// Files yields the path and length of each snapshot, and then of each log, in order.
-func (d *Dir) Files(yield func(path string, size int64) bool) {
-	names, _ := d.FS.List(d.Path)
-	for _, prefix := range []string{snapshotPrefix, logPrefix} {
-		for _, number := range d.numbers(names, prefix) {
-			path := d.file(prefix, number)
-			if size, err := d.size(path); err == nil && !yield(path, size) { // else compaction has just removed it
-				return
-			}
-		}
-	}
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Make creates the directory unless it exists, and reports whether it did.
 func (d *Dir) Make() (created bool, err error) {
-	switch err := d.FS.Mkdir(d.Path); {
+	switch err := d.fs.Mkdir(d.Path); {
 	case errors.Is(err, fs.ErrExist):
 		return false, nil
 	case errors.Is(err, fs.ErrNotExist):
@@ -116,9 +58,20 @@ func (d *Dir) Make() (created bool, err error) {
 	return true, nil
 }
 
-// Lock claims the directory, as whoever changes it must.
-func (d *Dir) Lock() (err error) {
-	d.lock, err = d.FS.Lock(d.Path)
+// Open opens the directory for reading.
+func (d *Dir) Open() (err error) {
+	d.handle, err = d.fs.OpenDir(d.Path)
+	return err
+}
+
+// Lock opens the directory and claims it, as whoever changes it must.
+func (d *Dir) Lock() error {
+	err := d.Open()
+	if err == nil {
+		if err = d.handle.Lock(); err != nil {
+			d.Close()
+		}
+	}
 	if errors.Is(err, vfs.ErrLocked) {
 		return fmt.Errorf("the store in %s is locked: another process has it open; stop that one, or use another directory", d.Path)
 	} else if err != nil {
@@ -127,96 +80,131 @@ func (d *Dir) Lock() (err error) {
 	return nil
 }
 
-// Unlock gives the directory up.
-func (d *Dir) Unlock() error { return d.lock.Close() }
+// Close gives the directory up.
+func (d *Dir) Close() error { return d.handle.Close() }
 
-// Replace makes the operations that fill emits the whole contents of the store,
-// all at once. old is the store's layout, or nil if there is none yet.
-func (d *Dir) Replace(old *Layout, schema []byte, fill func(Emit) error) (*Layout, error) {
-	layout := &Layout{Snapshot: File{Number: 1}, salt: rand.Uint64(), next: 1, fresh: true}
-	// The names that the new files build on come first: the directory's own, or the old logs'.
-	foundation := filepath.Join(d.Path, "..")
-	if old != nil {
-		foundation, layout.Snapshot.Number = d.Path, old.Logs[len(old.Logs)-1].Number+1
+const (
+	snapshotPrefix = "snapshot-"
+	logPrefix      = "log-"
+	markName       = "mark"
+)
+
+// A snapshot is written as a draft, and renamed when it is durable. The first one
+// of a store is there before any other file, so that its name tells a store that
+// is not yet made from one that has lost its snapshot.
+const (
+	laterDraft = "snapshot.draft"
+	newDraft   = "snapshot.new"  // by a program, which may simply start again
+	copyDraft  = "snapshot.copy" // by a tool, whose rows a program must not start without
+)
+
+func numbered(prefix string, number uint64) string { return fmt.Sprintf("%s%08d", prefix, number) }
+
+// numbers returns the sorted numbers of the snapshots, or the logs, among names.
+func numbers(names []string, prefix string) (found []uint64) {
+	for _, name := range names {
+		n, err := strconv.ParseUint(strings.TrimPrefix(name, prefix), 10, 64)
+		if err == nil && numbered(prefix, n) == name {
+			found = append(found, n)
+		}
 	}
-	if err := d.FS.SyncDir(foundation); err != nil && !errors.Is(err, fs.ErrPermission) {
-		return nil, err // a parent that we may not read, we cannot sync either
-	}
-	layout.Logs = []File{{Number: layout.Snapshot.Number}}
-	log, err := d.createLog(layout.Snapshot.Number)
-	if err != nil {
-		return nil, err
-	}
-	if err := log.Close(); err != nil {
-		return nil, err
-	}
-	if err := d.writeSnapshot(layout, schema, fill); err != nil {
-		return nil, err
-	}
-	d.removeBefore(layout.Snapshot.Number)
-	return layout, nil
+	slices.Sort(found)
+	return found
 }
 
-// createLog returns a new, empty log whose name is durable.
-func (d *Dir) createLog(number uint64) (vfs.File, error) {
-	f, err := d.FS.Open(d.file(logPrefix, number), vfs.Create)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.FS.SyncDir(d.Path); err != nil {
-		f.Close()
-		return nil, err
-	}
-	return f, nil
-}
-
-// removeBefore removes what the numbered snapshot has made obsolete. Whatever it
-// fails to remove does no harm, and goes the next time.
-func (d *Dir) removeBefore(number uint64) {
-	names, _ := d.FS.List(d.Path)
+// before returns the snapshots, and then the logs, among names that are numbered below limit.
+func before(limit uint64, names []string) (found []string) {
 	for _, prefix := range []string{snapshotPrefix, logPrefix} {
-		for _, n := range d.numbers(names, prefix) {
-			if n < number {
-				_ = d.FS.Remove(d.file(prefix, n))
+		for _, n := range numbers(names, prefix) {
+			if n < limit {
+				found = append(found, numbered(prefix, n))
 			}
 		}
 	}
-	if slices.Contains(names, draftName) {
-		_ = d.FS.Remove(filepath.Join(d.Path, draftName))
+	return found
+}
+
+const anyNumber = 1<<64 - 1
+
+func (d *Dir) path(name string) string { return filepath.Join(d.Path, name) }
+
+func (d *Dir) size(name string) (int64, error) {
+	f, err := d.handle.Open(name, vfs.Read)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return f.Size()
+}
+
+// Files yields the path and length of each snapshot, and then of each log, in order.
+func (d *Dir) Files(yield func(path string, size int64) bool) {
+	names, _ := d.handle.List()
+	for _, name := range before(anyNumber, names) {
+		if size, err := d.size(name); err == nil && !yield(d.path(name), size) { // else compaction has just removed it
+			return
+		}
 	}
 }
 
-// repair finishes what a process that died may have left: it drops an unfinished
-// write, and syncs all that was read, because the program is about to act on it.
-func (d *Dir) repair(layout *Layout) error {
-	for _, log := range layout.Logs {
-		f, err := d.FS.Open(d.file(logPrefix, log.Number), vfs.Update)
+// A Layout says which files make up a store, and what they lead to.
+type Layout struct {
+	Version  int
+	Identity Identity
+	Snapshot File
+	Logs     []File   // at least one, numbered from the snapshot's number on
+	Schema   []byte   // the latest
+	End      Position // of the last whole commit
+
+	base       Position // of the snapshot
+	unfinished int64    // how many bytes an interrupted write has left after End
+	fresh      bool     // all of it is known to be synced
+}
+
+// A File is a snapshot or a log.
+type File struct {
+	Number uint64
+	Size   int64 // up to the end of its last whole commit
+	last   int64 // where the last frame of that starts
+}
+
+func (l *Layout) active() *File { return &l.Logs[len(l.Logs)-1] }
+
+// Size returns the number of bytes in use, which leaves out reserved space.
+func (l *Layout) Size() int64 {
+	size := l.Snapshot.Size
+	for _, log := range l.Logs {
+		size += log.Size
+	}
+	return size
+}
+
+// handles are the open files of a layout.
+type handles struct {
+	snapshot vfs.File
+	logs     []vfs.File
+}
+
+// openFiles opens a layout's snapshot for reading, and its logs in the given mode.
+func (d *Dir) openFiles(l *Layout, mode vfs.Mode) (h handles, err error) {
+	if h.snapshot, err = d.handle.Open(numbered(snapshotPrefix, l.Snapshot.Number), vfs.Read); err != nil {
+		return handles{}, err
+	}
+	for _, log := range l.Logs {
+		f, err := d.handle.Open(numbered(logPrefix, log.Number), mode)
 		if err != nil {
-			return err
+			h.close()
+			return handles{}, err
 		}
-		if err := errors.Join(repairLog(f, log), f.Close()); err != nil {
-			return err
-		}
+		h.logs = append(h.logs, f)
 	}
-	if err := d.FS.SyncDir(d.Path); err != nil {
-		return err
-	}
-	d.removeBefore(layout.Snapshot.Number)
-	return nil
+	return h, nil
 }
 
-func repairLog(f vfs.File, log File) error {
-	if err := f.Truncate(log.Size); err != nil {
-		return err
+// close has nothing to report, since all that counts has been synced.
+func (h handles) close() {
+	h.snapshot.Close()
+	for _, f := range h.logs {
+		f.Close()
 	}
-	// After a failed sync, Linux keeps serving pages that it will never write.
-	// Only the last frame can be in that state, and writing it again cures it.
-	last := make([]byte, log.Size-log.last)
-	if _, err := f.ReadAt(last, log.last); err != nil {
-		return err
-	}
-	if _, err := f.WriteAt(last, log.last); err != nil {
-		return err
-	}
-	return f.Sync()
 }

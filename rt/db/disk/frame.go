@@ -1,113 +1,120 @@
-// Package disk keeps a data directory: a snapshot, and the logs that follow it.
-// It deals in operations on encoded rows, and knows nothing of their types.
+// Package disk keeps a data directory: a snapshot, the logs that follow it, and a
+// mark that says how far they reach. It deals in operations on encoded rows, and
+// knows nothing of their types.
 //
-//	snapshot-N   header, a frame with the schema, frames of operations, an empty frame
-//	log-N …      frames of operations, then zeros: space reserved for more
+//	snapshot-N   a header, a frame with the schema, frames of operations
+//	log-N …      frames, then zeros: space reserved for more
+//	mark         the newest log, and the last commit known to be synced
 //
 // snapshot-N holds what every log before log-N did. Numbers are little-endian,
 // and checksums CRC-32 (IEEE).
 //
-//	header  | "wo store" | version 4 | salt 8 | number of the first log frame 4 | checksum 4 |
-//	frame   | number 4 | length 4 | payload checksum 4 | checksum 4 | payload | 0xA7 |
+//	header | "wo store" | version 4 | identity 12 | checksum 4 |
+//	frame  | kind 1 | length 4 | commit 8 | time 8 | previous 4 | payload checksum 4 | checksum 4 | payload | 0xA7 |
 //
-// A frame's own checksum also covers the salt, its file and its offset, so it is
-// valid only where it was written, and no row can pass for a frame.
+// A frame's checksum covers the store's identity and the fields before it, of
+// which previous is the checksum of the frame before. So it stands for the whole
+// history, and the frame means the same in any file, or in none.
 //
-// A log frame holds the commits that shared one sync, and is written only once
-// the frame before it is synced. Only the last can therefore be unfinished; a bad
-// frame with another after it is damage.
+// A log frame holds the commits that shared one sync, or a part of a schema
+// change, and is written only once the frame before it is synced. Only the last
+// can therefore be unfinished, and only if it lies beyond the mark.
 package disk
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 )
 
+// Version is the version of the format that is written.
+const Version = 2
+
 const (
-	frameHeader   = 16
-	frameEnd      = 0xA7
-	frameOverhead = frameHeader + 1
-	sector        = 512 // the least that a disk writes whole or not at all
+	frameHeader = 33
+	frameEnd    = 0xA7
+	sector      = 512 // the least that a disk writes whole or not at all
+)
+
+// A frame's kind is plainFrame with any of the other bits. No such byte occurs in UTF-8.
+const (
+	plainFrame  = 0xF8
+	holdsSchema = 1 // and not operations
+	continues   = 2 // the commit, or the snapshot, goes on in the next frame
 )
 
 var le = binary.LittleEndian
 
-// A framing makes and recognises the frames of one file.
-type framing struct {
-	salt uint64
-	file uint64 // its number, doubled, plus one for a snapshot
+// An Identity tells a store and its backups from all other stores.
+type Identity [12]byte
+
+// A Position is the point in a store's history that a commit leads to. Two copies
+// of a store that are at equal positions hold the same rows.
+type Position struct {
+	Commit uint64 // counts from 1, without gaps
+	Time   int64  // when it was written, in nanoseconds since 1970, by a clock that may be set back
+	Sum    uint32 // the checksum of its last frame
 }
 
-func logFraming(salt, number uint64) framing      { return framing{salt, number * 2} }
-func snapshotFraming(salt, number uint64) framing { return framing{salt, number*2 + 1} }
+// A head is what a frame's header says.
+type head struct {
+	Position
+	kind       byte
+	length     int64 // of the payload
+	previous   uint32
+	payloadSum uint32
+}
 
-func (f framing) checksum(header []byte, offset int64) uint32 {
-	b := make([]byte, 0, 36)
-	b = le.AppendUint64(le.AppendUint64(le.AppendUint64(b, f.salt), f.file), uint64(offset))
-	return crc32.ChecksumIEEE(append(b, header[:12]...))
+func (h *head) is(bit byte) bool { return h.kind&bit != 0 }
+
+// A framing recognises the frames of one version of the format.
+type framing interface {
+	headerSize() int
+	// parse reads the header that b starts with, if it is valid at that offset in its file.
+	parse(b []byte, offset int64) (h head, ok bool)
+}
+
+// A chain is the framing of one store. It is the checksum of its identity.
+type chain uint32
+
+func (id Identity) chain() chain { return chain(crc32.ChecksumIEEE(id[:])) }
+
+func (chain) headerSize() int { return frameHeader }
+
+func (c chain) checksum(header []byte) uint32 {
+	return crc32.Update(uint32(c), crc32.IEEETable, header[:frameHeader-4])
+}
+
+func (c chain) parse(b []byte, _ int64) (h head, ok bool) {
+	if len(b) < frameHeader || b[0]&^(holdsSchema|continues) != plainFrame {
+		return head{}, false
+	}
+	h = head{
+		Position: Position{Commit: le.Uint64(b[5:]), Time: int64(le.Uint64(b[13:])), Sum: le.Uint32(b[29:])},
+		kind:     b[0], length: int64(le.Uint32(b[1:])), previous: le.Uint32(b[21:]), payloadSum: le.Uint32(b[25:]),
+	}
+	return h, h.Sum == c.checksum(b)
 }
 
 // openFrame starts a frame in b, to which the caller appends the payload.
 func openFrame(b []byte) []byte { return append(b[:0], make([]byte, frameHeader)...) }
 
-// close completes a frame that will be written at offset.
-func (f framing) close(frame []byte, number uint32, offset int64) []byte {
+// close completes a frame. at has its commit and time, and the sum of the frame
+// before, which close replaces by this one's.
+func (c chain) close(frame []byte, kind byte, at *Position) []byte {
 	payload := frame[frameHeader:]
-	le.PutUint32(frame, number)
-	le.PutUint32(frame[4:], uint32(len(payload)))
-	le.PutUint32(frame[8:], crc32.ChecksumIEEE(payload))
-	le.PutUint32(frame[12:], f.checksum(frame, offset))
+	header := le.AppendUint32(append(frame[:0], kind), uint32(len(payload)))
+	header = le.AppendUint32(at.append(header), crc32.ChecksumIEEE(payload))
+	at.Sum = c.checksum(header)
+	le.PutUint32(frame[len(header):], at.Sum)
 	return append(frame, frameEnd)
 }
 
-func (f framing) validHeader(b []byte, offset int64) bool {
-	return len(b) >= frameHeader && le.Uint32(b[12:]) == f.checksum(b, offset)
+func (p Position) append(b []byte) []byte {
+	return le.AppendUint32(le.AppendUint64(le.AppendUint64(b, p.Commit), uint64(p.Time)), p.Sum)
 }
 
-func frameNumber(header []byte) uint32 { return le.Uint32(header) }
-func frameSize(header []byte) int64    { return int64(le.Uint32(header[4:])) + frameOverhead }
+// sealed appends the checksum of b.
+func sealed(b []byte) []byte { return le.AppendUint32(b, crc32.ChecksumIEEE(b)) }
 
-func validBody(frame []byte) bool {
-	last := len(frame) - 1
-	return frame[last] == frameEnd && le.Uint32(frame[8:]) == crc32.ChecksumIEEE(frame[frameHeader:last])
-}
-
-// unfinished reports whether tail, the rest of a log from the offset where the
-// numbered frame should be and is not, is what an interrupted write leaves.
-func (f framing) unfinished(tail []byte, number uint32, offset int64) bool {
-	written := len(bytes.TrimRight(tail, "\x00"))
-	for i := 1; i < written && i+frameHeader <= len(tail); i++ {
-		if ahead := frameNumber(tail[i:]) - number; ahead > 0 && int64(ahead) <= int64(i) && f.validHeader(tail[i:], offset+int64(i)) {
-			return false
-		}
-	}
-	// This was the last frame. Writes go into zeroed space, so an interrupted one
-	// has zeros for its end or for some sector. Any other flaw came later.
-	if !f.validHeader(tail, offset) {
-		return written < frameHeader || !f.oneByteWrong(tail, offset)
-	}
-	size := frameSize(tail)
-	if size > int64(len(tail)) || tail[size-1] == 0 {
-		return true
-	}
-	for from := sector - offset%sector; from < size; from += sector {
-		if len(bytes.TrimLeft(tail[from:min(from+sector, size)], "\x00")) == 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// oneByteWrong reports whether changing one byte, other than a zero, mends a header.
-func (f framing) oneByteWrong(header []byte, offset int64) bool {
-	for i, found := range header[:frameHeader] {
-		trial := [frameHeader]byte(header)
-		for value := 0; value < 256 && found != 0; value++ {
-			if trial[i] = byte(value); f.validHeader(trial[:], offset) {
-				return true
-			}
-		}
-	}
-	return false
-}
+// isSealed reports whether b ends with the checksum of the rest.
+func isSealed(b []byte) bool { return le.Uint32(b[len(b)-4:]) == crc32.ChecksumIEEE(b[:len(b)-4]) }

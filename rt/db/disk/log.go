@@ -6,6 +6,7 @@ import (
 	"sort"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"wo/rt/db/vfs"
 )
@@ -28,6 +29,8 @@ var (
 // A Log makes commits durable. They are numbered from 1 as they are staged, and
 // reach the disk in that order, in batches: the first task to wait writes all
 // that is staged, so a lone writer hands nothing off and a crowd shares a sync.
+// Those numbers serve this process only. The one that lasts, in a [Position], a
+// commit gets as it is written.
 //
 // If a batch fails, it and all that is staged behind it are lost. The log is then
 // unsettled, and refuses commits until its owner has undone them in memory.
@@ -48,18 +51,19 @@ type Log struct {
 
 	staged   uint64
 	batch    []byte // an open frame with the commits that are staged
+	batched  uint64 // how many those are
 	spare    []byte
 	zeros    []byte
 	writing  int64 // the size of the frame that is being written, or 0
 	paused   bool  // no write may start
 	reserved int64 // the length of the file
-	unsealed bool  // the last frame holds commits
 
 	lost   []span
 	debris bool  // a lost frame may still be in the file
 	broken error // why no more commits are accepted
 
 	compactor
+	watcher
 }
 
 // A span is the commits after one, up to and including another.
@@ -73,30 +77,39 @@ func NewLog(report func(message string), onLoss func()) *Log {
 	return l
 }
 
-// Start takes over a locked directory whose store has been read to its end. live
-// is about the size that a snapshot of the rows would have.
+// Start takes over a locked directory whose store has been read, and is the first
+// to change it. live is about the size that a snapshot of the rows would have.
 func (l *Log) Start(d *Dir, layout *Layout, live int64) (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.broken != nil {
 		return l.broken
 	}
-	if !layout.fresh {
-		if err := d.repair(layout); err != nil {
+	unfinished := layout.unfinished
+	if from := layout.Version; from < Version {
+		if layout, err = d.upgrade(layout); err != nil {
 			return err
 		}
+		l.report(fmt.Sprintf("upgraded the store in %s from format %d to %d", d.Path, from, Version))
 	}
-	l.layout = *layout
-	if l.file, err = d.FS.Open(d.file(logPrefix, l.active().Number), vfs.Update); err != nil {
+	if l.files, err = d.openFiles(layout, vfs.Update); err != nil {
 		return err
 	}
-	l.dir, l.live, l.reserved = d, live, l.active().Size
-	l.unsealed = l.active().Size-l.active().last > frameOverhead
+	if l.marked, err = d.resume(layout, l.files.logs); err != nil {
+		l.files.close()
+		return err
+	}
+	if unfinished > 0 {
+		l.report(fmt.Sprintf("dropped %d bytes of an unfinished write from the end of the log in %s", unfinished, d.Path))
+	}
+	l.dir, l.layout, l.live = d, *layout, live
+	l.file, l.reserved = l.files.logs[len(l.files.logs)-1], l.active().Size
+	l.stopWatching = d.handle.Watch(l.watch)
 	l.compactIfDue()
 	return nil
 }
 
-func (l *Log) active() *File { return &l.layout.Logs[len(l.layout.Logs)-1] }
+func (l *Log) active() *File { return l.layout.active() }
 
 // Latest returns the number of the last commit whose effects are in memory.
 func (l *Log) Latest() uint64 { return l.latest.Load() }
@@ -128,6 +141,13 @@ func (l *Log) isLost(commit uint64) bool {
 	return i < len(l.lost) && l.lost[i].after < commit
 }
 
+// InDoubt reports whether commits that are lost may yet be found by a restart.
+func (l *Log) InDoubt() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.debris
+}
+
 // GrowCommit readies a commit, which may be empty, for appending an operation.
 func GrowCommit(commit []byte) []byte {
 	const usualOp = 256
@@ -140,6 +160,9 @@ func GrowCommit(commit []byte) []byte {
 	return commit
 }
 
+// Ops returns the operations of a commit that was made with [GrowCommit], or is empty.
+func Ops(commit []byte) []byte { return commit[min(len(commit), frameHeader):] }
+
 // Stage queues a commit that was made with [GrowCommit], and returns its number.
 // The space for it is claimed now, so that a full disk refuses it before anyone has
 // seen it. growth is the change that it makes to the size of the live rows.
@@ -148,7 +171,7 @@ func GrowCommit(commit []byte) []byte {
 func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	ops := commit[frameHeader:]
+	ops := Ops(commit)
 	if err := l.admit(len(ops)); err != nil {
 		if err != ErrClosed && err != ErrUnsettled {
 			l.report("commit failed: " + err.Error())
@@ -163,6 +186,7 @@ func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, e
 	l.live += growth
 	l.unwritten += growth
 	l.staged++
+	l.batched++
 	l.latest.Store(l.staged)
 	return l.staged, commit, nil
 }
@@ -255,13 +279,13 @@ func (l *Log) advance() {
 		return
 	}
 	file, offset, last := l.file, l.active().Size, l.staged
-	l.unwritten = 0
-	framing, number := logFraming(l.layout.salt, l.active().Number), l.layout.next
+	chain, at := l.layout.Identity.chain(), l.after(l.batched)
+	l.unwritten, l.batched = 0, 0
 	frame := l.batch
 	l.batch, l.spare, l.writing = openFrame(l.spare), nil, int64(len(frame)+1)
 
 	l.mu.Unlock()
-	frame = framing.close(frame, number, offset)
+	frame = chain.close(frame, plainFrame, &at)
 	_, err := file.WriteAt(frame, offset)
 	if err == nil {
 		err = file.Sync()
@@ -278,19 +302,50 @@ func (l *Log) advance() {
 		return
 	}
 	l.active().Size += int64(len(frame))
-	l.layout.next++
-	l.unsealed = true
+	l.layout.End = at
 	l.durable.Store(last)
 	l.compactIfDue()
 }
 
-// lose gives up every commit that is not yet durable.
-func (l *Log) lose(cause error) {
-	l.report("commit failed: " + cause.Error())
+// after returns what to close a frame with that ends so many more commits.
+func (l *Log) after(commits uint64) Position {
+	return Position{l.layout.End.Commit + commits, time.Now().UnixNano(), l.layout.End.Sum}
+}
+
+// ChangeSchema makes one commit, of any size, of a schema and the operations that
+// fill emits, and returns when it is on disk. No other commit may be under way.
+// live is about the size that a snapshot of the rows then has.
+func (l *Log) ChangeSchema(schema []byte, live int64, fill func(Emit) error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.admit(0); err != nil {
+		return err
+	}
+	w := frameWriter{chain: l.layout.Identity.chain(), at: l.after(1), file: l.file, offset: l.active().Size, frameSize: 1 << 20}
+	if err := w.write(schema, fill); err != nil {
+		return l.takeBack(err)
+	}
+	l.active().Size, l.reserved = w.offset, max(l.reserved, w.offset)
+	l.layout.Schema, l.layout.End, l.live = schema, w.at, live
+	l.compactIfDue()
+	return nil
+}
+
+// takeBack erases a write that failed. That comes before anyone is told, or a crash could bring it back.
+func (l *Log) takeBack(cause error) error {
 	l.stopUnlessFull(cause)
 	l.debris = true
-	l.stopUnlessFull(l.erase()) // before anyone is told, or a crash could bring the commit back
-	l.batch, l.live, l.unwritten = openFrame(nil), l.live-l.unwritten, 0
+	err := l.erase()
+	if l.stopUnlessFull(err); err != nil {
+		return fmt.Errorf("%w; its outcome is unknown: a restart may find it, whole, because it could not be erased: %w", cause, err)
+	}
+	return cause
+}
+
+// lose gives up every commit that is not yet durable.
+func (l *Log) lose(cause error) {
+	l.report("commit failed: " + l.takeBack(cause).Error())
+	l.batch, l.batched, l.live, l.unwritten = openFrame(nil), 0, l.live-l.unwritten, 0
 	if n := len(l.lost); n > 0 && l.lost[n-1].after == l.durable.Load() {
 		l.lost = l.lost[:n-1]
 	}
@@ -316,7 +371,8 @@ func (l *Log) erase() error {
 	return err
 }
 
-// Close writes what is staged, lets a compaction finish, and unlocks the directory.
+// Close writes what is staged, lets a compaction finish, marks where the log ends,
+// and unlocks the directory. It fails if a restart may not find the commits.
 func (l *Log) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -331,24 +387,13 @@ func (l *Log) Close() error {
 			l.changed.Wait()
 		}
 	}
-	if l.erase() == nil && was == nil {
-		l.seal()
+	l.unlocked(l.stopWatching)
+	closed := l.erase() == nil
+	if end := l.active().Size; l.reserved > end {
+		_ = l.file.Truncate(end) // only gives space back: spare zeros do no harm
 	}
-	return errors.Join(l.file.Close(), l.dir.Unlock())
-}
-
-// seal gives back the reserved space, and appends an empty frame as a witness
-// that the last commit was synced. A crash could not do either, so neither has
-// to succeed.
-func (l *Log) seal() {
-	end := l.active().Size
-	if l.unsealed {
-		frame := logFraming(l.layout.salt, l.active().Number).close(openFrame(nil), l.layout.next, end)
-		if _, err := l.file.WriteAt(frame, end); err == nil {
-			end += frameOverhead
-		}
-	}
-	if l.reserved > end {
-		_ = l.file.Truncate(end)
-	}
+	err := errors.Join(l.advanceMark(l.layout.mark(closed)), l.checkFiles())
+	l.files.close()
+	l.marked.Close()
+	return errors.Join(err, l.dir.Close())
 }

@@ -2,15 +2,10 @@ package disk
 
 import (
 	"errors"
-	"hash/crc32"
-	"path/filepath"
 
 	"wo/rt/db/vfs"
 	"wo/rt/db/wire"
 )
-
-// Version is the version of the format, of the snapshot and its logs alike.
-const Version = 1
 
 const (
 	magic          = "wo store"
@@ -22,81 +17,75 @@ const (
 	snapshotBacklog = 1 << 20
 )
 
-// writeSnapshot writes the snapshot of layout, and sets its size. The name
-// appears only once the contents are durable.
-func (d *Dir) writeSnapshot(layout *Layout, schema []byte, fill func(Emit) error) error {
-	draft := filepath.Join(d.Path, draftName)
-	f, err := d.FS.Open(draft, vfs.Create)
+// writeSnapshot writes the snapshot of a layout whose logs are empty, and sets its
+// size. The name appears only once the contents are durable.
+func (d *Dir) writeSnapshot(layout *Layout, draft string, fill func(Emit) error) error {
+	f, err := d.handle.Open(draft, vfs.Create)
 	if err != nil {
 		return err
 	}
-	w := snapshotWriter{file: f, framing: snapshotFraming(layout.salt, layout.Snapshot.Number)}
-	if err = errors.Join(w.writeAll(layout, schema, fill), f.Close()); err == nil {
-		err = d.FS.Rename(draft, d.file(snapshotPrefix, layout.Snapshot.Number))
+	w := frameWriter{chain: layout.Identity.chain(), at: layout.base, file: f, offset: snapshotHeader, frameSize: snapshotFrame, backlog: snapshotBacklog}
+	if _, err = f.WriteAt(sealed(append(le.AppendUint32([]byte(magic), Version), layout.Identity[:]...)), 0); err == nil {
+		err = w.write(layout.Schema, fill)
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = d.handle.Rename(draft, numbered(snapshotPrefix, layout.Snapshot.Number))
 	}
 	if err != nil {
-		_ = d.FS.Remove(draft) // to give the space back; the next start would too
+		if draft == laterDraft {
+			_ = d.handle.Remove(draft) // to give the space back; the next start would too
+		}
 		return err
 	}
 	layout.Snapshot.Size = w.offset
-	return d.FS.SyncDir(d.Path)
+	return d.handle.Sync()
 }
 
-type snapshotWriter struct {
-	framing
-	file           vfs.File
-	frame          []byte
-	frames         uint32
-	offset, synced int64
+// A frameWriter writes a schema and any number of operations as frames that
+// count only together: a snapshot, or a schema change in a log.
+type frameWriter struct {
+	chain
+	at        Position
+	file      vfs.File
+	offset    int64
+	frameSize int
+	backlog   int64 // how many bytes may await a sync when the next frame is written
+
+	frame    []byte
+	unsynced int64
 }
 
-func (w *snapshotWriter) writeAll(layout *Layout, schema []byte, fill func(Emit) error) error {
-	header := le.AppendUint32(le.AppendUint64(le.AppendUint32([]byte(magic), Version), layout.salt), layout.next)
-	if err := w.write(le.AppendUint32(header, crc32.ChecksumIEEE(header))); err != nil {
-		return err
-	}
+// write returns when all of it is synced.
+func (w *frameWriter) write(schema []byte, fill func(Emit) error) error {
 	w.frame = append(openFrame(nil), schema...)
-	if err := w.flush(); err != nil {
+	if err := w.flush(holdsSchema | continues); err != nil {
 		return err
 	}
 	if err := fill(w.emit); err != nil {
 		return err
 	}
-	if len(w.frame) > frameHeader {
-		if err := w.flush(); err != nil {
-			return err
-		}
-	}
-	if err := w.flush(); err != nil { // the empty frame that marks the end
-		return err
-	}
-	return w.file.Sync()
+	return w.flush(0)
 }
 
-func (w *snapshotWriter) emit(op *wire.Op) error {
+func (w *frameWriter) emit(op *wire.Op) error {
 	if len(op.Body) > MaxRow {
 		return ErrRowTooLarge
 	}
-	if w.frame = wire.AppendOp(w.frame, op); len(w.frame) < snapshotFrame {
+	if w.frame = wire.AppendOp(w.frame, op); len(w.frame) < w.frameSize {
 		return nil
 	}
-	if err := w.flush(); err != nil || w.offset-w.synced < snapshotBacklog {
+	return w.flush(continues)
+}
+
+func (w *frameWriter) flush(bits byte) error {
+	frame := w.close(w.frame, plainFrame|bits, &w.at)
+	_, err := w.file.WriteAt(frame, w.offset)
+	w.offset += int64(len(frame))
+	w.unsynced += int64(len(frame))
+	w.frame = openFrame(frame)
+	if err != nil || bits&continues != 0 && w.unsynced <= w.backlog {
 		return err
 	}
-	w.synced = w.offset
+	w.unsynced = 0
 	return w.file.Sync()
-}
-
-func (w *snapshotWriter) flush() error {
-	frame := w.close(w.frame, w.frames, w.offset)
-	err := w.write(frame)
-	w.frame = openFrame(frame)
-	w.frames++
-	return err
-}
-
-func (w *snapshotWriter) write(b []byte) error {
-	_, err := w.file.WriteAt(b, w.offset)
-	w.offset += int64(len(b))
-	return err
 }

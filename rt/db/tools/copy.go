@@ -10,30 +10,38 @@ import (
 )
 
 // Backup copies the store to dest, which must not hold one.
-func (s Store) Backup(dest string) (*Summary, error) {
-	c, err := s.read()
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	return s.create(dest, c, c.rows)
-}
-
-// create makes a store at dest with the schema of c, and the given rows.
-func (s Store) create(dest string, c *contents, rows func(disk.Emit) error) (*Summary, error) {
-	dir, summary := s.dir(dest), newSummary(c.schema)
-	return summary, change(dir, true, func() error {
-		if existing, err := dir.Read(); !errors.Is(err, disk.ErrNoStore) {
-			if err == nil {
-				existing.Close()
-			}
-			return fmt.Errorf("%s already holds a store, or a part of one; name a new directory", dest)
+func (s Store) Backup(dest string) (summary *Summary, err error) {
+	dir := s.dir(dest)
+	err = dir.Receive(func() error {
+		c, err := s.read()
+		if err != nil {
+			return err
 		}
-		_, err := dir.Replace(nil, c.Schema, func(emit disk.Emit) error {
-			return rows(func(op *wire.Op) error { return errors.Join(summary.count(op), emit(op)) })
-		})
+		defer c.Close()
+		summary, err = c.copyTo(dir, c.rows)
 		return err
 	})
+	return summary, err
+}
+
+func (c *contents) copyTo(dir *disk.Dir, rows func(disk.Emit) error) (*Summary, error) {
+	summary := newSummary(c.schema)
+	return summary, dir.Copy(c.Image, func(emit disk.Emit) error {
+		return rows(func(op *wire.Op) error { return errors.Join(summary.count(op), emit(op)) })
+	})
+}
+
+// Compact leaves in the files only the rows as they are now. It returns the
+// number of bytes in use before and after.
+func (s Store) Compact() (before, after int64, err error) {
+	err = s.rewrite(func(dir *disk.Dir, c *contents) error {
+		layout, err := dir.Compact(c.Image, c.rows)
+		if err == nil {
+			before, after = c.Size(), layout.Size()
+		}
+		return err
+	})
+	return before, after, err
 }
 
 // A Salvage tells what was recovered, and what was not.
@@ -47,27 +55,33 @@ type Salvage struct {
 }
 
 // Salvage copies to dest all that precedes the first damage.
-func (s Store) Salvage(dest string) (*Salvage, error) {
-	c, err := s.readOnce(true)
+func (s Store) Salvage(dest string) (result *Salvage, err error) {
+	dir := s.dir(dest)
+	err = dir.Receive(func() (err error) {
+		result, err = s.salvageTo(dir)
+		return err
+	})
+	return result, err
+}
+
+func (s Store) salvageTo(dir *disk.Dir) (*Salvage, error) {
+	c, err := s.open((*disk.Dir).Open, (*disk.Dir).Salvage)
 	if damage, ok := errors.AsType[*disk.Damage](err); ok {
 		return nil, fmt.Errorf("nothing precedes the damage in %s, at offset %d: %s; restore a backup", damage.Path, damage.Offset, damage.Cause)
 	} else if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	result := &Salvage{Damage: c.Damage}
+	result := new(Salvage)
 	if _, result.Flaw = check(c.schema, c.rows); result.Flaw != nil && !IsDamage(result.Flaw) {
 		return nil, result.Flaw
 	}
-	if result.Summary, err = s.create(dest, c, c.rowsReservingRefs); err != nil || c.Damage == nil {
-		return result, err
+	if result.Summary, err = c.copyTo(dir, c.rowsReservingRefs); err != nil {
+		return nil, err
 	}
-	for path, size := range s.dir(s.Path).Files {
-		if path == c.Damage.Path {
-			result.LeftBehind = append(result.LeftBehind, File{path, size - c.Damage.Offset})
-		} else if c.Skipped(path) {
-			result.LeftBehind = append(result.LeftBehind, File{path, size})
-		}
+	result.Damage = c.Damage
+	for path, size := range c.LeftBehind {
+		result.LeftBehind = append(result.LeftBehind, File{path, size})
 	}
 	return result, nil
 }
@@ -106,17 +120,4 @@ func splitRow(cells [][]byte, t *shape.Table, row []byte) ([][]byte, error) {
 		err = wire.ErrMalformed
 	}
 	return cells, err
-}
-
-// rewrite locks the store and opens it, for work that replaces its contents.
-func (s Store) rewrite(work func(*disk.Dir, *contents) error) error {
-	dir := s.dir(s.Path)
-	return change(dir, false, func() error {
-		c, err := s.read()
-		if err != nil {
-			return err
-		}
-		defer c.Close()
-		return work(dir, c)
-	})
 }

@@ -11,14 +11,16 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"wo/rt/db/disk"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
 
+const exportVersion = 2
+
 // A header is the first line of an export: all that a store holds beside its rows.
 type header struct {
 	Version int              `json:"wo_store"`
+	Rows    *int64           `json:"rows"` // how many follow; version 1 does not say
 	Schema  *shape.Schema    `json:"schema"`
 	LastIDs map[string]int64 `json:"last_ids"`
 }
@@ -35,7 +37,7 @@ func (s Store) Export(w io.Writer, table string) error {
 	if err := c.rows(summary.count); err != nil { // so damage shows before anything is written
 		return err
 	}
-	head := header{disk.Version, &shape.Schema{Tables: c.schema.Tables, Decls: c.schema.Decls}, map[string]int64{}}
+	head := header{Version: exportVersion, Schema: &shape.Schema{Tables: c.schema.Tables, Decls: c.schema.Decls}, LastIDs: map[string]int64{}}
 	if table != "" {
 		number, err := c.table(table)
 		if err != nil {
@@ -44,6 +46,7 @@ func (s Store) Export(w io.Writer, table string) error {
 		head.Schema.Tables = c.schema.Tables[number : number+1]
 		summary.Tables = summary.Tables[number : number+1]
 	}
+	head.Rows = new(summary.Rows())
 	for _, t := range summary.Tables {
 		head.LastIDs[t.Name] = t.LastID
 	}

@@ -18,13 +18,8 @@ import (
 // Import adds the rows of an export to the store, creating it if need be, and
 // returns how many there were. It changes nothing unless all of them fit.
 func (s Store) Import(r io.Reader) (rows int64, err error) {
-	dir := s.dir(s.Path)
-	err = change(dir, true, func() error {
-		im := importer{schema: new(shape.Schema), tables: map[string]*importedTable{}}
-		old, err := im.keep(s)
-		if err != nil {
-			return err
-		}
+	im := importer{schema: new(shape.Schema), tables: map[string]*importedTable{}}
+	write := func(dir *disk.Dir, old *disk.Layout) (err error) {
 		if rows, err = im.read(r, s.Progress); err != nil {
 			return err
 		}
@@ -33,7 +28,16 @@ func (s Store) Import(r io.Reader) (rows int64, err error) {
 		}
 		_, err = dir.Replace(old, im.schema.Encode(), im.rows)
 		return err
-	})
+	}
+	dir := s.dir(s.Path)
+	if err = dir.Receive(func() error { return write(dir, nil) }); errors.Is(err, disk.ErrOccupied) {
+		err = s.rewrite(func(dir *disk.Dir, c *contents) error {
+			if err := im.keep(c); err != nil {
+				return err
+			}
+			return write(dir, &c.Layout)
+		})
+	}
 	return rows, err
 }
 
@@ -41,6 +45,8 @@ func (s Store) Import(r io.Reader) (rows int64, err error) {
 type importer struct {
 	schema *shape.Schema
 	tables map[string]*importedTable
+
+	promised, found int64 // how many rows the last header says follow it, and how many have
 }
 
 type importedTable struct {
@@ -67,17 +73,10 @@ func (im *importer) add(table string, op *wire.Op) {
 	}
 }
 
-// keep takes in what the store already holds, and returns its layout, if it exists.
-func (im *importer) keep(s Store) (*disk.Layout, error) {
-	c, err := s.read()
-	if errors.Is(err, disk.ErrNoStore) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer c.Close()
+// keep takes in what the store already holds.
+func (im *importer) keep(c *contents) error {
 	im.schema = c.schema
-	return &c.Layout, c.rows(func(op *wire.Op) error {
+	return c.rows(func(op *wire.Op) error {
 		im.add(c.schema.Tables[op.Table].Name, op)
 		return nil
 	})
@@ -86,6 +85,7 @@ func (im *importer) keep(s Store) (*disk.Layout, error) {
 func (im *importer) read(r io.Reader, progress func(int64)) (rows int64, err error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, disk.MaxRow)
+	empty := true
 	for number := 1; lines.Scan(); number++ {
 		if progress != nil {
 			progress(int64(len(lines.Bytes())))
@@ -94,17 +94,28 @@ func (im *importer) read(r io.Reader, progress func(int64)) (rows int64, err err
 		if len(line) == 0 {
 			continue
 		}
+		empty = false
 		isRow, err := im.line(line)
 		if err != nil {
 			return 0, fmt.Errorf("line %d: %w", number, err)
 		} else if isRow {
 			rows++
+			im.found++
 		}
 	}
-	if lines.Err() == nil && len(im.schema.Tables) == 0 {
+	if lines.Err() == nil && empty {
 		return 0, errors.New("the input is empty; pass what `wo db export` wrote on standard input")
 	}
-	return rows, lines.Err()
+	return rows, cmp.Or(lines.Err(), im.checkWhole())
+}
+
+// checkWhole is for the end of an export, which nothing else tells from a cut between two lines.
+func (im *importer) checkWhole() error {
+	if im.found < im.promised {
+		return fmt.Errorf(`the export is cut short: it has %d of its %d rows; export again, or if rows were taken out on purpose, correct "rows" in its first line`,
+			im.found, im.promised)
+	}
+	return nil
 }
 
 func (im *importer) line(line []byte) (isRow bool, err error) {
@@ -142,8 +153,14 @@ func (im *importer) header(line []byte) error {
 	if err := json.Unmarshal(line, &head); err != nil {
 		return err
 	}
-	if head.Version != disk.Version || head.Schema == nil {
-		return fmt.Errorf("expected a header of version %d, with a schema", disk.Version)
+	if head.Version != 1 && (head.Version != exportVersion || head.Rows == nil) || head.Schema == nil {
+		return fmt.Errorf("expected a header of version %d with a schema and a number of rows, or one of version 1 with a schema", exportVersion)
+	}
+	if err := im.checkWhole(); err != nil {
+		return err
+	}
+	if im.found, im.promised = 0, 0; head.Rows != nil {
+		im.promised = *head.Rows
 	}
 	if err := head.Schema.Resolve(); err != nil {
 		return err

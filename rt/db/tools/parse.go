@@ -120,6 +120,9 @@ func (e encoder) value(b []byte, t *shape.Type, v jsonValue) ([]byte, error) {
 			return wire.AppendFloat(b, x), nil
 		}
 	case string:
+		if t.Kind == shape.Bytes { // it may be meant as the bytes, or as their base64
+			return nil, errors.New(`expected Bytes as {"base64": "…"}, not as a plain string`)
+		}
 		if textual {
 			return wire.AppendText(b, v), nil
 		}

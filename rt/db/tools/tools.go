@@ -23,13 +23,24 @@ type Store struct {
 	Progress func(bytes int64)
 }
 
-func (s Store) dir(path string) *disk.Dir { return disk.NewDir(s.FS, path) }
+func (s Store) dir(path string) *disk.Dir {
+	dir := disk.NewDir(s.FS, path)
+	dir.Progress = s.Progress
+	return dir
+}
 
 // contents is a store that is open for reading.
 type contents struct {
 	*disk.Image
+	dir    *disk.Dir
 	schema *shape.Schema
 	folded *disk.Folded
+}
+
+// Close closes the files and the directory.
+func (c *contents) Close() {
+	c.Image.Close()
+	c.dir.Close()
 }
 
 // read opens the store. A running program can remove or extend a file under a
@@ -38,7 +49,7 @@ func (s Store) read() (*contents, error) {
 	const attempts = 100
 	var previous string
 	for attempt := 1; ; attempt++ {
-		c, err := s.readOnce(false)
+		c, err := s.open((*disk.Dir).Open, (*disk.Dir).Read)
 		if err == nil || err.Error() == previous || attempt == attempts {
 			return c, err
 		}
@@ -46,27 +57,35 @@ func (s Store) read() (*contents, error) {
 	}
 }
 
-func (s Store) readOnce(salvage bool) (_ *contents, err error) {
-	c := new(contents)
-	if c.Image, err = s.dir(s.Path).Read(); err != nil {
+// rewrite locks the store and opens it, for work that replaces its contents.
+func (s Store) rewrite(work func(*disk.Dir, *contents) error) error {
+	c, err := s.open((*disk.Dir).Lock, (*disk.Dir).Read)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return work(c.dir, c)
+}
+
+func (s Store) open(enter func(*disk.Dir) error, read func(*disk.Dir) (*disk.Image, error)) (_ *contents, err error) {
+	c := &contents{dir: s.dir(s.Path)}
+	if err := enter(c.dir); err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			c.Close()
-		}
-	}()
-	c.Salvage, c.Progress = salvage, s.Progress
+	if c.Image, err = read(c.dir); err != nil {
+		c.dir.Close()
+		return nil, err
+	}
 	if c.schema, err = shape.Decode(c.Schema); err != nil {
-		return nil, c.Malformed(err)
+		err = c.Malformed(err)
+	} else {
+		c.folded, err = c.Fold()
 	}
-	if salvage { // find the damage first, so that nothing after it is folded in
-		if err := c.Replay(func(*wire.Op) error { return nil }); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		c.Close()
+		return nil, err
 	}
-	c.folded, err = c.Fold()
-	return c, err
+	return c, nil
 }
 
 // rows emits the live rows and last ids, all of tables that the schema has.
@@ -92,11 +111,9 @@ func (c *contents) table(name string) (int, error) {
 	return number, nil
 }
 
-// A Summary describes a store.
+// A Summary describes the tables of a store.
 type Summary struct {
-	Version int
-	Tables  []TableSummary
-	Files   []File
+	Tables []TableSummary
 }
 
 // A TableSummary describes a table and its live rows.
@@ -111,22 +128,31 @@ type File struct {
 	Bytes int64
 }
 
+// An Info describes a store and its files.
+type Info struct {
+	*Summary
+	Version  int
+	Identity disk.Identity
+	Last     disk.Position
+	Files    []File
+}
+
 // Info describes the store.
-func (s Store) Info() (*Summary, error) {
+func (s Store) Info() (*Info, error) {
 	c, err := s.read()
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	summary := newSummary(c.schema)
-	for path, size := range s.dir(s.Path).Files {
-		summary.Files = append(summary.Files, File{path, size})
+	info := &Info{Summary: newSummary(c.schema), Version: c.Version, Identity: c.Identity, Last: c.End}
+	for path, size := range c.dir.Files {
+		info.Files = append(info.Files, File{path, size})
 	}
-	return summary, c.rows(summary.count)
+	return info, c.rows(info.count)
 }
 
 func newSummary(schema *shape.Schema) *Summary {
-	summary := &Summary{Version: disk.Version}
+	summary := new(Summary)
 	for _, t := range schema.Tables {
 		summary.Tables = append(summary.Tables, TableSummary{Table: t})
 	}
@@ -148,27 +174,6 @@ func (s *Summary) Rows() (rows int64) {
 		rows += t.Rows
 	}
 	return rows
-}
-
-// change runs work with the directory locked. With create, it makes the directory
-// if need be, and removes it again if work fails.
-func change(dir *disk.Dir, create bool, work func() error) (err error) {
-	created := false
-	if create {
-		if created, err = dir.Make(); err != nil {
-			return err
-		}
-	}
-	if err := dir.Lock(); err != nil {
-		return err
-	}
-	if err = work(); err != nil && created {
-		for path := range dir.Files {
-			_ = dir.FS.Remove(path) // the error to report is the one that brought us here
-		}
-		_ = dir.FS.Remove(dir.Path)
-	}
-	return errors.Join(err, dir.Unlock())
 }
 
 // absent reports whether err is for a store that was never created.

@@ -4,36 +4,40 @@ package vfs
 
 import (
 	"errors"
-	"io"
 	"os"
 	"syscall"
 )
 
 var fullErrors = [...]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
 
-// SyncDir makes the names in dir durable.
-func (OS) SyncDir(dir string) error {
-	d, err := os.Open(dir)
+// Sync succeeds on a file system that cannot sync a directory, since nothing more can be done there.
+func (d *osDir) Sync() error {
+	self, err := d.Root.Open(".")
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.Sync(), d.Close())
+	defer self.Close()
+	if err := self.Sync(); !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
 }
 
 // Lock locks the directory itself, which leaves no file behind.
-func (OS) Lock(dir string) (io.Closer, error) {
-	d, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+func (d *osDir) Lock() error {
+	self, err := d.Root.Open(".")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := syscall.Flock(int(d.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		d.Close()
+	if err := syscall.Flock(int(self.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		self.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, ErrLocked
+			return ErrLocked
 		}
-		return nil, &os.PathError{Op: "lock", Path: dir, Err: err}
+		return &os.PathError{Op: "lock", Path: d.Name(), Err: err}
 	}
-	return flock{d}, nil
+	d.lock = flock{self}
+	return nil
 }
 
 type flock struct{ dir *os.File }

@@ -2,7 +2,6 @@ package vfs
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -16,21 +15,22 @@ const (
 
 var fullErrors = [...]syscall.Errno{errHandleDiskFull, errDiskFull}
 
-// SyncDir does nothing: NTFS journals changes to names, in order.
-func (OS) SyncDir(string) error { return nil }
+// Sync does nothing: NTFS journals changes to names, in order.
+func (*osDir) Sync() error { return nil }
 
-// Lock holds a file in dir open without sharing it.
-func (OS) Lock(dir string) (io.Closer, error) {
-	path := filepath.Join(dir, "lock")
+// Lock holds a file open without sharing it, which also keeps the directory in its place.
+func (d *osDir) Lock() error {
+	path := filepath.Join(d.Name(), "lock")
 	name, err := syscall.UTF16PtrFromString(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	handle, err := syscall.CreateFile(name, syscall.GENERIC_WRITE, 0, nil, syscall.OPEN_ALWAYS, syscall.FILE_ATTRIBUTE_NORMAL, 0)
 	if errors.Is(err, errSharingViolation) {
-		return nil, ErrLocked
+		return ErrLocked
 	} else if err != nil {
-		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
+		return &os.PathError{Op: "lock", Path: path, Err: err}
 	}
-	return os.NewFile(uintptr(handle), path), nil
+	d.lock = os.NewFile(uintptr(handle), path)
+	return nil
 }

@@ -8,18 +8,31 @@ import (
 	"os"
 )
 
-// An FS is a file system. A new or changed name survives a power cut only after
-// SyncDir, and a file's contents only after Sync.
+// An FS is a file system.
 type FS interface {
 	Mkdir(path string) error
-	List(dir string) ([]string, error)
-	SyncDir(dir string) error
-	// Lock claims dir until the result is closed or the process ends.
-	Lock(dir string) (io.Closer, error)
-
-	Open(path string, mode Mode) (File, error)
-	Rename(from, to string) error
+	// Remove deletes a directory, if it is empty.
 	Remove(path string) error
+	OpenDir(path string) (Dir, error)
+}
+
+// A Dir is an open directory, and stays the same one wherever it is moved. A new
+// or changed name survives a power cut only after Sync, and a file's contents only
+// after the file's own Sync.
+type Dir interface {
+	io.Closer
+	// List returns the names in the directory, in no order.
+	List() ([]string, error)
+	Sync() error
+	// Lock claims the directory until it is closed or the process ends.
+	Lock() error
+	// Watch calls look more than twice a second, until stop returns.
+	Watch(look func()) (stop func())
+
+	Open(name string, mode Mode) (File, error)
+	// Rename replaces any file at to.
+	Rename(from, to string) error
+	Remove(name string) error
 }
 
 // A Mode says how a file is opened.
@@ -40,10 +53,15 @@ type File interface {
 	Size() (int64, error)
 	Truncate(size int64) error
 	Sync() error
+	// CheckName fails with [ErrDisplaced] if the name no longer leads to this file.
+	CheckName() error
 }
 
-// ErrLocked is what Lock returns for a directory that is already claimed.
-var ErrLocked = errors.New("locked")
+// The errors that do not come from the system.
+var (
+	ErrLocked    = errors.New("locked")
+	ErrDisplaced = errors.New("the file was deleted or replaced")
+)
 
 // IsFull reports whether err is for lack of space.
 func IsFull(err error) bool {
@@ -53,45 +71,4 @@ func IsFull(err error) bool {
 		}
 	}
 	return false
-}
-
-// OS is the real file system. What it creates only the owner can read.
-type OS struct{}
-
-// Mkdir creates a directory whose parent exists.
-func (OS) Mkdir(path string) error { return os.Mkdir(path, 0o700) }
-
-// List returns the names in dir, sorted.
-func (OS) List(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names, err
-}
-
-// Open opens a file.
-func (OS) Open(path string, mode Mode) (File, error) {
-	f, err := os.OpenFile(path, int(mode), 0o600)
-	if err != nil {
-		return nil, err
-	}
-	return osFile{f}, nil
-}
-
-// Rename moves a file, replacing any at to.
-func (OS) Rename(from, to string) error { return os.Rename(from, to) }
-
-// Remove deletes a file or an empty directory.
-func (OS) Remove(path string) error { return os.Remove(path) }
-
-type osFile struct{ *os.File }
-
-func (f osFile) Size() (int64, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,19 +19,20 @@ func New() *cobra.Command {
 	db := &cobra.Command{
 		Use:   "db",
 		Short: "Inspect, copy and repair a data directory",
-		Long:  "These commands read the schema from the store, so they need no source.\nOnly import and drop need the program to be stopped.",
+		Long:  "These commands read the schema from the store, so they need no source.\nOnly import, compact and drop need the program to be stopped.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return fmt.Errorf("expected a command; see `%s -h`", cmd.CommandPath())
 		},
 	}
 	db.AddCommand(
-		command("info DIR", "Show the format version, tables, columns, row counts and sizes", 1, 1, info),
+		command("info DIR", "Show the format version, last commit, tables, columns, row counts and sizes", 1, 1, info),
 		command("check DIR", "Verify checksums and constraints; exit 1 names the damage", 1, 1, check),
 		command("export DIR [TABLE]", "Write the rows to standard output as JSON Lines", 1, 2, export),
 		command("import DIR", "Add the rows of an export from standard input, all or nothing", 1, 1, importRows),
 		command("backup DIR DEST", "Make a consistent copy, also while the program runs", 2, 2, backup),
 		command("salvage DIR DEST", "Copy every commit that precedes the damage", 2, 2, salvage),
+		command("compact DIR", "Rewrite the files without deleted and overwritten values", 1, 1, compact),
 		command("drop DIR TABLE[.COLUMN]", "Discard a table or a column", 2, 2, drop),
 	)
 	return db
@@ -77,6 +79,9 @@ func info(c call) error {
 	}
 	w := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "format version %d\n", summary.Version)
+	if last := summary.Last; summary.Version > 1 {
+		fmt.Fprintf(w, "store %x, at commit %d of %s\n", summary.Identity, last.Commit, time.Unix(0, last.Time).UTC().Format(time.RFC3339))
+	}
 	for _, f := range summary.Files {
 		fmt.Fprintf(w, "  %s\t%s\n", filepath.Base(f.Path), size(f.Bytes))
 	}
@@ -141,6 +146,14 @@ func salvage(c call) error {
 		report += fmt.Sprintf("\nthe copy fails `wo db check`: %v; export it, mend the rows, and import them", result.Flaw)
 	}
 	return c.say("copied %s to %s\n%s", contents(result.Summary), c.operand, report)
+}
+
+func compact(c call) error {
+	before, after, err := c.Compact()
+	if err != nil {
+		return err
+	}
+	return c.say("compacted %s from %s to %s", c.Path, size(before), size(after))
 }
 
 func drop(c call) error {

@@ -19,12 +19,10 @@ const fixtures = "../../../../rt/db/testdata"
 // workspace makes the working directory one that holds a copy of the sample
 // store, as "data", and returns its export.
 func workspace(t *testing.T) string {
-	exported, err := os.ReadFile(filepath.Join(fixtures, "v1.jsonl"))
-	require.NoError(t, err)
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "data"), os.DirFS(filepath.Join(fixtures, "v1"))))
 	t.Chdir(dir)
-	return string(exported)
+	return mustRun(t, "", "export data")
 }
 
 func run(stdin, args string) (string, error) {
@@ -55,14 +53,19 @@ func TestInfoAndCheck(t *testing.T) {
 }
 
 func TestCopiesAreEqualStores(t *testing.T) {
+	version1, err := os.ReadFile(filepath.Join(fixtures, "v1.jsonl"))
+	require.NoError(t, err)
 	exported := workspace(t)
+	_, rows, _ := strings.Cut(string(version1), "\n")
+	assert.True(t, strings.HasSuffix(exported, "\n"+rows))
+	mustRun(t, string(version1), "import older")
 	assert.Equal(t, "imported 4 rows\n", mustRun(t, exported, "import whole"))
 	mustRun(t, "\uFEFF"+strings.ReplaceAll(exported, "\n", "\r\n\r\n"), "import resaved")
 	mustRun(t, mustRun(t, "", "export data teams"), "import piecewise")
 	mustRun(t, mustRun(t, "", "export data players"), "import piecewise")
 	assert.Equal(t, "copied 4 rows in 2 tables to backup\n", mustRun(t, "", "backup data backup"))
 	assert.Contains(t, mustRun(t, "", "salvage data salvaged"), "no damage found")
-	for _, dir := range []string{"data", "whole", "resaved", "piecewise", "backup", "salvaged"} {
+	for _, dir := range []string{"data", "older", "whole", "resaved", "piecewise", "backup", "salvaged"} {
 		assert.Equal(t, exported, mustRun(t, "", "export "+dir), dir)
 	}
 }
@@ -74,14 +77,15 @@ func TestDeepValuesSurviveAnExport(t *testing.T) {
 		`"types":[{"name":"N","cases":[{"fields":[{"name":"kids","type":"multi N"}]}]}]},"last_ids":{"t":1}}` + "\n" +
 		`{"table":"t","id":1,"row":{"n":` + strings.Repeat(`{"kids":[`, depth) + strings.Repeat("]}", depth) + "}}\n"
 	mustRun(t, exported, "import data")
-	assert.True(t, exported == mustRun(t, "", "export data"))
+	_, row, _ := strings.Cut(exported, "\n")
+	assert.True(t, strings.HasSuffix(mustRun(t, "", "export data"), row))
 }
 
 func TestAnImportIsAllOrNothing(t *testing.T) {
 	exported := workspace(t)
 	const good = `{"table":"teams","id":8,"row":{"title":"new"}}` + "\n"
 	player := func(fields string) string {
-		return `{"table":"players","id":9,"row":{"score":0,"rating":0,"active":true,"avatar":"","extra":"",` + fields + `}}`
+		return `{"table":"players","id":9,"row":{"score":0,"rating":0,"active":true,"avatar":{"base64":""},"extra":"",` + fields + `}}`
 	}
 	for bad, want := range map[string]string{
 		`{"table":"teams","id":9,"row":{"title":"red"}}`:           "teams.title of row 9 must be unique",
@@ -101,7 +105,8 @@ func TestAnImportIsAllOrNothing(t *testing.T) {
 		player(`"role":"Coach","badges":[]`):                    `no variant "Coach"`,
 		player(`"role":"Keeper","badges":[["k"]]`):              "expected [key, value]",
 		`{"wo_store":1,"schema":{"tables":[{"name":"teams"}]}}`: "teams differs from what the store has",
-		`{"wo_store":2}`: "a header of version 1",
+		`{"wo_store":3}`: "a header of version 2",
+		`{"table":"players","id":9,"row":{"score":0,"rating":0,"active":true,"avatar":"AAE="}}`: "avatar: expected Bytes as",
 		`{"wo_store":1,"schema":{"tables":[{"name":"t","columns":[{"name":"c","type":"X"}]}]}}`: `unknown type "X"`,
 	} {
 		_, err := run(good+bad, "import data")
@@ -112,6 +117,39 @@ func TestAnImportIsAllOrNothing(t *testing.T) {
 	_, err := run(exported+"nonsense", "import fresh")
 	assert.ErrorContains(t, err, "line 6")
 	assert.NoDirExists(t, "fresh")
+}
+
+func TestAnExportCutAnywhereIsRefused(t *testing.T) {
+	exported := workspace(t)
+	for end := range len(exported) - 1 {
+		if exported[end] != '\n' && end%50 > 0 {
+			continue
+		}
+		_, err := run(exported[:end], "import fresh")
+		assert.Error(t, err)
+		assert.NoDirExists(t, "fresh")
+	}
+	teams := mustRun(t, "", "export data teams")
+	_, err := run(teams[:strings.Index(teams, "\n")+1]+mustRun(t, "", "export data players"), "import fresh")
+	assert.ErrorContains(t, err, "it has 0 of its 2 rows")
+}
+
+func TestCompactLeavesNoOldValue(t *testing.T) {
+	exported := workspace(t)
+	stored := func() (all string) {
+		paths, _ := filepath.Glob("data/*")
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			all += string(data)
+		}
+		return all
+	}
+	require.Contains(t, stored(), "\x04blue")
+	assert.Contains(t, mustRun(t, "", "compact data"), "compacted data from ")
+	assert.NotContains(t, stored(), "\x04blue")
+	assert.Equal(t, exported, mustRun(t, "", "export data"))
+	assert.Regexp(t, `^format version 2\nstore [0-9a-f]{24}, at commit \d+ of 2`, mustRun(t, "", "info data"))
 }
 
 func TestDamageIsNamedAndSalvaged(t *testing.T) {
@@ -166,13 +204,14 @@ func TestMisuse(t *testing.T) {
 		"export data clubs": `no table "clubs"`,
 		"import fresh":      "the input is empty",
 		"import data":       "another process has it open",
+		"compact data":      "another process has it open",
 		"drop data players": "another process has it open",
 	} {
 		_, err := run("", args)
 		assert.ErrorContains(t, err, want, args)
 		assert.NotErrorAs(t, err, new(damaged), args)
 	}
-	require.NoError(t, running.Unlock())
+	require.NoError(t, running.Close())
 	_, err := run("", "backup data data")
 	assert.ErrorContains(t, err, "already holds a store")
 	_, err = run("", "drop data teams.name")

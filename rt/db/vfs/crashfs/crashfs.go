@@ -23,7 +23,7 @@ import (
 
 // A Call is an operation that is about to happen.
 type Call struct {
-	Op   string // mkdir, list, syncdir, lock, open, create, rename, remove, read, write, size, truncate or sync
+	Op   string // mkdir, list, syncdir, lock, open, create, rename, remove, read, write, size, stat, truncate or sync
 	Path string
 	Site string // for the two syncs, the caller's file and line
 }
@@ -31,7 +31,7 @@ type Call struct {
 // ErrSkip, from an interceptor, makes a sync do nothing and report success.
 var ErrSkip = errors.New("skip this sync")
 
-// An FS is a [vfs.FS].
+// An FS is a [vfs.FS] in which time stands still between calls of [FS.Tick].
 type FS struct {
 	// Intercept, if set, runs before each call, with no lock held. An error fails the call.
 	Intercept func(Call) error
@@ -41,6 +41,7 @@ type FS struct {
 	durable map[string]*inode
 	pending []link
 	locked  map[string]bool
+	watches []*func()
 	dice    *rand.Rand
 }
 
@@ -162,51 +163,20 @@ func (f *FS) List(dir string) (names []string, err error) {
 		if !f.isDir(dir) {
 			return fs.ErrNotExist
 		}
-		for path := range f.names {
-			if filepath.Dir(path) == dir {
-				names = append(names, filepath.Base(path))
-			}
-		}
+		names = f.namesIn(dir)
 		return nil
 	}, nil)
-	slices.Sort(names)
 	return names, err
 }
 
-// SyncDir makes the names in dir durable.
-func (f *FS) SyncDir(dir string) error {
-	return f.do("syncdir", dir, func() error {
-		f.pending = slices.DeleteFunc(f.pending, func(l link) bool {
-			if l.dir == dir {
-				l.apply(f.durable)
-			}
-			return l.dir == dir
-		})
-		return nil
-	}, nil)
-}
-
-// Lock claims dir.
-func (f *FS) Lock(dir string) (io.Closer, error) {
-	return lock{f, dir}, f.do("lock", dir, func() error {
-		if f.locked[dir] {
-			return vfs.ErrLocked
+func (f *FS) namesIn(dir string) (names []string) {
+	for path := range f.names {
+		if filepath.Dir(path) == dir {
+			names = append(names, filepath.Base(path))
 		}
-		f.locked[dir] = true
-		return nil
-	}, nil)
-}
-
-type lock struct {
-	fs  *FS
-	dir string
-}
-
-func (l lock) Close() error {
-	l.fs.mu.Lock()
-	defer l.fs.mu.Unlock()
-	delete(l.fs.locked, l.dir)
-	return nil
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Open opens a file.
@@ -234,9 +204,6 @@ func (f *FS) Open(path string, mode vfs.Mode) (vfs.File, error) {
 	return opened, nil
 }
 
-// Rename moves a file within its directory.
-func (f *FS) Rename(from, to string) error { return f.unlink("rename", from, to) }
-
 // Remove deletes a name.
 func (f *FS) Remove(path string) error { return f.unlink("remove", path, "") }
 
@@ -244,6 +211,8 @@ func (f *FS) unlink(op, from, to string) error {
 	return f.do(op, from, func() error {
 		if f.names[from] == nil {
 			return fs.ErrNotExist
+		} else if len(f.namesIn(from)) > 0 {
+			return fs.ErrExist
 		}
 		f.relink(from, to, f.names[from])
 		return nil

@@ -3,6 +3,8 @@ package crashfs
 import (
 	"bytes"
 	"slices"
+
+	"wo/rt/db/vfs"
 )
 
 const sector = 512
@@ -96,6 +98,15 @@ func (f *file) Size() (size int64, err error) {
 		return nil
 	}, nil)
 	return size, err
+}
+
+func (f *file) CheckName() error {
+	return f.fs.do("stat", f.path, func() error {
+		if f.fs.names[f.path] != f.node {
+			return vfs.ErrDisplaced
+		}
+		return nil
+	}, nil)
 }
 
 func (f *file) Truncate(size int64) error {
