@@ -239,6 +239,7 @@ func TestSalvageStopsOnlyWhereCommitsAreMissing(t *testing.T) {
 		got, result := salvaged(t, broken)
 		assert.Equal(t, append([]milestone{{}}, history...)[c.commits].contents, got, c.file)
 		assert.Equal(t, dataDir+"/"+c.file, result.Damage.Path)
+		assert.Equal(t, c.file != markName, result.Stopped)
 		assert.Len(t, result.LeftBehind, c.leftBehind, c.file)
 	}
 }

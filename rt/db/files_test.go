@@ -13,6 +13,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/db/disk"
 	"wo/rt/db/tools"
 	"wo/rt/db/vfs"
 	"wo/rt/db/vfs/crashfs"
@@ -90,21 +91,29 @@ func TestACommitThatCannotBeErasedHasAnUnknownOutcome(t *testing.T) {
 
 func TestAStoreNoticesThatItsFilesAreGone(t *testing.T) {
 	for _, name := range []string{snapshotName, olderLog, newerLog, markName} {
-		for _, replaced := range []bool{false, true} {
+		for _, fate := range []string{"deleted", "replaced", "emptied"} {
 			for _, exits := range []bool{false, true} {
 				r, fs, _ := layered(t)
-				require.NoError(t, fs.Remove(dataDir+"/"+name))
-				if replaced {
-					_, err := fs.Open(dataDir+"/"+name, vfs.Create)
+				data := files(t, fs)[name]
+				if fate != "emptied" {
+					require.NoError(t, fs.Remove(dataDir+"/"+name))
+				}
+				if fate != "deleted" {
+					f, err := fs.Open(dataDir+"/"+name, vfs.Create)
+					require.NoError(t, err)
+					_, err = f.WriteAt(map[string][]byte{"replaced": data}[fate], 0)
 					require.NoError(t, err)
 				}
+				shopV1.stock.Set(r.task, 1, 2, at)
 				if !exits {
 					fs.Tick()
 					fs.Tick()
-					assert.Equal(t, 1, strings.Count(r.stderr.String(), name+": the file was deleted or replaced"))
+					assert.Equal(t, 1, strings.Count(r.stderr.String(), name+" was "))
 					requireLost(t, func() { shopV1.stock.Set(r.task, 1, 3, at) })
 				}
-				assert.ErrorIs(t, r.Close(), vfs.ErrDisplaced)
+				if mended := name == markName && fate == "emptied" && !exits; !mended { // by the look that noticed it
+					assert.ErrorIs(t, r.Close(), disk.ErrDamagedInUse)
+				}
 			}
 		}
 	}
@@ -129,5 +138,5 @@ func TestARealDirectoryCanBeMovedButNotDeleted(t *testing.T) {
 	require.NoError(t, os.RemoveAll(path))
 	require.Eventually(t, func() bool { return strings.Contains(second.stderr.String(), "deleted") }, time.Minute, 10*time.Millisecond)
 	requireLost(t, func() { shopV1.stock.Set(second.task, 1, 3, at) })
-	assert.ErrorIs(t, second.Close(), vfs.ErrDisplaced)
+	assert.ErrorIs(t, second.Close(), disk.ErrDamagedInUse)
 }

@@ -96,6 +96,9 @@ func (l *Log) compact() (err error) {
 func (l *Log) rotate() (old *Image, live int64, err error) {
 	l.unlocked(l.upkeep.Lock)
 	defer l.upkeep.Unlock()
+	if err := l.checkFiles(); err != nil { // or it might clear away files that are not ours
+		return nil, 0, err
+	}
 	var file vfs.File
 	m := l.layout.mark(false)
 	m.log++

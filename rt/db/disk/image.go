@@ -3,6 +3,7 @@ package disk
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -40,8 +41,9 @@ func (d *Dir) missing(name string) *Damage {
 // appended since.
 type Image struct {
 	Layout
-	// Damage is where a salvage had to stop, or else what it passed over without loss.
-	Damage *Damage
+	// Damage is where a salvage stopped, or if it did not, what it passed over.
+	Damage  *Damage
+	Stopped bool
 
 	handles
 	dir     *Dir
@@ -256,14 +258,21 @@ func (im *Image) readLogs(each func(record) error) error {
 	return nil
 }
 
-// stopAt returns err, unless it is damage and this is a salvage.
-func (im *Image) stopAt(err error) error {
+// passOver returns err, unless it is damage and this is a salvage. It is for damage
+// that costs no commit, and so hides none that does.
+func (im *Image) passOver(err error) error {
 	damage, ok := errors.AsType[*Damage](err)
 	if !ok || !im.salvage {
 		return err
 	}
-	im.Damage = damage
+	im.Damage = cmp.Or(im.Damage, damage)
 	return nil
+}
+
+// stopAt is passOver for damage at which the data ends.
+func (im *Image) stopAt(err error) error {
+	im.Damage, im.Stopped = nil, im.salvage
+	return im.passOver(err)
 }
 
 // cutShort is stopAt for damage that the survey did not see. cut makes the image end before it.
@@ -274,17 +283,9 @@ func (im *Image) cutShort(err error, cut func() error) error {
 	return cut()
 }
 
-// passOver is stopAt for damage that costs no commit, and so hides none that does.
-func (im *Image) passOver(err error) error {
-	if im.Damage != nil {
-		return nil
-	}
-	return im.stopAt(err)
-}
-
 // LeftBehind yields how many bytes of each file lie at or beyond the damage.
 func (im *Image) LeftBehind(yield func(path string, bytes int64) bool) {
-	if im.Damage == nil || im.Damage.Path == im.snapshotPath() && !yield(im.Damage.Path, im.Snapshot.Size-im.Damage.Offset) {
+	if !im.Stopped || im.Damage.Path == im.snapshotPath() && !yield(im.Damage.Path, im.Snapshot.Size-im.Damage.Offset) {
 		return
 	}
 	names, _ := im.dir.handle.List()

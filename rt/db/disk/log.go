@@ -389,10 +389,10 @@ func (l *Log) Close() error {
 	}
 	l.unlocked(l.stopWatching)
 	closed := l.erase() == nil
-	if end := l.active().Size; l.reserved > end {
+	err := errors.Join(l.checkFiles(), l.advanceMark(l.layout.mark(closed)))
+	if end := l.active().Size; err == nil && l.reserved > end {
 		_ = l.file.Truncate(end) // only gives space back: spare zeros do no harm
 	}
-	err := errors.Join(l.advanceMark(l.layout.mark(closed)), l.checkFiles())
 	l.files.close()
 	l.marked.Close()
 	return errors.Join(err, l.dir.Close())

@@ -48,6 +48,7 @@ func (s Store) Compact() (before, after int64, err error) {
 type Salvage struct {
 	*Summary
 	Damage     *disk.Damage // nil if the whole store was sound
+	Stopped    bool         // by the damage, which otherwise lies beside the commits
 	LeftBehind []File       // the first from the damage's offset on
 	// Flaw is a rule that the copy breaks. Only damage inside a snapshot can cause
 	// one, since the rows before that are not the result of any commit.
@@ -79,7 +80,7 @@ func (s Store) salvageTo(dir *disk.Dir) (*Salvage, error) {
 	if result.Summary, err = c.copyTo(dir, c.rowsReservingRefs); err != nil {
 		return nil, err
 	}
-	result.Damage = c.Damage
+	result.Damage, result.Stopped = c.Damage, c.Stopped
 	for path, size := range c.LeftBehind {
 		result.LeftBehind = append(result.LeftBehind, File{path, size})
 	}

@@ -88,14 +88,14 @@ func (f osFile) Size() (int64, error) {
 	return info.Size(), nil
 }
 
-func (f osFile) CheckName() error {
+func (f osFile) Named() (bool, error) {
 	opened, err := f.Stat()
 	if err != nil {
-		return err
+		return false, err
 	}
 	named, err := f.dir.Stat(f.name)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(opened, named) {
-		return &fs.PathError{Op: "check", Path: f.Name(), Err: ErrDisplaced}
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
 	}
-	return err
+	return err == nil && os.SameFile(opened, named), err
 }

@@ -53,15 +53,12 @@ type File interface {
 	Size() (int64, error)
 	Truncate(size int64) error
 	Sync() error
-	// CheckName fails with [ErrDisplaced] if the name no longer leads to this file.
-	CheckName() error
+	// Named reports whether the name that it was opened by still leads to it.
+	Named() (bool, error)
 }
 
-// The errors that do not come from the system.
-var (
-	ErrLocked    = errors.New("locked")
-	ErrDisplaced = errors.New("the file was deleted or replaced")
-)
+// ErrLocked is what Lock returns for a directory that is already claimed.
+var ErrLocked = errors.New("locked")
 
 // IsFull reports whether err is for lack of space.
 func IsFull(err error) bool {

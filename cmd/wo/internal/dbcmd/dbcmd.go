@@ -136,8 +136,10 @@ func salvage(c call) error {
 		return err
 	}
 	report := "no damage found; nothing was left behind"
-	if d := result.Damage; d != nil {
+	if d := result.Damage; result.Stopped {
 		report = fmt.Sprintf("stopped at %s, offset %d: %s", d.Path, d.Offset, d.Cause)
+	} else if d != nil {
+		report = fmt.Sprintf("passed over %s, offset %d: %s\nevery commit in the logs was copied, but there may have been more", d.Path, d.Offset, d.Cause)
 	}
 	for _, f := range result.LeftBehind {
 		report += fmt.Sprintf("\nleft behind: %s of %s", size(f.Bytes), f.Path)

@@ -3,8 +3,6 @@ package crashfs
 import (
 	"bytes"
 	"slices"
-
-	"wo/rt/db/vfs"
 )
 
 const sector = 512
@@ -100,13 +98,12 @@ func (f *file) Size() (size int64, err error) {
 	return size, err
 }
 
-func (f *file) CheckName() error {
-	return f.fs.do("stat", f.path, func() error {
-		if f.fs.names[f.path] != f.node {
-			return vfs.ErrDisplaced
-		}
+func (f *file) Named() (named bool, err error) {
+	err = f.fs.do("stat", f.path, func() error {
+		named = f.fs.names[f.path] == f.node
 		return nil
 	}, nil)
+	return named, err
 }
 
 func (f *file) Truncate(size int64) error {
