@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,13 +75,15 @@ func (p exprPrinter) operand(e ir.Expr, tightness int) *jen.Statement {
 	case *ir.Index:
 		return p.operand(e.X, primary).Types(p.exprs(e.Args)...)
 	case *ir.Call:
-		args := p.exprs(e.Args)
-		if last := len(args) - 1; e.Spread {
-			args[last] = jen.Add(args[last]).Op("...")
-		}
-		return p.operand(e.Func, primary).Call(args...)
+		return p.call(e.Func, e.Frame, func() []jen.Code {
+			args := p.exprs(e.Args)
+			if last := len(args) - 1; e.Spread {
+				args[last] = jen.Add(args[last]).Op("...")
+			}
+			return args
+		})
 	case *ir.Convert:
-		return p.operand(e.Type, primary).Call(p.expr(e.X))
+		return p.call(e.Type, nil, func() []jen.Code { return []jen.Code{p.expr(e.X)} })
 	case *ir.Composite:
 		return p.composite(e)
 	case *ir.Closure:
@@ -140,8 +143,16 @@ func isComposite(e ir.Expr) bool {
 const itemsPerLine = 4
 
 func (p *printer) composite(e *ir.Composite) *jen.Statement {
+	tall := len(e.Items) > itemsPerLine && e.Items[0].Field != "" || slices.ContainsFunc(e.Items, func(item ir.Item) bool {
+		nested, isComposite := item.Value.(*ir.Composite)
+		_, isClosure := item.Value.(*ir.Closure)
+		return isClosure || isComposite && nested.Type == nil
+	})
 	items := make([]jen.Code, len(e.Items))
 	for i, item := range e.Items {
+		if tall {
+			p.startLine()
+		}
 		items[i] = p.expr(item.Value)
 		if item.Field != "" {
 			items[i] = jen.Id(item.Field).Op(":").Add(items[i])
@@ -151,19 +162,15 @@ func (p *printer) composite(e *ir.Composite) *jen.Statement {
 	if e.Type != nil {
 		code = p.expr(e.Type)
 	}
-	tall := len(e.Items) > itemsPerLine && e.Items[0].Field != "" || slices.ContainsFunc(e.Items, func(item ir.Item) bool {
-		nested, isComposite := item.Value.(*ir.Composite)
-		_, isClosure := item.Value.(*ir.Closure)
-		return isClosure || isComposite && nested.Type == nil
-	})
 	return code.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: tall}, items...)
 }
 
 // closure keeps an accessor on one line.
 func (p *printer) closure(c *ir.Closure) *jen.Statement {
 	code := jen.Func().Add(p.signature(c))
-	if len(c.Body) == 1 && !p.opts.Lines {
+	if len(c.Body) == 1 && !p.opts.Lines && !ir.Contains(c, hasSite) {
 		if _, returns := c.Body[0].(*ir.Return); returns {
+			defer func(outer map[string]string) { p.calls.onLine = outer }(maps.Clone(p.calls.onLine))
 			return code.Values(p.stmts(c.Body)...)
 		}
 	}

@@ -32,12 +32,16 @@ type Options struct {
 
 // Sources prints the program's own files.
 func Sources(prog *ir.Program, opts Options) (Files, error) {
-	printed := make([]bytes.Buffer, len(prog.Files))
+	printed, rows := make([]bytes.Buffer, len(prog.Files)), make([][]byte, len(prog.Files))
 	var group errgroup.Group
 	for i, file := range prog.Files {
 		group.Go(func() error {
-			p := &printer{prog: prog, opts: opts, file: jen.NewFile(prog.Package)}
-			if err := p.print(file).Render(&printed[i]); err != nil {
+			p := &printer{prog: prog, opts: opts, file: jen.NewFile(prog.Package), calls: printedCalls{onLine: map[string]string{}}}
+			err := p.print(file).Render(&printed[i])
+			if err == nil {
+				rows[i], err = callRows(file.Name, printed[i].Bytes(), p.calls.frames)
+			}
+			if err != nil {
 				return fmt.Errorf("internal error: %s is not valid Go: %w", file.Name, err)
 			}
 			return nil
@@ -46,7 +50,7 @@ func Sources(prog *ir.Program, opts Options) (Files, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	files := Files{}
+	files := Files{CallsFile: callTable(prog, bytes.Join(rows, nil))}
 	for i, file := range prog.Files {
 		files[file.Name] = printed[i].Bytes()
 	}
@@ -60,6 +64,7 @@ type printer struct {
 	file *jen.File
 
 	directive string // the latest //line
+	calls     printedCalls
 }
 
 func (p *printer) print(file *ir.File) *jen.File {

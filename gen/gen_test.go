@@ -40,7 +40,7 @@ func TestFileNamesMeanNothingToGo(t *testing.T) {
 		return strings.HasPrefix(name, runtimeDir+"/")
 	})
 	assert.Equal(t, []string{
-		"a-b-test-go.wo.go", "go.mod", "main.wo.go", "program.go", "program.wo.go", "source.wo.go",
+		"a-b-test-go.wo.go", "calls.go", "go.mod", "main.wo.go", "program.go", "program.wo.go", "source.wo.go",
 		"type.wo.go", "x-linux.wo.go", "x.wo.go", "x2.wo.go",
 	}, names)
 }

@@ -11,8 +11,10 @@ import (
 func (p *printer) stmts(list []ir.Stmt) []jen.Code {
 	code := make([]jen.Code, len(list))
 	for i, s := range list {
+		p.startLine()
 		code[i] = p.origin(s).Add(p.stmt(s, p.expr))
 	}
+	p.startLine()
 	return code
 }
 
@@ -72,11 +74,11 @@ func (p *printer) stmt(s ir.Stmt, expr func(ir.Expr) *jen.Statement) *jen.Statem
 }
 
 func (p *printer) ifStmt(s *ir.If) *jen.Statement {
-	head := []jen.Code{p.header(s.Cond)}
+	var head []jen.Code
 	if s.Init != nil {
-		head = []jen.Code{p.stmt(s.Init, p.header), head[0]}
+		head = append(head, p.stmt(s.Init, p.header))
 	}
-	code := jen.If(head...).Block(p.stmts(s.Then)...)
+	code := jen.If(append(head, p.header(s.Cond))...).Block(p.stmts(s.Then)...)
 	if len(s.Else) == 1 {
 		if next, ok := s.Else[0].(*ir.If); ok {
 			return code.Else().Add(p.ifStmt(next))
@@ -94,10 +96,11 @@ func (p *printer) loop(s *ir.Loop) *jen.Statement {
 	case s.Range != nil:
 		head = append(head, rangeVars(s.Vars).Range().Add(p.header(s.Range)))
 	case s.Init != nil:
-		head = append(head, p.stmt(s.Init, p.header), jen.Empty(), p.stmt(s.Post, p.header))
+		head = append(head, p.stmt(s.Init, p.header), jen.Empty())
 		if s.Cond != nil {
 			head[1] = p.header(s.Cond)
 		}
+		head = append(head, p.stmt(s.Post, p.header))
 	case s.Cond != nil:
 		head = append(head, p.header(s.Cond))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
 
+	"wo/gen"
 	"wo/golden/batch"
 )
 
@@ -96,9 +97,10 @@ func (c *testCase) current() []byte {
 }
 
 // snapshotNames leaves out the framework's Go, and with it the files that the whole
-// program shares, which are mostly the framework's and alike in every case.
+// program shares, which are mostly the framework's and alike in every case. It also
+// leaves out the table of calls, whose line numbers would only add noise.
 func (c *testCase) snapshotNames() []string {
-	names := slices.Sorted(maps.Keys(c.program.Go))
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.program.Go)), func(name string) bool { return name == gen.CallsFile })
 	isFramework := func(name string) bool { return strings.HasPrefix(name, "framework-") }
 	if !slices.ContainsFunc(names, isFramework) {
 		return names

@@ -15,8 +15,6 @@ type callGraph struct {
 	callers map[facts.Callee][]facts.Callee
 
 	takesTask, takesDepth map[facts.Callee]bool
-	// cycle numbers the groups of callees that can reach each other, from 1.
-	cycle map[facts.Callee]int
 }
 
 func newCallGraph(prog *typed.Program, known *facts.Facts) *callGraph {
@@ -38,9 +36,8 @@ func newCallGraph(prog *typed.Program, known *facts.Facts) *callGraph {
 			g.callers[callee] = append(g.callers[callee], caller)
 		}
 	}
-	g.cycle = findCycles(g.all, known.Calls)
 	g.takesTask = g.spread(func(c facts.Callee) bool { return known.OfCallee(c).Has(facts.NeedsTask) }, agrees, g.callers)
-	g.takesDepth = g.spread(func(c facts.Callee) bool { return g.cycle[c] != 0 }, agrees)
+	g.takesDepth = g.spread(known.Recurses, agrees)
 	return g
 }
 
@@ -67,40 +64,4 @@ func reachable(seeds []facts.Callee, edges ...map[facts.Callee][]facts.Callee) m
 		reach(c)
 	}
 	return reached
-}
-
-// findCycles is Tarjan's algorithm, keeping only the components that have a cycle.
-func findCycles(all []facts.Callee, calls func(facts.Callee) []facts.Callee) map[facts.Callee]int {
-	cycle, order, finished := map[facts.Callee]int{}, map[facts.Callee]int{}, map[facts.Callee]bool{}
-	var stack []facts.Callee
-	var visit func(facts.Callee) (lowest int)
-	visit = func(c facts.Callee) int {
-		order[c] = len(order) + 1
-		base, lowest, callsItself := len(stack), order[c], false
-		stack = append(stack, c)
-		for _, next := range calls(c) {
-			callsItself = callsItself || next == c
-			if order[next] == 0 {
-				lowest = min(lowest, visit(next))
-			} else if !finished[next] {
-				lowest = min(lowest, order[next])
-			}
-		}
-		if lowest == order[c] {
-			for _, member := range stack[base:] {
-				finished[member] = true
-				if callsItself || len(stack) > base+1 {
-					cycle[member] = lowest
-				}
-			}
-			stack = stack[:base]
-		}
-		return lowest
-	}
-	for _, c := range all {
-		if order[c] == 0 {
-			visit(c)
-		}
-	}
-	return cycle
 }

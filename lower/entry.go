@@ -15,7 +15,7 @@ func (l *lowerer) entryPoint() []ir.Decl {
 		} else {
 			f.emit(returns(run))
 		}
-	}, args)}}
+	}, args)}, {Field: "Calls", Value: ir.CallTable}}
 	if len(l.tables) > 0 {
 		items = append(items, ir.Item{Field: "Open", Value: l.opener()}, ir.Item{Field: "End", Value: l.siteIn(entry.Name, entry.Body.At)})
 	}

@@ -173,7 +173,9 @@ func (f *function) call(e *typed.Call) ir.Expr {
 
 func (f *function) callWith(callee facts.Callee, e typed.Expr, args []ir.Expr) ir.Expr {
 	f.noteEffects(f.facts.OfCallee(callee))
-	return f.invoke(callee, args)
+	c := f.invoke(callee, args)
+	c.Frame.Site = f.frameSite(e)
+	return c
 }
 
 // noteEffects records the hazard of a call. One that waits may let another
@@ -199,6 +201,6 @@ func (f *function) defaultOf(fn *typed.Func, at ir.Expr) ir.Expr {
 	}
 	f.noteEffects(f.facts.OfCallee(fn))
 	c := f.invoke(fn, nil)
-	c.Args = append(c.Args, at)
+	c.Args, c.Frame = append(c.Args, at), nil
 	return c
 }

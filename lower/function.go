@@ -56,7 +56,7 @@ func (l *lowerer) function(fn *typed.Func) []ir.Decl {
 func (f *function) define(d *ir.Func) {
 	fn := f.source
 	body := f.capture(func() {
-		if f.calls.cycle[fn] != 0 {
+		if f.facts.Recurses(fn) {
 			f.emit(do(call(rt("CheckDepth"), f.depth, f.site(fn.Span))))
 		}
 		f.block(fn.Body, discard)
@@ -182,16 +182,16 @@ func (f *function) taskOrNil() ir.Expr { return cmp.Or(f.task, ir.Expr(ir.Nil)) 
 
 // invoke calls callee with its hidden parameters. A receiver is the first of args.
 func (f *function) invoke(callee facts.Callee, args []ir.Expr) *ir.Call {
-	c := call(f.named(callee))
+	name := f.names.of[callee]
+	c := &ir.Call{Func: global(name), Frame: &ir.Frame{Callee: name}}
 	if fn, ok := callee.(*typed.Func); !ok || fn.Self != nil {
-		c.Func, args = field(args[0], f.names.of[callee]), args[1:]
+		c.Func, c.Frame.Callee, args = field(args[0], name), "*."+name, args[1:]
 	}
 	if f.calls.takesTask[callee] {
 		c.Args = append(c.Args, f.task)
 	}
 	c.Args = slices.Concat(c.Args, args)
 	if f.calls.takesDepth[callee] {
-		// Each cycle counts for itself: there are only so many, and none is entered twice.
 		var depth ir.Expr = integer(0)
 		if f.recursesThrough(callee) {
 			depth = binary(f.depth, "+", integer(1))
@@ -204,8 +204,7 @@ func (f *function) invoke(callee facts.Callee, args []ir.Expr) *ir.Call {
 // recursesThrough reports whether callee may lead back to f. A decoder serves many
 // callers, so it assumes that any recursive default does.
 func (f *function) recursesThrough(callee facts.Callee) bool {
-	cycle := f.calls.cycle[callee]
-	return f.depth != nil && cycle != 0 && (f.source == nil || cycle == f.calls.cycle[f.source])
+	return f.depth != nil && (f.source == nil && f.facts.Recurses(callee) || f.facts.Deepens(f.source, callee))
 }
 
 // entered returns a function literal through which the runtime enters the

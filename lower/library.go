@@ -114,7 +114,7 @@ func (a *api) open() ir.Decl {
 		store = opened
 	}
 	describe := &ir.Closure{Params: []*ir.Var{record}, Results: []ir.Type{goError}, Body: []ir.Stmt{returns(convert(pointer(global("Trap")), record))}}
-	service := composite(global(a.service), ir.Item{Field: "host", Value: call(host("New"), store, describe)})
+	service := composite(global(a.service), ir.Item{Field: "host", Value: call(host("New"), store, ir.CallTable, describe)})
 	d.Body = append(d.Body, returns(addressOf(service), ir.Nil))
 	return d
 }
@@ -131,6 +131,9 @@ func (a *api) errors() []ir.Decl {
 			{Doc: "Line is that of the failing operation in its .wo file.", Name: "Line", Type: goInt64},
 			{Doc: "Method is the .wo function that holds it.", Name: "Method", Type: goString},
 			{Doc: "Msg says what went wrong.", Name: "Msg", Type: goString},
+			{Doc: "Field names the column at fault, if there is one.", Name: "Field", Type: goString},
+			{Doc: "File is the .wo file of Line.", Name: "File", Type: goString},
+			{Doc: "Stack has a line for the operation, and one for each call above it.", Name: "Stack", Type: goString},
 		}}},
 		&ir.Func{Receiver: self, Name: "Error", Closure: &ir.Closure{Results: []ir.Type{goString}, Body: []ir.Stmt{returns(message)}}},
 	}

@@ -54,7 +54,7 @@ func newLowerer(prog *typed.Program, isLibrary bool) *lowerer {
 		planner:     plan.New(prog, known),
 		names:       newNames(prog, isLibrary),
 		calls:       newCallGraph(prog, known),
-		sites:       sites{map[site]string{}, map[*source.File][]site{}},
+		sites:       sites{map[site]string{}, map[*source.File][]site{}, map[ir.Expr]string{}},
 		origins:     map[ir.Node]source.Span{},
 		helperNames: map[helperKey]ir.Expr{},
 		goWrappers:  map[*typed.GoFunc]ir.Expr{},
@@ -76,6 +76,7 @@ func (l *lowerer) lower(entryFile string, enter func() []ir.Decl) *ir.Program {
 	out := &ir.Program{Name: prog.Name, Package: "main", Origins: l.origins}
 	add := func(name, doc string, decls []ir.Decl) {
 		for _, d := range decls {
+			l.sites.markFrames(d)
 			ir.Settle(d)
 		}
 		if len(decls) > 0 {

@@ -45,7 +45,7 @@ func newNames(prog *typed.Program, private bool) *names {
 		bridges:    map[*typed.Class][]bridge{},
 		qualifiers: map[string]string{"cmp": "cmp", "math": "math", "slices": "slices"},
 	}
-	n.globals.Reserve("main", "init", schemaVar.Name)
+	n.globals.Reserve("main", "init", schemaVar.Name, ir.CallTable.Name)
 	n.globals.Reserve(importNames...)
 	for _, fn := range builtin.All() {
 		pkg, _ := fn.GoFunc()

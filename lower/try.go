@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -66,21 +67,29 @@ func (f *function) try(e *typed.Try, to sink) {
 	caught := f.bind(e.Err)
 	check := when(binary(caught, "!=", ir.Nil), f.body(e.Catch, to)...)
 	if try.taken == (guarded{}).taken {
-		check.Init = define(call(rt("Try"), body), caught)
+		check.Init = define(call(catcher(e, "Try"), body), caught)
 		if len(check.Then) == 0 {
-			f.emit(do(call(rt("Try"), body)))
+			f.emit(do(call(catcher(e, "Try"), body)))
 		} else {
 			f.emit(check)
 		}
 	} else {
-		f.tryWithJumps(try, body, caught, check)
+		f.tryWithJumps(catcher(e, "TryJump"), try, body, caught, check)
 	}
 	if to.returns {
 		f.deliver(bodyTo.target, to)
 	}
 }
 
-func (f *function) tryWithJumps(try *guarded, body *ir.Closure, caught *ir.Var, check *ir.If) {
+// catcher returns the runtime's function of that name, in the form that finds the stack if e needs it.
+func catcher(e *typed.Try, name string) ir.Expr {
+	if facts.ReadsStack(e) {
+		return field(ir.CallTable, name)
+	}
+	return rt(name)
+}
+
+func (f *function) tryWithJumps(catch ir.Expr, try *guarded, body *ir.Closure, caught *ir.Var, check *ir.If) {
 	body.Results = []ir.Type{rt("Jump")}
 	if !ir.Leaves(body.Body) {
 		body.Body = append(body.Body, returns(rt("Fallthrough")))
@@ -91,7 +100,7 @@ func (f *function) tryWithJumps(try *guarded, body *ir.Closure, caught *ir.Var, 
 		result = try.result
 	}
 	taken := variable("jump", nil)
-	f.emit(define(call(rt("TryJump"), body), taken, caught))
+	f.emit(define(call(catch, body), taken, caught))
 	for kind, name := range jumpNames {
 		if try.taken[kind] {
 			f.emit(when(binary(taken, "==", rt(name)), f.capture(func() { f.leave(jump(kind), result) })...))

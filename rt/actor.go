@@ -263,8 +263,8 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 }
 
 func (a *Actor) die(trap *Trap) {
-	e := trap.Record()
-	a.task.Log(fmt.Sprintf("wo: fiber trap %d at %s:%d: %s", e.Code, e.Method, e.Line, e.Msg))
+	_, line, function := trap.At.parts()
+	a.task.Log(fmt.Sprintf("wo: fiber trap %d at %s:%d: %s%s", trap.Code, function, line, trap.Msg, trap.Trace()))
 
 	a.mu.Lock()
 	mail, monitors := a.mailbox, a.monitors

@@ -110,7 +110,7 @@ func TestDeath(t *testing.T) {
 		rt.Monitor(task, a, observer, say("late"), at)
 		call(task, observer, nothing)
 		assert.Equal(t, "newer\nolder\nlate\n", stdout(task))
-		assert.Equal(t, "wo: fiber trap 8 at work:7: boom\n", stderr(task))
+		assert.Equal(t, "wo: fiber trap 8 at work:7: boom\n  at dir/main.wo:7 in work\n", stderr(task))
 	})
 }
 

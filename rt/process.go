@@ -18,6 +18,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// NoSignals leaves all signals to the Go program that this one is part of.
 	NoSignals bool
+	// Calls gives the traps that end a task their stacks. The VM does that itself.
+	Calls *CallTable
 
 	output     sync.Mutex
 	lineBuffer []byte

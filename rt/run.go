@@ -2,7 +2,6 @@ package rt
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -13,6 +12,8 @@ import (
 type Program struct {
 	Main func(t *Task, args *List[string]) int64
 	Open func() (Store, error) // nil without tables
+
+	Calls *CallTable // as for a [Process]
 
 	// End is blamed if main returns having seen a commit that was then lost.
 	End Site
@@ -41,6 +42,7 @@ func Run(program Program, args []string) (status int) {
 }
 
 func (p *Process) run(program Program, args []string) (status int) {
+	p.Calls = program.Calls
 	p.Stdout, p.Stderr = cmp.Or(program.Stdout, p.Stdout), cmp.Or(program.Stderr, p.Stderr)
 
 	// Caught rather than ignored, which children would inherit. Waiting for a
@@ -77,10 +79,4 @@ func (t *Task) runMain(program Program, args []string) (status int) {
 		return statusTrapped
 	}
 	return status
-}
-
-// Report returns the lines that tell of an uncaught trap.
-func (t *Trap) Report() string {
-	file, line, _ := t.At.parts()
-	return fmt.Sprintf("%v\n  at %s:%d", t, file, line)
 }

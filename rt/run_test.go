@@ -46,11 +46,11 @@ func TestHowAProgramEnds(t *testing.T) {
 		stdout, stderr string
 	}{
 		"returns": {main: say("hi\n"), status: 255, stdout: "hi\n\n"},
-		"traps":   {main: fail, status: 1, stderr: "trap 8 in work at line 7: boom\n  at dir/main.wo:7\n"},
+		"traps":   {main: fail, status: 1, stderr: "trap 8 in work at line 7: boom\n  at dir/main.wo:7 in work\n"},
 		"cut off": {main: func(*rt.Task) { panic(rt.ErrCutOff) }},
 		"saw a lost commit": {
 			main:   func(t *rt.Task) { t.Session.Observe(rt.Mark{Lost: true}) },
-			status: 1, stderr: "trap 9 in main at line 9: wal commit failed\n  at main.wo:9\n",
+			status: 1, stderr: "trap 9 in main at line 9: wal commit failed\n  at main.wo:9 in main\n",
 		},
 	} {
 		var stdout, stderr rttest.Output

@@ -122,6 +122,10 @@ func (t *Task) Guard(body func()) (trap *Trap, cutOff bool) {
 		if cutOff = recovered == ErrCutOff; !cutOff {
 			trap = AsTrap(recovered)
 		}
+		if calls := t.Process.Calls; trap != nil && calls != nil {
+			trap.capture()
+			calls.resolve(trap)
+		}
 	}()
 	body()
 	return nil, false

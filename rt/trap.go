@@ -16,14 +16,31 @@ import (
 // until something fails.
 type Site string
 
+// NewSite spells a site. function is Class.method for a method.
+func NewSite(file string, line int64, function string) Site {
+	return Site(fmt.Sprintf("%s:%d %s", file, line, function))
+}
+
+// parts finds the first line number, since both names may hold spaces and colons.
 func (s Site) parts() (file string, line int64, function string) {
-	space := strings.LastIndexByte(string(s), ' ')
-	colon := strings.LastIndexByte(string(s), ':')
-	if colon < 0 || space < colon {
-		return "", 0, string(s)
+	for i := range len(s) {
+		if s[i] != ':' {
+			continue
+		}
+		number, function, found := strings.Cut(string(s[i+1:]), " ")
+		if line, err := strconv.ParseInt(number, 10, 64); found && err == nil {
+			return string(s[:i]), line, function
+		}
 	}
-	line, _ = strconv.ParseInt(string(s[colon+1:space]), 10, 64)
-	return string(s[:colon]), line, string(s[space+1:])
+	return "", 0, string(s)
+}
+
+// withoutClass leaves alone a name of several words, such as a migration's.
+func withoutClass(function string) string {
+	if class, method, found := strings.Cut(function, "."); found && !strings.Contains(class, " ") {
+		return method
+	}
+	return function
 }
 
 // Code is the number of a kind of trap.
@@ -54,6 +71,8 @@ type Trap struct {
 	At   Site
 	// Field names the column or field at fault, if there is one.
 	Field string
+
+	stack stack
 }
 
 func (t *Trap) Error() string {
@@ -70,17 +89,19 @@ type Error struct {
 
 // Record returns t as programs see it.
 func (t *Trap) Record() *Error {
+	e := t.Brief()
+	e.Stack = t.Stack()
+	return e
+}
+
+// Brief is [Trap.Record] for a catch arm that never looks at the stack.
+func (t *Trap) Brief() *Error {
 	file, line, function := t.At.parts()
-	return &Error{Code: int64(t.Code), Line: line, Method: function, Msg: t.Msg, Field: t.Field, File: file}
+	return &Error{Code: int64(t.Code), Line: line, Method: withoutClass(function), Msg: t.Msg, Field: t.Field, File: file}
 }
 
 // Failure returns the trap that fail raises.
 func Failure(msg string, at Site) *Trap { return &Trap{Code: Explicit, Msg: msg, At: at} }
-
-// Rethrown returns the trap that rethrow raises.
-func Rethrown(e *Error, _ Site) *Trap {
-	return &Trap{Code: Code(e.Code), Msg: e.Msg, Field: e.Field, At: Site(fmt.Sprintf("%s:%d %s", e.File, e.Line, e.Method))}
-}
 
 // Assert traps with msg unless ok.
 func Assert(ok bool, msg string, at Site) {
@@ -107,11 +128,12 @@ func Catch(body func()) (trap *Trap) {
 	return nil
 }
 
-// Try is [Catch] for a program's try: it returns the record that the catch arm binds.
+// Try is [Catch] for a program's try: it returns the record that the catch arm
+// binds, without the stack.
 func Try(body func()) (caught *Error) {
 	defer func() {
 		if r := recover(); r != nil {
-			caught = AsTrap(r).Record()
+			caught = AsTrap(r).Brief()
 		}
 	}()
 	body()

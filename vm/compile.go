@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"fmt"
 	"strings"
 
 	"wo/frontend/facts"
@@ -152,14 +151,14 @@ func (c *compiler) blame(n typed.Node) *detail {
 	if c.fn.Kind == typed.Default {
 		return &detail{}
 	}
-	return &detail{at: siteOf(n.Where().At, c.fn)}
+	return &detail{at: siteOf(n.Where().At, c.fn), isShown: facts.ShowsCalls(c.fn)}
 }
 
 func siteOf(at source.Span, fn *typed.Func) rt.Site {
 	if at.File == nil {
 		at = fn.Span
 	}
-	return rt.Site(fmt.Sprintf("%s:%d %s", at.File.Rel, at.Line(), fn.Name))
+	return rt.NewSite(at.File.Rel, int64(at.Line()), facts.Title(fn))
 }
 
 func (c *compiler) newLabel() label {

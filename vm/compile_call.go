@@ -15,8 +15,12 @@ func (c *compiler) call(dst reg, e *typed.Call) {
 		return
 	}
 	in := c.emit(opCall, dst, c.frame(e, e.Args, e.Func.Self != nil), 0)
-	in.detail = c.blame(e)
+	in.k, in.detail = c.depthMask(e.Func), c.blame(e)
 	in.callee = c.functions[e.Func]
+}
+
+func (c *compiler) depthMask(callee facts.Callee) int64 {
+	return -rt.BoolToInt(c.facts.Deepens(c.fn, callee))
 }
 
 // constantDefault returns the value of a field's default, if that needs no call.
@@ -31,7 +35,7 @@ func constantDefault(fn *typed.Func) (typed.Expr, bool) {
 
 func (c *compiler) interfaceCall(dst reg, e *typed.InterfaceCall) {
 	in := c.emit(opInvoke, dst, c.frame(e, e.Args, true), 0)
-	in.detail = c.blame(e)
+	in.k, in.detail = c.depthMask(e.Method), c.blame(e)
 	in.methods, in.note = c.dispatch(e.Method), e.Method.Name
 }
 

@@ -69,7 +69,9 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 	case *typed.Match:
 		c.match(dst, e)
 	case *typed.Try:
+		opener := len(c.code)
 		c.try(c.declare(e.Err), func() { c.into(dst, e.Body) }, func() { c.into(dst, e.Catch) })
+		c.code[opener].k = rt.BoolToInt(facts.ReadsStack(e))
 
 	case *typed.Insert:
 		c.native(dst, "insert "+e.Class.Name, c.tables[e.Class].insert, c.fields(e.Inits), len(e.Inits), e)

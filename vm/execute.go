@@ -32,13 +32,13 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			if x, y := r.at(in.b).n, r.at(in.c).n; y > 0 {
 				r.at(in.a).setInt(x / y)
 			} else {
-				r.at(in.a).setInt(rt.Div(x, y, in.site(r)))
+				r.at(in.a).setInt(rt.Div(x, y, m.site(in, r)))
 			}
 		case opRem:
 			if x, y := r.at(in.b).n, r.at(in.c).n; y > 0 {
 				r.at(in.a).setInt(x % y)
 			} else {
-				r.at(in.a).setInt(rt.Rem(x, y, in.site(r)))
+				r.at(in.a).setInt(rt.Rem(x, y, m.site(in, r)))
 			}
 		case opAnd:
 			r.at(in.a).setInt(r.at(in.b).n & r.at(in.c).n)
@@ -47,9 +47,17 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opXor:
 			r.at(in.a).setInt(r.at(in.b).n ^ r.at(in.c).n)
 		case opShl:
-			r.at(in.a).setInt(rt.Shl(r.at(in.b).n, r.at(in.c).n, in.site(r)))
+			if x, n := r.at(in.b).n, r.at(in.c).n; uint64(n) < 64 {
+				r.at(in.a).setInt(x << n)
+			} else {
+				rt.Shl(x, n, m.site(in, r))
+			}
 		case opShr:
-			r.at(in.a).setInt(rt.Shr(r.at(in.b).n, r.at(in.c).n, in.site(r)))
+			if x, n := r.at(in.b).n, r.at(in.c).n; uint64(n) < 64 {
+				r.at(in.a).setInt(x >> n)
+			} else {
+				rt.Shr(x, n, m.site(in, r))
+			}
 		case opAddK:
 			r.at(in.a).setInt(r.at(in.b).n + in.k)
 		case opMulK:
@@ -101,7 +109,7 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			*r.at(in.a) = v
 		case opMust:
 			if r.at(in.a).isNil() {
-				return value{}, rt.NullReceiver(in.site(r))
+				return value{}, rt.NullReceiver(m.site(in, r))
 			}
 
 		case opJump:
@@ -177,7 +185,7 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			}
 		case opNextItem:
 			if next := r.at(in.b + valueSize); next.n < r.at(in.b+2*valueSize).n {
-				*r.at(in.a) = *item(r.at(in.b).list(), next.n, in, r)
+				*r.at(in.a) = *m.item(r.at(in.b).list(), next.n, in, r)
 				next.n++
 				goto jump
 			}
@@ -199,9 +207,9 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opSetField:
 			*r.at(in.a).object().at(in.c) = *r.at(in.b)
 		case opItem:
-			*r.at(in.a) = *item(r.at(in.b).list(), r.at(in.c).n, in, r)
+			*r.at(in.a) = *m.item(r.at(in.b).list(), r.at(in.c).n, in, r)
 		case opSetItem:
-			*item(r.at(in.a).list(), r.at(in.b).n, in, r) = *r.at(in.c)
+			*m.item(r.at(in.a).list(), r.at(in.b).n, in, r) = *r.at(in.c)
 		case opPush:
 			l := r.at(in.a).list()
 			if len(l.Items) == cap(l.Items) {
@@ -214,7 +222,7 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			if s, i := r.at(in.b).text(), r.at(in.c).n; uint64(i) < uint64(len(s)) {
 				r.at(in.a).setInt(int64(s[i]))
 			} else {
-				rt.ByteAt(s, i, in.site(r))
+				rt.ByteAt(s, i, m.site(in, r))
 			}
 		case opGetWord:
 			v, found := pointer[wordMap](*r.at(in.b)).Lookup(r.at(in.c).n)
@@ -238,12 +246,12 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			if in.op == opInvoke {
 				callee = in.methods.choose(r.at(in.b + valueSize))
 			}
-			depth := r.at(0).n
-			if depth >= maxDepth || !r.fits(in.b+callee.frameSize, m.last) {
-				r = m.makeRoom(in, r, callee)
+			depth := (r.at(0).n + 1) & in.k
+			if depth > rt.MaxDepth || !r.fits(in.b+callee.frameSize, m.last) {
+				r = m.makeRoom(in, r, callee, depth)
 			}
 			r = r.moved(in.b)
-			*r.at(0) = ofPointer(in).tagged(depth + 1)
+			*r.at(0) = ofPointer(in).tagged(depth)
 			in = callee.entry()
 			continue
 		case opReturn:
@@ -252,10 +260,11 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			r = r.moved(-in.b)
 			*r.at(in.a) = result
 		case opNative:
-			result := in.native(m.task, r.span(in.b, in.k), in.site(r))
+			result := in.native(m.task, r.span(in.b, in.k), m.site(in, r))
 			*r.at(in.a) = result
 		case opControl:
 			frame := r.index(m.stack)
+			m.latest = position{in, r}
 			in.control(m.task, block{m, in, frame})
 			r = m.window(frame)
 			goto jump
@@ -265,15 +274,15 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opTry:
 			m.pushCatch(in, r)
 		case opBegin:
-			txn.Begin(m.task, in.site(r))
+			txn.Begin(m.task, m.site(in, r))
 			m.pushCatch(in, r)
 		case opUntry:
 			m.popCatch()
 		case opCommit:
 			m.popCatch()
-			txn.Commit(m.task, in.site(r))
+			txn.Commit(m.task, m.site(in, r))
 		case opFail:
-			return value{}, rt.Failure(r.at(in.a).text(), in.site(r))
+			return value{}, rt.Failure(r.at(in.a).text(), m.site(in, r))
 		}
 		in = in.moved(instrSize)
 		continue
@@ -283,14 +292,14 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 }
 
 // item returns the place of l[i], for an instruction that traps if there is none.
-func item(l *list, i int64, in *instr, r window) *value {
+func (m *machine) item(l *list, i int64, in *instr, r window) *value {
 	if uint64(i) >= uint64(len(l.Items)) {
-		panic(badIndex(in, r))
+		panic(m.badIndex(in, r))
 	}
 	return &l.Items[i]
 }
 
 //go:noinline
-func badIndex(in *instr, r window) *rt.Trap {
-	return &rt.Trap{Code: rt.Bounds, Msg: "multi index out of range", At: in.site(r)}
+func (m *machine) badIndex(in *instr, r window) *rt.Trap {
+	return &rt.Trap{Code: rt.Bounds, Msg: "multi index out of range", At: m.site(in, r)}
 }

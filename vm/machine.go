@@ -14,6 +14,7 @@ type machine struct {
 	last    *value  // of stack
 	catches []catchFrame
 	batches []*rowBatch // not in use
+	latest  position    // of the last operation that could trap
 
 	// start is the code that makes the first call, and firstCall its detail.
 	start     [2]instr
@@ -29,15 +30,11 @@ type catchFrame struct {
 const (
 	firstStack = 64   // registers; most messages and requests need no more
 	keptStack  = 4096 // a machine that outgrew this is not reused
-
-	// maxDepth leaves room for the calls around a recursion, which generated Go
-	// does not count.
-	maxDepth = rt.MaxDepth + 1000
 )
 
 var idleMachines = sync.Pool{New: func() any {
 	m := new(machine)
-	m.start = [...]instr{{op: opCall, b: valueSize, detail: &m.firstCall}, {op: opYield}}
+	m.start = [...]instr{{op: opCall, b: valueSize, k: -1, detail: &m.firstCall}, {op: opYield}}
 	m.resize(firstStack)
 	return m
 }}
@@ -67,68 +64,48 @@ func (m *machine) window(frame int) window { return windowAt(&m.stack[frame]) }
 
 // makeRoom readies the stack for a call that does not fit or goes too deep, and
 // returns where the caller's registers are now.
-func (m *machine) makeRoom(call *instr, regs window, callee *function) window {
-	if regs.at(0).int() >= maxDepth {
-		panic(rt.StackOverflow(recursiveSite(call, regs)))
+func (m *machine) makeRoom(call *instr, regs window, callee *function, depth int64) window {
+	if depth > rt.MaxDepth && callee.recurses {
+		panic(m.overflow(call, regs, callee))
 	}
 	frame := regs.index(m.stack)
-	m.resize(2 * (frame + int((call.b+callee.frameSize)/valueSize)))
+	if size := call.b + callee.frameSize; !regs.fits(size, m.last) {
+		m.resize(2 * (frame + int(size/valueSize)))
+	}
 	return m.window(frame)
-}
-
-// caller returns the call that made a frame and the registers that it ran on.
-// The call is nil for the machine's own first frame.
-func caller(regs window) (*instr, window) {
-	call := pointer[instr](*regs.at(0))
-	if call == nil {
-		return nil, regs
-	}
-	return call, regs.moved(-call.b)
-}
-
-// recursiveSite returns the site of the call that is most often on the stack. The
-// call that overflows may lie in a helper outside the cycle.
-func recursiveSite(call *instr, regs window) (at rt.Site) {
-	counts, most := map[rt.Site]int{}, 0
-	for ; call != nil; call, regs = caller(regs) {
-		if counts[call.at]++; call.at != "" && counts[call.at] > most {
-			at, most = call.at, counts[call.at]
-		}
-	}
-	return at
-}
-
-// site returns what a trap of the instruction is blamed on.
-func (in *instr) site(regs window) rt.Site {
-	for in.at == "" {
-		in, regs = caller(regs)
-	}
-	return in.at
 }
 
 // run executes from in until a yield. It handles the traps that catch frames
 // pushed meanwhile are there for, and lets the others go on as panics.
 func (m *machine) run(in *instr, frame int) value {
-	floor := len(m.catches)
+	floor, isOutermost := len(m.catches), frame == 0
 	for {
-		result, trap := m.attempt(in, frame, floor)
+		result, trap := m.attempt(in, frame, floor, isOutermost)
 		if trap == nil {
 			return result
 		}
 		try, caught := m.unwind(floor)
 		if !caught {
+			if isOutermost {
+				m.trace(trap)
+			}
 			panic(trap)
 		}
-		*m.window(try.frame).at(try.opener.a) = ofError(trap.Record())
+		record := trap.Brief
+		if try.opener.k != 0 {
+			m.trace(trap)
+			record = trap.Record
+		}
+		*m.window(try.frame).at(try.opener.a) = ofError(record())
 		in, frame = try.opener.moved(try.opener.c), try.frame
 	}
 }
 
 // attempt is execute, but for turning a panic into a trap if a catch frame
-// above floor has a use for it.
-func (m *machine) attempt(in *instr, frame, floor int) (result value, trap *rt.Trap) {
+// above floor has a use for it, or it is about to leave the machine.
+func (m *machine) attempt(in *instr, frame, floor int, isOutermost bool) (result value, trap *rt.Trap) {
 	defer func() {
-		if len(m.catches) == floor {
+		if len(m.catches) == floor && !isOutermost {
 			return
 		}
 		failure := recover()
@@ -177,4 +154,8 @@ type block struct {
 func (b block) arg(i int) *value { return b.m.window(b.frame).at(b.control.b + offset(i)*valueSize) }
 
 // run runs the code once and returns what it yields.
-func (b block) run() value { return b.m.run(b.control.moved(instrSize), b.frame) }
+func (b block) run() value {
+	result := b.m.run(b.control.moved(instrSize), b.frame)
+	b.m.latest = position{b.control, b.m.window(b.frame)}
+	return result
+}

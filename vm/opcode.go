@@ -19,8 +19,9 @@ type detail struct {
 	constant value
 	// at is the site to blame for a trap. It is empty in a field's default, whose
 	// traps belong to its caller.
-	at   rt.Site
-	note string // for the disassembler
+	at      rt.Site
+	isShown bool   // at is a line of the stack of a trap that passes this instruction
+	note    string // for the disassembler
 }
 
 // A native is an operation that is written in Go. args are live registers, so it
@@ -110,14 +111,14 @@ const (
 	opSetWord  // A[B] = C, of a map with numbers as keys
 	opSetText  // the same, with texts as keys
 
-	opCall    // A = callee(B+1, ...), whose frame starts at B
+	opCall    // A = callee(B+1, ...), whose frame starts at B; K masks the depth, and is 0 outside a recursion
 	opInvoke  // the same, for a method of the interface value B+1
 	opReturn  // return A
 	opNative  // A = native(the K registers from B)
 	opControl // run control on the registers from B and the code that follows; go to J
 	opYield   // end one run of a control's code, with the result A
 
-	opTry    // push a catch frame that puts the Error in A and goes to J
+	opTry    // push a catch frame that puts the Error in A, with its stack if K is 1, and goes to J
 	opBegin  // begin a transaction, and push a catch frame that aborts it; traps
 	opUntry  // pop a catch frame
 	opCommit // pop a catch frame, and commit; traps

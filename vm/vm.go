@@ -13,7 +13,7 @@
 //	caller | link | variables and temporaries | link | arguments |
 //	callee                                    | link | parameters | variables ...
 //
-// The link holds the call to return to and the depth. Types are static, so
+// The link holds the call to return to and the depth of recursion. Types are static, so
 // values carry no tags and each opcode knows what its operands are. Only what
 // loops spend their time on has an opcode. The rest is done by natives, which are
 // Go functions that the compiler chooses by type.
@@ -54,6 +54,7 @@ type function struct {
 	source    *typed.Func
 	code      []instr
 	frameSize offset
+	recurses  bool
 }
 
 // Compile compiles a program without errors.
@@ -69,7 +70,7 @@ func Compile(prog *typed.Program, opts Options) *Program {
 	p.planner.Scan = opts.Scan
 	for _, fn := range prog.Funcs {
 		if p.facts.Live(fn) {
-			p.functions[fn] = &function{source: fn}
+			p.functions[fn] = &function{source: fn, recurses: p.facts.Recurses(fn)}
 		}
 	}
 	p.declareTables()

@@ -52,7 +52,7 @@ fn twice() { once(); once() }
 `, Options{})
 	assert.Nil(t, p.Test(p.named("once")))
 	assert.Nil(t, p.Test(p.named("once")))
-	assert.Equal(t, &rt.Trap{Code: rt.Unique, Msg: "unique index violation", At: "main.wo:3 once"}, p.Test(p.named("twice")))
+		assert.Equal(t, "trap 10 in once at line 3: unique index violation\n  at main.wo:3 in once\n  at main.wo:4 in twice", p.Test(p.named("twice")).Report())
 }
 
 func TestRunGivesTheStatusOfMain(t *testing.T) {
@@ -158,8 +158,8 @@ fn listener() -> Listener { return Deep {} }`, Options{})
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			trap := rt.Catch(func() { callback(process.NewTask(), rt.MaxDepth) })
-			assert.Equal(t, rt.Failure("bottom", "main.wo:4 on_event"), trap)
+			trap := rt.Catch(func() { callback(process.NewTask(), rt.MaxDepth-1) })
+			assert.Equal(t, "main.wo:4 in Deep.on_event\nmain.wo:5 in Deep.on_event (9999 times)", trap.Stack())
 		})
 	}
 	group.Wait()

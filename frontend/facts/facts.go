@@ -19,6 +19,7 @@ type Facts struct {
 	calls   map[Callee][]Callee
 	effects map[Callee]Effect
 	live    map[Callee]bool
+	cycle   map[Callee]int
 	absent  map[typed.Type]bool
 	fresh   map[*typed.Var]bool
 }
@@ -36,8 +37,10 @@ func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 		fresh:   map[*typed.Var]bool{},
 		absent:  absentTypes(prog),
 	}
+	var funcs []Callee
 	started := map[Callee][]Callee{}
 	for _, fn := range prog.Funcs {
+		funcs = append(funcs, fn)
 		started[fn] = f.scan(fn)
 	}
 	for _, iface := range prog.Interfaces {
@@ -48,6 +51,7 @@ func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 		}
 	}
 	f.propagate()
+	f.cycle = findCycles(funcs, f.Calls)
 	f.markLive(prog, started, slices.Clone(extra))
 	return f
 }

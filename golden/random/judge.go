@@ -184,7 +184,11 @@ func writePackage(dir string, trials []trial, numbers []int) error {
 	main := "package main\n\nimport \"wo/golden/random/outcome\"\n\nvar " + sender + " = outcome.Sender()\n\nfunc main() {\n"
 	for _, i := range numbers {
 		for name, text := range trials[i].files {
-			files[fmt.Sprintf("p%d-%s", i, name)] = text
+			prefix := fmt.Sprintf("p%d-", i)
+			if name == gen.CallsFile {
+				text = bytes.ReplaceAll(text, []byte(`{File: "`), []byte(`{File: "`+prefix))
+			}
+			files[prefix+name] = text
 		}
 		main += "\tmain" + suffix(i) + "()\n"
 	}

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"regexp"
 	"slices"
 
 	"wo/gen"
@@ -12,6 +13,8 @@ import (
 
 // sender is what a merged program calls instead of rt.Main.
 const sender = "sendOutcome"
+
+var calledFunction = regexp.MustCompile(`Callee: "\w+`)
 
 // isolate lets a program share a package with others, so that the generic code they
 // all use is compiled once: its package-level names get a suffix. So do the local
@@ -38,6 +41,9 @@ func isolate(files gen.Files, suffix string) (gen.Files, error) {
 			}
 		}
 		out = append(out, files[name][done:]...)
+		if name == gen.CallsFile {
+			out = calledFunction.ReplaceAll(out, []byte("${0}"+suffix))
+		}
 		isolated[name] = bytes.Replace(out, []byte("\trt.Main(rt.Program{"), []byte("\t"+sender+"(rt.Program{"), 1)
 	}
 	return isolated, nil

@@ -29,7 +29,7 @@ not yet: 0 pending
 waited 0 ms: true
 dead: 0
 `, outcome.Stdout)
-		assert.Regexp(t, `^(job .* \(flaky\): trap .*: out of%0Apaper\n){4}$`, outcome.Stderr)
+		assert.Regexp(t, `^(job .* \(flaky\): trap .*: out of%0Apaper\n(  at .*\n)+){4}$`, outcome.Stderr)
 	})
 }
 

@@ -265,7 +265,8 @@ type (
 		expr
 		Func   Expr
 		Args   []Expr
-		Spread bool // the last argument is a slice for a variadic parameter
+		Spread bool   // the last argument is a slice for a variadic parameter
+		Frame  *Frame // set if a trap's stack may show the call
 	}
 
 	// Convert gives X a type. If Implicit, it is written as X alone, which is
@@ -310,6 +311,14 @@ type (
 		Methods []Member
 	}
 )
+
+// A Frame is what a call adds to the stack of a trap that passes it. Its fields
+// are those of rt.CallSite.
+type Frame struct{ Callee, Site string }
+
+// CallTable is the variable that lists the frames. Only the printer knows their
+// lines, so it declares this itself.
+var CallTable = &Global{Name: "callTable"}
 
 // An Item is an element of a [Composite], with the name of its Field if it has one.
 type Item struct {

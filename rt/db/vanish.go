@@ -21,7 +21,7 @@ func (s *Session) guard(body func()) *rt.Trap {
 	}
 	s.guards++
 	defer func() { s.guards-- }()
-	return rt.Catch(body)
+	return rt.Intercept(body)
 }
 
 // gone reports whether another task has deleted the candidate h.

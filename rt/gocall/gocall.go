@@ -40,7 +40,7 @@ func Confined(goType string, at rt.Site) *rt.Trap {
 // Across runs the copy for another actor of a value that may hide a Go value. A
 // copy does not know its site, so that is given to its trap here.
 func Across[T any](v T, duplicate func(T) T, at rt.Site) T {
-	if trap := rt.Catch(func() { v = duplicate(v) }); trap != nil {
+	if trap := rt.Intercept(func() { v = duplicate(v) }); trap != nil {
 		trap.At = at
 		panic(trap)
 	}

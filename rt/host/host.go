@@ -31,9 +31,9 @@ type Host struct {
 
 // New returns a host on store, which may be nil. Its calls report a trap as the
 // error that describe makes of it.
-func New(store rt.Store, describe func(*rt.Error) error) *Host {
+func New(store rt.Store, calls *rt.CallTable, describe func(*rt.Error) error) *Host {
 	process := rt.NewProcess(store)
-	process.NoSignals = true
+	process.NoSignals, process.Calls = true, calls
 	h := &Host{main: process.NewTask(), describe: describe}
 	h.close = sync.OnceValue(h.shutDown)
 	return h

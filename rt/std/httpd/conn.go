@@ -95,7 +95,7 @@ func (x *exchange) run(event int64) bool {
 		t.Outward(s.at)
 	})
 	if trap != nil {
-		t.Log("server: " + rt.OneLine(trap.Error()))
+		t.Log("server: " + rt.OneLine(trap.Error()) + trap.Trace())
 	}
 	return trap == nil && !cutOff
 }
