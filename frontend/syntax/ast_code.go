@@ -114,8 +114,9 @@ type (
 		Body *Block
 	}
 
-	// TryStmt is `try {…} catch (e) {…}`. For `try transaction {…}`, Body
-	// holds the one Transaction.
+	// TryStmt is `try {…} catch (e) {…}`. A `transaction` or `update` in place
+	// of the first block, or an expression in place of the second, is the one
+	// statement of a block without braces.
 	TryStmt struct {
 		At
 		Doc

@@ -80,7 +80,18 @@ func (t *Type) String() string {
 	if t.Qualifier.Name != "" {
 		text = t.Qualifier.Name + "." + text
 	}
+	args := make([]string, len(t.Args))
+	for i, arg := range t.Args {
+		args[i] = arg.String()
+	}
+	if len(args) > 0 {
+		text += "<" + strings.Join(args, ", ") + ">"
+	}
 	switch t.Kind {
+	case FuncType:
+		if text = "fn(" + strings.Join(args, ", ") + ")"; t.Elem != nil {
+			text += " -> " + t.Elem.String()
+		}
 	case MultiType:
 		text = "multi " + t.Elem.String()
 	case MapType:

@@ -1,6 +1,18 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"wo/frontend/diag"
+)
+
+// An advice explains a mistake, and may know how to mend it.
+type advice struct {
+	message string
+	fixes   []diag.Fix
+}
+
+func advise(message string, fixes ...diag.Fix) advice { return advice{message, fixes} }
 
 // Habits from other languages, by the word that gives them away at the start
 // of a statement or declaration.
@@ -23,11 +35,16 @@ var foreignWords = []struct{ words, hint string }{
 	{"print", "a call needs parentheses: `print(…)`"},
 }
 
-func (p *parser) startsForeignComment() bool {
-	at := p.tok.start
+// slashOrToken returns where the current token starts, or the `/` that was read just before it.
+func (p *parser) slashOrToken() int32 {
 	if p.pos > 0 && p.tokens[p.pos-1].kind == Slash {
-		at = p.tokens[p.pos-1].start
+		return p.tokens[p.pos-1].start
 	}
+	return p.tok.start
+}
+
+func (p *parser) startsForeignComment() bool {
+	at := p.slashOrToken()
 	return strings.HasPrefix(p.src.Text[at:], "//") || strings.HasPrefix(p.src.Text[at:], "/*")
 }
 
@@ -39,6 +56,18 @@ func (p *parser) foreignCommentEnd() int32 {
 		at += max(strings.Index(ahead, "*/"), 0)
 	}
 	return int32(lineEnd(p.src.Text, at))
+}
+
+// foreignCommentFixes mends the comment at the current token, if it starts with `//`.
+func (p *parser) foreignCommentFixes() []diag.Fix {
+	at := p.slashOrToken()
+	if !strings.HasPrefix(p.src.Text[at:], "//") {
+		return nil
+	}
+	fix := p.replace(token{start: at, end: at + 2}, "--")
+	// After code, it may be another language's division.
+	fix.Safe = strings.TrimSpace(p.src.Text[strings.LastIndexByte(p.src.Text[:at], '\n')+1:at]) == ""
+	return []diag.Fix{fix}
 }
 
 // wordHint names the fix for a word of another language at the current token or
@@ -53,41 +82,54 @@ func (p *parser) wordHint(prev token) string {
 		return "there is no `is`; compare with `==` or `!=`, as in `x == nil`"
 	case word == "except":
 		return "write `catch (e)`"
-	case word == "in" && p.statement.kind != KwFor || word == "not" && p.ahead(1).kind == KwIn:
-		return "`in` belongs to `for` and queries; write `has(m, key)` for a map, `contains(text, part)` for text, or a loop for a list"
+	case word == "not" && p.ahead(1).kind == KwIn:
+		return "there is no `not in`; write `not (x in xs)`"
+	case p.isWord(prev, "update") && p.tok.kind == Name:
+		return "`update` is a statement; put it in a block, `{ update row { … } }`"
 	case p.isWord(prev, "new") && p.tok.kind == Name:
 		return "there is no `new`; write `" + word + " { field: value }`"
 	case p.isWord(prev, "lambda"):
-		return "functions are not values; declare one with `fn`, or pass an object that satisfies an interface"
+		return "a function literal is written `n => n + 1`, or `fn(n: Int) -> Int { … }`"
 	case p.isWord(prev, "f") && p.tok.kind == Text:
 		return "all text can have holes; drop the `f`, and write \"${x}\""
 	}
 	return ""
 }
 
-// hint names the fix for a well-known mistake that ends at the current token,
-// or returns "".
-func (p *parser) hint() string {
+// hint explains a well-known mistake that ends at the current token. Its message
+// is empty if there is none.
+func (p *parser) hint() advice {
 	var prev token
 	if p.pos > 0 {
 		prev = p.tokens[p.pos-1]
 	}
 	if prev.end == p.tok.start {
-		switch pair := p.src.Text[prev.start:p.tok.end]; pair {
+		both := token{start: prev.start, end: p.tok.end}
+		switch pair := p.spelling(both); pair {
 		case "&&":
-			return "`&&` is not an operator; write `and`"
+			return advise("`&&` is not an operator; write `and`", safe(p.replaceWithWord(both, "and")))
 		case "||":
-			return "`||` is not an operator; write `or`"
+			return advise("`||` is not an operator; write `or`", safe(p.replaceWithWord(both, "or")))
 		case "++":
-			return "`++` is not an operator; write `+= 1` to count, or `..` to join text"
+			return advise("`++` is not an operator; write `+= 1` to count, or `..` to join text")
 		case "**":
-			return "`**` is not an operator; use `math.pow`"
-		case "===", "!==":
-			return "there is no `" + pair + "`; write `" + pair[:2] + "`"
-		case "&=", "|=", "^=", "<<=", ">>=", "..=":
-			return "there is no `" + pair + "`; write `x = x " + strings.TrimSuffix(pair, "=") + " y`"
+			return advise("`**` is not an operator; use `math.pow`")
+		case "===":
+			return advise("there is no `===`; write `==`", safe(p.replace(both, "==")))
+		case "!==":
+			return advise("there is no `!==`; write `!=`, or `x! == y` to compare an optional's value", p.replace(both, "!="), p.replace(both, "! =="))
+		case "&=", "|=", "^=", "<<=", ">>=", "??=":
+			return advise("there is no `" + pair + "`; write `x = x " + strings.TrimSuffix(pair, "=") + " y`")
 		}
 	}
+	if p.tok.kind == Equals && p.head {
+		return advise("`=` assigns; write `==` to compare", p.replace(p.tok, "=="))
+	}
+	return advise(p.habitHint(prev))
+}
+
+// habitHint is hint for the mistakes that have no one edit.
+func (p *parser) habitHint(prev token) string {
 	// Such a word is a plain name if it is assigned, indexed or given a type.
 	if rest := strings.TrimLeft(p.src.Text[p.statement.end:], " "); p.statement.kind == Name && rest != "" && !strings.Contains(".[:=+-*/%", rest[:1]) {
 		first := p.spelling(p.statement)
@@ -107,28 +149,30 @@ func (p *parser) hint() string {
 		return "a variable is declared with `let name = value`"
 	case kind == Colon && p.ahead(1).kind == Newline && startsStatement(p.statement.kind):
 		return "a body goes in braces, not after `:`"
-	case kind == Equals && p.head:
-		return "`=` assigns; write `==` to compare"
+	case prev.kind == QuestionDot:
+		return "only a field or a method follows `?.`; test for nil first, or use `!` or `??`"
 	case kind == Question && p.tok != p.statement:
-		return "`?` goes only before a type, as in `?Int`; there is no `?:`, `?.` or `??`, so write an `if`"
-	case (kind == LBracket || kind == Lt) && prev.kind == Name && prev.end == p.tok.start:
-		return "a list type is written `multi T`, and a map type `map<K, V>`; no other type has brackets"
+		return "`?` goes only before a type, as in `?Int`; there is no `?:`, so write `if c { a } else { b }`, or `x ?? y` for an optional"
+	case kind == LBracket && prev.kind == Name && prev.end == p.tok.start:
+		return "a list type is written `multi T`, a map type `map<K, V>`, and type parameters `<T>`"
 	case kind == FatArrow:
-		return "there is no `=>`: an arm is `case value:`, and functions are not values"
+		return "`=>` follows the parameters of a function literal, as in `n => n + 1`; a map's entry is `key: value`"
+	case kind == Arrow && p.statement.kind != KwFn:
+		return "`->` goes before a result type; a function literal is written `n => n + 1`"
 	case kind == KwIf && prev.kind != Newline:
-		return "`if` is not an expression; assign in each branch, or use `switch`"
+		return "the condition comes first: `if c { a } else { b }`"
+	case prev.kind != Newline && (kind == KwReturn || kind == KwBreak || kind == KwContinue):
+		return "`" + kind.String() + "` starts a statement, or follows `??`"
 	case kind == KwElse:
 		return "this `else` follows no `if`"
 	case kind == Newline && p.ahead(1).kind == LBrace:
 		return "the `{` must be on this line"
-	case kind == Newline && prev.kind.Precedence() > 0:
-		return "a line cannot end with `" + prev.kind.String() + "`; only `..` continues on the next line"
+	case kind == Newline && prev.kind == Dot:
+		return "a line cannot end with `.`; start the next one with it"
 	case prev.kind == Newline && kind == Pipe:
-		return "a line cannot start with `|`; in a union, end the line before with it"
-	case prev.kind == Newline && kind == DotDot:
-		return "a line cannot start with `..`; end the line before with it"
-	case prev.kind == Newline && (kind == Dot || kind.Precedence() > 0):
-		return "a line cannot start with `" + kind.String() + "`; join it to the line before"
+		return "a line cannot start with `|`, not even in a union; end the line before with it"
+	case prev.kind == Newline && kind.Precedence() > 0:
+		return "a line cannot start with `" + kind.String() + "`; end the line before with it"
 	}
 	return ""
 }

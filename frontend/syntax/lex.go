@@ -28,6 +28,7 @@ type mistake struct {
 	code       diag.Code
 	start, end int32
 	message    string
+	fixes      []diag.Fix
 }
 
 // A lexer splits a file, or the source of a hole, into tokens, and applies
@@ -71,7 +72,7 @@ func lex(src *source.File, start, end int, flags []string) *lexer {
 }
 
 func (l *lexer) report(code diag.Code, start, end int, format string, args ...any) {
-	l.mistakes = append(l.mistakes, mistake{code, int32(start), int32(end), fmt.Sprintf(format, args...)})
+	l.mistakes = append(l.mistakes, mistake{code: code, start: int32(start), end: int32(end), message: fmt.Sprintf(format, args...)})
 	if len(l.mistakes) >= maxLexErrors {
 		l.truncated = true
 	}
@@ -102,7 +103,7 @@ func (l *lexer) next() {
 		l.emit(wordToken(l.word()), start)
 	case c == '\n':
 		l.at++
-		if n := len(l.tokens); n > 0 && l.tokens[n-1].kind != Newline && l.tokens[n-1].kind != DotDot {
+		if n := len(l.tokens); n > 0 && l.tokens[n-1].kind != Newline {
 			l.emit(Newline, start)
 		}
 	case c == ' ' || c == '\t' || c == '\r':
@@ -119,7 +120,7 @@ func (l *lexer) next() {
 	case c == '#':
 		l.directive()
 	default:
-		kind, size := punctuation(c, l.peek(start+1))
+		kind, size := punctuation(c, l.peek(start+1), l.peek(start+2))
 		l.at += size
 		if kind == Invalid {
 			l.badByte(start)
@@ -209,18 +210,24 @@ var punctuationForms = [256]struct{ alone, withEquals Token }{
 	'[': {alone: LBracket}, ']': {alone: RBracket}, ',': {alone: Comma}, ';': {alone: Semicolon},
 	':': {alone: Colon}, '.': {alone: Dot}, '?': {alone: Question}, '@': {alone: AtSign},
 	'&': {alone: Amp}, '|': {alone: Pipe}, '^': {alone: Caret},
-	'=': {Equals, Eq}, '!': {Invalid, Ne}, '<': {Lt, Le}, '>': {Gt, Ge},
+	'=': {Equals, Eq}, '!': {Bang, Ne}, '<': {Lt, Le}, '>': {Gt, Ge},
 	'+': {Plus, PlusEquals}, '-': {Minus, MinusEquals}, '*': {Star, StarEquals},
 	'/': {Slash, SlashEquals}, '%': {Percent, PercentEquals},
 }
 
-// punctuation returns the longest token that starts with c and next, and its size.
-func punctuation(c, next byte) (Token, int) {
+// punctuation returns the longest token that starts with the three bytes, and its size.
+func punctuation(c, next, third byte) (Token, int) {
 	switch forms := punctuationForms[c]; {
 	case forms.alone == EOF:
 		return Invalid, 1
 	case next == '=' && forms.withEquals != EOF:
 		return forms.withEquals, 2
+	case c == '?' && next == '?':
+		return Coalesce, 2
+	case c == '?' && next == '.':
+		return QuestionDot, 2
+	case c == '.' && next == '.' && third == '=':
+		return DotDotEquals, 3
 	case c == '.' && next == '.':
 		return DotDot, 2
 	case c == '-' && next == '>':
@@ -241,8 +248,6 @@ func (l *lexer) badByte(at int) {
 	c := l.text[at]
 	var message string
 	switch {
-	case c == '!':
-		message = "`!` is not an operator; write `not`"
 	case c == '~':
 		message = "`~` is not an operator; write `x ^ -1` to flip every bit"
 	case c == '$':

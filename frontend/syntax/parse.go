@@ -35,7 +35,7 @@ func Parse(src *source.File, flags []string, diags *diag.List) *File {
 		slices.SortFunc(file.Comments, func(a, b source.Span) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	for _, m := range p.allMistakes() {
-		diags.Report(m.code, source.Span{File: src, Start: m.start, End: m.end}, "%s", m.message)
+		diags.Report(m.code, source.Span{File: src, Start: m.start, End: m.end}, "%s", m.message).Fixes = m.fixes
 	}
 	return file
 }
@@ -95,13 +95,13 @@ func (p *parser) accept(kind Token) bool {
 
 func (p *parser) acceptWord(word string) bool { return p.isWord(p.tok, word) && p.accept(Name) }
 
-// acceptOnAnyLine reads the keyword if it comes next, on this line or a later one.
-func (p *parser) acceptOnAnyLine(keyword Token) bool {
-	if p.ahead(p.pastNewline(0)).kind != keyword {
+// acceptOnAnyLine reads the token if it comes next, on this line or a later one.
+func (p *parser) acceptOnAnyLine(kind Token) bool {
+	if p.ahead(p.pastNewline(0)).kind != kind {
 		return false
 	}
 	p.skipNewline()
-	return p.accept(keyword)
+	return p.accept(kind)
 }
 
 func (p *parser) expect(kind Token) {
@@ -120,6 +120,24 @@ func (p *parser) skipNewline() {
 	if p.tok.kind == Newline {
 		p.seek(p.pos + 1)
 	}
+}
+
+// continueLine moves to the next line for what an operator still needs, unless
+// that line plainly starts something else.
+func (p *parser) continueLine() {
+	if p.tok.kind != Newline {
+		return
+	}
+	next := p.ahead(1).kind
+	if next == KwIf || !startsStatement(next) && !p.startsDecl(p.pos+1) && next != RBrace && next != EOF {
+		p.skipNewline()
+	}
+}
+
+// expectEquals reads the `=` before a value, which may be on the next line.
+func (p *parser) expectEquals() {
+	p.expect(Equals)
+	p.continueLine()
 }
 
 func (p *parser) atEnd() bool {
@@ -145,6 +163,9 @@ func (p *parser) span(t token) source.Span {
 func (p *parser) from(first token) At {
 	return At{source.Span{File: p.src, Start: first.start, End: p.prevEnd}}
 }
+
+// since is from as a token, for a mistake or a fix that covers several.
+func (p *parser) since(first token) token { return token{start: first.start, end: p.prevEnd} }
 
 func (p *parser) takeIdent() Ident {
 	id := Ident{At{p.span(p.tok)}, p.spelling(p.tok)}

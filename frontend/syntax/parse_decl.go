@@ -20,57 +20,81 @@ func (p *parser) decl() Decl {
 	if first.kind == KwUse || first.kind == KwUsing {
 		return p.use()
 	}
-	var table *Table
+	var marks typeMarks
 	for p.tok.kind == AtSign {
-		table = p.classAnnotation(table)
+		p.typeAnnotation(&marks)
 		p.skipNewline()
 	}
 	if first.kind == AtSign {
 		doc.Comment = append(doc.Comment, p.doc().Comment...)
 	}
-	pub := p.accept(KwPub)
+	pub := p.tok
+	isPub := p.accept(KwPub)
 	p.refuseInline()
-	isUnion := p.tok.kind == KwType && p.ahead(2).kind == Equals
-	if p.tok.kind == KwClass || p.tok.kind == KwType && !isUnion {
-		class := p.class()
-		class.At, class.Doc, class.Pub, class.Table = p.from(first), doc, pub, table
-		return class
-	}
 	p.refuseWord()
-	if first.kind == AtSign {
-		p.unexpected("a class after the annotation")
-	}
+	var decl Decl
 	switch p.tok.kind {
 	case KwFn:
 		fn := p.function()
-		fn.At, fn.Doc, fn.Pub = p.from(first), doc, pub
-		return fn
+		fn.At, fn.Doc, fn.Pub, decl = p.from(first), doc, isPub, fn
 	case KwConst:
 		constant := p.constant()
-		constant.At, constant.Doc, constant.Pub = p.from(first), doc, pub
-		return constant
-	case KwTypedef:
-		record := p.record()
-		record.At, record.Doc, record.Pub = p.from(first), doc, pub
-		return record
-	case KwType:
-		union := p.union()
-		union.At, union.Doc, union.Pub = p.from(first), doc, pub
-		return union
+		constant.At, constant.Doc, constant.Pub, decl = p.from(first), doc, isPub, constant
+	case KwClass, KwTypedef, KwType:
+		switch decl = p.typeDecl(); decl := decl.(type) {
+		case *Class:
+			decl.At, decl.Doc, decl.Pub = p.from(first), doc, isPub
+		case *Union:
+			decl.At, decl.Doc, decl.Pub = p.from(first), doc, isPub
+		}
 	case KwInterface:
 		iface := p.iface()
-		iface.At, iface.Doc, iface.Pub = p.from(first), doc, pub
-		return iface
+		iface.At, iface.Doc, iface.Pub, decl = p.from(first), doc, isPub, iface
 	case KwLet:
 		p.fail("there are no global variables; use `const`, or move this into a function")
+	default:
+		if !p.acceptWord("migration") {
+			p.unexpected("a declaration (statements go inside a function, such as `fn main() { … }`)")
+		}
+		if isPub {
+			p.note(diag.Syntax, pub, "nothing can name a migration; remove `pub`")
+			p.offer(safe(p.remove(pub)))
+		}
+		migration := p.migration()
+		migration.At, migration.Doc, decl = p.from(first), doc, migration
 	}
-	p.unexpected("a declaration (statements go inside a function, such as `fn main() { … }`)")
-	return nil
+	p.annotate(decl, marks)
+	return decl
+}
+
+// typeDecl reads a class, a record or a union.
+func (p *parser) typeDecl() Decl {
+	keyword := p.tok.kind
+	p.advance()
+	name, typeParams := p.name("a type name"), p.typeParams()
+	if keyword == KwType && p.tok.kind == Equals {
+		return &Union{Name: name, TypeParams: typeParams, Variants: p.variants()}
+	}
+	class := &Class{Record: keyword == KwTypedef, Name: name, TypeParams: typeParams}
+	if class.Record {
+		p.recordBody(class)
+	} else {
+		p.classBody(class)
+	}
+	return class
+}
+
+func (p *parser) migration() *Migration {
+	if p.tok.kind != Text {
+		p.fail("a migration is named by text, as in `migration \"merge-tags\" { … }`")
+	}
+	return &Migration{Name: p.plainText(), Body: p.block()}
 }
 
 func (p *parser) refuseInline() {
 	if p.tok.kind == KwInline && p.ahead(1).kind == KwFn {
 		p.note(diag.InlineFn, p.tok, "there is no `inline fn`; write `fn`, and the compiler decides")
+		p.offer(safe(p.remove(p.tok)))
 		p.advance()
 	}
 }
@@ -132,123 +156,126 @@ func (p *parser) constant() *Const {
 	p.expect(KwConst)
 	constant := &Const{Name: p.name("a constant name")}
 	if p.tok.kind == Colon {
-		p.fail("a constant takes the type of its literal; write `const %s = value`", constant.Name.Name)
+		p.fail("a constant takes the type of its value; write `const %s = value`", constant.Name.Name)
 	}
-	p.expect(Equals)
-	first := p.tok
-	negative := p.accept(Minus)
-	switch kind := p.tok.kind; {
-	case kind == Int:
-		n := p.integer()
-		if n.At = p.from(first); negative {
-			n.Value = -n.Value
-		}
-		constant.Value = n
-	case kind == Float:
-		x := p.float()
-		if x.At = p.from(first); negative {
-			x.Value = -x.Value
-		}
-		constant.Value = x
-	case kind == Text && !negative:
-		constant.Value = p.plainText()
-	case (kind == KwTrue || kind == KwFalse) && !negative:
-		constant.Value = p.operand()
-	}
-	if constant.Value == nil || !p.atEnd() && !p.startsForeignComment() {
-		p.fail("a constant is one literal: a number, text, `true` or `false`; compute other values in a function")
-	}
+	p.expectEquals()
+	constant.Value = p.expr()
 	p.end()
 	return constant
 }
 
 func (p *parser) function() *Func {
 	start := p.pos
-	fn := p.signature()
+	fn := p.signature(ofFunction)
 	fn.Body = p.block()
 	fn.tokens = p.tokens[start:p.pos]
 	return fn
 }
 
-func (p *parser) signature() *Func {
+func (p *parser) signature(owner paramOwner) *Func {
 	first := p.tok
 	p.expect(KwFn)
 	if p.tok.kind == LParen {
 		p.fail("a function's name follows `fn`; a method goes inside its class, and has `self`")
 	}
-	fn := &Func{Name: p.name("a function name")}
-	p.expect(LParen)
-	p.commaList(RParen, func() {
-		first, mode := p.tok, Borrow
-		if p.ahead(1).kind != Colon && p.accept(KwMut) {
-			mode = Mut
-		} else if p.ahead(1).kind != Colon && p.accept(KwTake) {
-			mode = Take
-		}
-		param := p.param()
-		param.At, param.Mode = p.from(first), mode
-		fn.Params = append(fn.Params, param)
-	})
-	optional := p.ahead(1).kind == Arrow && p.accept(Question)
-	if p.accept(Arrow) {
-		fn.Result = p.typ()
-		fn.Result.Optional = fn.Result.Optional || optional
-	} else if p.tok.kind == Name || p.tok.kind == Colon && p.ahead(1).kind == Name {
-		p.fail("a result type follows `->`, as in `fn %s() -> Int`", fn.Name.Name)
-	}
+	fn := &Func{Name: p.name("a function name"), TypeParams: p.typeParams(), Params: p.params(owner), Result: p.result()}
 	fn.At = p.from(first)
 	return fn
 }
 
-func (p *parser) param() Param {
-	first := p.tok
-	name := p.name("a parameter name")
-	if !p.accept(Colon) {
-		if name.Name == "self" {
-			p.failAt(diag.Syntax, first, "`self` is never listed; every method has it")
-		}
-		p.fail("`%s` needs a type, as in `%[1]s: Int`", name.Name)
+// result reads `-> Type`, if it comes next.
+func (p *parser) result() (result *Type) {
+	optional := p.ahead(1).kind == Arrow && p.accept(Question)
+	if p.accept(Arrow) {
+		result = p.typ()
+		result.Optional = result.Optional || optional
+	} else if p.tok.kind == Name || p.tok.kind == Colon && p.ahead(1).kind == Name {
+		p.fail("a result type follows `->`, as in `fn size() -> Int`")
 	}
-	typ := p.typ()
-	if p.tok.kind == Equals {
-		p.fail("parameters have no defaults; pass the value in each call, or take an optional")
-	}
-	return Param{At: p.from(first), Name: name, Type: typ}
+	return result
 }
 
-func (p *parser) union() *Union {
-	p.expect(KwType)
-	union := &Union{Name: p.name("a type name")}
-	p.expect(Equals)
-	for {
+// A paramOwner is what a list of parameters belongs to.
+type paramOwner uint8
+
+const (
+	ofFunction  paramOwner = iota // they may have defaults
+	ofInterface                   // they may not
+	ofLiteral                     // they need no types
+	ofVariant                     // they have no modes
+)
+
+func (p *parser) params(owner paramOwner) (params []Param) {
+	p.expect(LParen)
+	p.commaList(RParen, func() { params = append(params, p.param(owner)) })
+	return params
+}
+
+func (p *parser) param(owner paramOwner) (param Param) {
+	first := p.tok
+	if owner != ofVariant && p.ahead(1).kind != Colon {
+		if p.accept(KwMut) {
+			param.Mode = Mut
+		} else if p.accept(KwTake) {
+			param.Mode = Take
+		}
+	}
+	name := p.tok
+	param.Name = p.name("a parameter name")
+	switch {
+	case p.accept(Colon):
+		param.Type = p.typ()
+	case owner == ofLiteral:
+	case param.Name.Name == "self":
+		p.failAt(diag.Syntax, name, "`self` is never listed; every method has it")
+	default:
+		p.fail("`%s` needs a type, as in `%[1]s: Int`", param.Name.Name)
+	}
+	if p.tok.kind == Equals {
+		if owner != ofFunction {
+			p.fail("only the parameters of a declared function or a class's method have defaults")
+		}
+		p.expectEquals()
+		param.Default = p.expr()
+	}
+	param.At = p.from(first)
+	p.refuseAnnotations("only a field, a variant or a class takes an annotation")
+	return param
+}
+
+// variants reads `= A | B(x: T)`.
+func (p *parser) variants() (variants []Variant) {
+	p.expectEquals()
+	for more := true; more; more = p.accept(Pipe) {
+		if len(variants) > 0 {
+			p.skipNewline()
+		}
+		p.refuseAnnotations("a variant's annotation follows it, as in `Member @was(\"User\")`")
 		first := p.tok
 		variant := Variant{Doc: p.doc(), Name: p.name("a variant name")}
-		if p.accept(LParen) && !p.accept(RParen) {
-			for more := true; more; more = p.accept(Comma) {
-				variant.Payload = append(variant.Payload, p.param())
-			}
-			p.expect(RParen)
+		if p.tok.kind == LParen {
+			variant.Payload = p.params(ofVariant)
 		}
+		p.variantAnnotations(&variant)
 		variant.At = p.from(first)
-		union.Variants = append(union.Variants, variant)
-		if !p.accept(Pipe) {
-			break
-		}
-		p.skipNewline()
+		variants = append(variants, variant)
 	}
 	if p.ahead(p.pastNewline(0)).kind == Pipe {
 		p.skipNewline()
 	}
 	p.end()
-	return union
+	return variants
 }
 
 func (p *parser) iface() *Interface {
 	p.expect(KwInterface)
 	iface := &Interface{Name: p.name("a type name")}
+	if p.tok.kind == Lt {
+		p.fail("an interface has no type parameters; use a function type such as `fn(T) -> Bool`, or a class that holds several")
+	}
 	p.members(func() {
 		doc := p.doc()
-		method := p.signature()
+		method := p.signature(ofInterface)
 		method.Doc = doc
 		iface.Methods = append(iface.Methods, method)
 		p.end()
@@ -261,61 +288,9 @@ func (p *parser) members(member func()) {
 	p.expect(LBrace)
 	for p.skipNewline(); !p.accept(RBrace); p.skipNewline() {
 		p.statement = p.tok
-		member()
-	}
-}
-
-func (p *parser) typ() *Type {
-	p.descend()
-	first := p.tok
-	t := &Type{Optional: p.accept(Question)}
-	if p.tok.kind == LBracket {
-		p.fail("a list type is written `multi T`")
-	}
-	t.Name = p.name("a type")
-	switch t.Name.Name {
-	case "multi":
-		if p.tok.kind == Lt || p.tok.kind == LBracket {
-			p.fail("a list type is written `multi T`, without brackets")
-		}
-		t.Kind, t.Name, t.Elem = MultiType, Ident{}, p.typ()
-	case "map":
-		if !p.accept(Lt) {
-			p.fail("a map type is written `map<K, V>`")
-		}
-		t.Kind, t.Name, t.Key = MapType, Ident{}, p.typ()
-		p.expect(Comma)
-		t.Elem = p.typ()
-		p.closeAngle()
-	case "ref":
-		t.Kind, t.Name = RefType, p.name("a table name")
-	case "actor":
-		t.Kind, t.Name = ActorType, p.name("a message type")
-	case "backlink":
-		t.Kind, t.Qualifier = BacklinkType, p.name("a table name")
-		p.expect(Dot)
-		t.Name = p.member()
-	default:
-		if p.accept(Dot) {
-			t.Qualifier, t.Name = t.Name, p.name("a type name")
+		p.refuseAnnotations("a field's annotation follows its type on the same line, as in `name: Text @unique`, and a method has none")
+		if p.skipNewline(); p.tok.kind != RBrace {
+			member()
 		}
 	}
-	t.At = p.from(first)
-	p.nesting--
-	return t
-}
-
-// closeAngle reads a `>`, which may be the first half of `>>` or `>=`.
-func (p *parser) closeAngle() {
-	switch p.tok.kind {
-	case Shr:
-		p.tok.kind = Gt
-	case Ge:
-		p.tok.kind = Equals
-	default:
-		p.expect(Gt)
-		return
-	}
-	p.tok.start++
-	p.prevEnd = p.tok.start
 }

@@ -1,11 +1,6 @@
 package syntax
 
-import (
-	"strconv"
-	"strings"
-
-	"wo/frontend/diag"
-)
+import "wo/frontend/diag"
 
 func (p *parser) expr() (x Expr) {
 	p.descend()
@@ -31,16 +26,31 @@ func (p *parser) try() *Try {
 	first := p.tok
 	p.advance()
 	try := &Try{X: p.binary(KwOr.Precedence()), Caught: p.catchClause()}
-	switch p.tok.kind {
-	case LBrace:
-		try.Block = p.block()
-	case KwReturn, KwBreak, KwContinue:
-		p.fail("`%s` needs a block here: `catch (e) { %[1]s }`", p.tok.kind)
-	default:
-		try.Value = p.expr()
-	}
+	try.Value, try.Block = p.body("catch (e)")
 	try.At = p.from(first)
 	return try
+}
+
+// body reads the expression or the block that comes after the given words.
+func (p *parser) body(after string) (Expr, *Block) {
+	switch p.tok.kind {
+	case LBrace:
+		if p.startsEntry() {
+			p.refuseBareLiteral(after)
+			return p.expr(), nil
+		}
+		return nil, p.block()
+	case KwReturn, KwBreak, KwContinue:
+		p.fail("`%s` needs a block here: `%s { %[1]s }`", p.tok.kind, after)
+	}
+	return p.expr(), nil
+}
+
+// refuseBareLiteral reports a record or map that stands where a brace opens a block.
+func (p *parser) refuseBareLiteral(after string) {
+	p.note(diag.Syntax, p.tok, "after `%s`, a brace opens a block; put a record or map in parentheses", after)
+	literal := token{start: p.tok.start, end: p.tokens[p.step(p.pos)-1].end}
+	p.offer(safe(p.parenthesise(literal)))
 }
 
 // binary reads operands joined by operators of at least the given precedence.
@@ -49,12 +59,37 @@ func (p *parser) binary(precedence int) Expr {
 	x := p.unary()
 	for op := p.tok; op.kind.Precedence() >= precedence; op = p.tok {
 		p.advance()
-		y := p.binary(op.kind.Precedence() + 1)
+		var y Expr
+		if op.kind == Coalesce {
+			y = p.fallback()
+		} else {
+			p.continueLine()
+			y = p.binary(op.kind.Precedence() + 1)
+		}
 		p.link()
 		x = &Binary{p.from(first), op.kind, p.span(op), x, y}
 	}
 	p.endChain(outer)
 	return x
+}
+
+// fallback reads the right side of `??`, which groups to the right.
+func (p *parser) fallback() (y Expr) {
+	p.descend()
+	switch p.ahead(p.pastNewline(0)).kind {
+	case KwReturn, KwBreak, KwContinue:
+		p.skipNewline()
+		leave := p.leave()
+		if p.tok.kind.Precedence() >= Coalesce.Precedence() {
+			p.fail("`%s` binds more tightly than `??`; put the `??` and its sides in parentheses", p.tok.kind)
+		}
+		y = &Leave{At{leave.Span()}, leave}
+	default:
+		p.continueLine()
+		y = p.binary(Coalesce.Precedence())
+	}
+	p.nesting--
+	return y
 }
 
 func (p *parser) unary() Expr {
@@ -69,7 +104,8 @@ func (p *parser) unary() Expr {
 	x := p.postfix()
 	for p.accept(KwAs) {
 		p.link()
-		typ := p.typ()
+		p.continueLine()
+		typ := p.typeIn(true)
 		x = &As{p.from(first), x, typ}
 	}
 	return x
@@ -79,23 +115,28 @@ func (p *parser) postfix() Expr {
 	first := p.tok
 	x := p.operand()
 	for {
-		switch {
-		case p.accept(Dot):
+		kind := p.tok.kind
+		if kind == Newline {
+			if kind = p.ahead(1).kind; kind != Dot && kind != QuestionDot {
+				return x
+			}
+			p.skipNewline()
+		}
+		switch kind {
+		case Dot, QuestionDot:
+			p.advance()
 			name := p.member()
-			x = &Selector{At: p.from(first), X: x, Name: name}
-		case p.accept(LParen):
+			x = &Selector{At: p.from(first), Optional: kind == QuestionDot, X: x, Name: name}
+		case Bang:
+			p.advance()
+			x = &Force{p.from(first), x}
+		case LParen:
+			p.advance()
 			call := &Call{Callee: x}
-			p.commaList(RParen, func() { call.Args = append(call.Args, p.argument()) })
+			p.commaList(RParen, func() { p.argument(call) })
 			call.At, x = p.from(first), call
-		case p.accept(LBracket):
-			var index Expr
-			if p.tok.kind != Colon {
-				index = p.exprIn(false)
-			}
-			if p.tok.kind == Colon {
-				p.fail("an index is one value; write `slice(xs, from, to)` for part of a list, or `substr` for text")
-			}
-			p.expect(RBracket)
+		case LBracket:
+			index := p.index()
 			x = &Index{p.from(first), x, index}
 		default:
 			return x
@@ -104,12 +145,40 @@ func (p *parser) postfix() Expr {
 	}
 }
 
-func (p *parser) argument() Expr {
-	x := p.expr()
-	if _, isName := x.(*Ident); isName && p.tok.kind == Equals {
-		p.fail("arguments have no names; pass the values in order, or write `==` to compare")
+// index reads `[i]`.
+func (p *parser) index() (index Expr) {
+	p.advance()
+	if p.continueLine(); p.tok.kind != Colon {
+		index = p.exprIn(false)
 	}
-	return x
+	if p.tok.kind == Colon {
+		p.fail("an index is one value; write `slice(xs, from, to)` for part of a list, or `substr` for text")
+	}
+	p.close(RBracket)
+	return index
+}
+
+// close reads a closing bracket, which may start a line.
+func (p *parser) close(closer Token) {
+	if !p.acceptOnAnyLine(closer) {
+		p.expect(closer)
+	}
+}
+
+func (p *parser) argument(call *Call) {
+	switch next := p.ahead(1); {
+	case p.tok.kind == Name && next.kind == Equals:
+		name := p.takeIdent().Name
+		p.failWith(advise("a named argument is written `"+name+": value`; write `==` to compare",
+			p.replace(token{start: p.prevEnd, end: next.end}, ":"), p.replace(next, "==")))
+	case isMember(p.tok) && next.kind == Colon:
+		call.Names = append(call.Names, p.name("a parameter name"))
+		p.advance()
+		p.continueLine()
+	case len(call.Names) > 0:
+		p.fail("an argument after a named one needs a name too")
+	}
+	call.Args = append(call.Args, p.expr())
 }
 
 func (p *parser) operand() Expr {
@@ -130,15 +199,15 @@ func (p *parser) operand() Expr {
 		p.advance()
 		return &NilLit{p.from(first)}
 	case LParen:
-		p.advance()
-		x := p.exprIn(false)
-		p.expect(RParen)
-		return &Paren{p.from(first), x}
+		if p.startsArrowParams() {
+			return p.arrowLit()
+		}
+		return p.paren()
 	case LBracket:
 		return p.list()
 	case LBrace:
-		if !p.head {
-			return p.emptyMap()
+		if !p.head || p.startsEntry() || p.ahead(1).kind == RBrace {
+			return p.braced()
 		}
 	case KwSpawn:
 		return p.ctor(Spawn)
@@ -146,10 +215,15 @@ func (p *parser) operand() Expr {
 		return p.ctor(Insert)
 	case KwSwitch:
 		return p.switchExpr()
+	case KwIf:
+		chain := p.ifChain()
+		return &IfExpr{chain.At, chain}
 	case KwTry:
 		p.fail("as an operand, `try … catch` needs parentheses")
 	case KwFn:
-		p.fail("functions are not values; pass an object that satisfies an interface")
+		return p.funcLit()
+	case Bang:
+		p.failWith(advise("`!` goes only after an optional; write `not` to negate", safe(p.replaceWithWord(first, "not"))))
 	case KwSelect:
 		p.refuseSelect()
 	}
@@ -157,9 +231,24 @@ func (p *parser) operand() Expr {
 	return nil
 }
 
+func (p *parser) paren() *Paren {
+	first := p.tok
+	p.advance()
+	p.continueLine()
+	x := p.exprIn(false)
+	p.close(RParen)
+	return &Paren{p.from(first), x}
+}
+
 // wordOperand reads an operand that starts with an identifier.
 func (p *parser) wordOperand() Expr {
 	first, next := p.tok, p.ahead(1).kind
+	switch next {
+	case FatArrow:
+		return p.arrowLit()
+	case Lt:
+		p.refuseTypeArguments()
+	}
 	switch p.spelling(first) {
 	case "from":
 		if next == Name && p.ahead(2).kind == KwIn {
@@ -193,81 +282,6 @@ func (p *parser) refuseSelect() {
 	p.fail("`select` comes last in a query: `from x in Table where … select x`")
 }
 
-func (p *parser) integer() *IntLit {
-	first := p.tok
-	digits, base := strings.ReplaceAll(p.spelling(first), "_", ""), 10
-	if len(digits) > 2 && digits[1]|0x20 == 'x' {
-		digits, base = digits[2:], 16
-	} else if len(digits) > 2 && digits[1]|0x20 == 'b' {
-		digits, base = digits[2:], 2
-	}
-	bits, err := strconv.ParseUint(digits, base, 64)
-	if err != nil {
-		p.fail("this number does not fit in 64 bits; write it as a Float, with `.0`")
-	}
-	p.advance()
-	return &IntLit{p.from(first), int64(bits)}
-}
-
-func (p *parser) float() *FloatLit {
-	first := p.tok
-	// The only possible error is overflow, where the value is rightly infinite.
-	value, _ := strconv.ParseFloat(strings.ReplaceAll(p.spelling(first), "_", ""), 64)
-	p.advance()
-	return &FloatLit{p.from(first), value}
-}
-
-func (p *parser) list() *ListLit {
-	first, list := p.tok, &ListLit{}
-	p.advance()
-	for p.skipNewline(); !p.accept(RBracket); p.skipNewline() {
-		list.Elems = append(list.Elems, p.exprIn(false))
-		p.skipNewline()
-		p.accept(Comma)
-	}
-	list.At = p.from(first)
-	return list
-}
-
-func (p *parser) emptyMap() *MapLit {
-	first := p.tok
-	p.advance()
-	if p.skipNewline(); !p.accept(RBrace) {
-		p.failAt(diag.Syntax, first, "braces alone make only the empty map `{}`: fill a map with `m[k] = v`, and build an object with `Name { … }`")
-	}
-	return &MapLit{At: p.from(first)}
-}
-
-func (p *parser) ctor(kind CtorKind) *Ctor {
-	first := p.tok
-	if kind != Construct {
-		p.advance()
-	}
-	if kind == Insert {
-		p.skipNewline()
-	}
-	ctor := &Ctor{Kind: kind, Name: p.name("a class name")}
-	if p.accept(Dot) {
-		ctor.Qualifier, ctor.Name = ctor.Name, p.name("a class name")
-	}
-	ctor.Inits = p.inits()
-	ctor.At = p.from(first)
-	return ctor
-}
-
-// inits reads `{ name: value, … }`.
-func (p *parser) inits() (inits []Init) {
-	p.expect(LBrace)
-	p.commaList(RBrace, func() {
-		name := p.member()
-		if !p.accept(Colon) {
-			p.unexpected("`:` and a value for the field `" + name.Name + "`")
-		}
-		inits = append(inits, Init{name, p.expr()})
-	})
-	return inits
-}
-
 func (p *parser) switchExpr() *Switch {
 	first, outer := p.tok, p.head
 	p.advance()
@@ -276,7 +290,7 @@ func (p *parser) switchExpr() *Switch {
 	p.expect(LBrace)
 	p.head = false
 	hasDefault := false
-	for p.skipNewline(); p.tok.kind != RBrace && p.tok.kind != EOF && !startsDecl(p.tok.kind); {
+	for p.skipNewline(); p.tok.kind != RBrace && p.tok.kind != EOF && !p.startsDecl(p.pos); {
 		if p.tok.kind == KwDefault && hasDefault {
 			p.fail("this `switch` already has a `default`")
 		}
@@ -288,16 +302,26 @@ func (p *parser) switchExpr() *Switch {
 	return sw
 }
 
+const armForm = "an arm is `case value: …`, with no arrow"
+
 func (p *parser) arm() Arm {
 	first, arm := p.tok, Arm{Doc: p.doc()}
 	if p.accept(KwCase) {
 		for more := true; more; more = p.accept(Comma) {
-			arm.Labels = append(arm.Labels, p.expr())
+			p.continueLine()
+			label := p.expr()
+			if lit, ok := label.(*FuncLit); ok && lit.Arrow {
+				p.failAt(diag.Syntax, first, armForm)
+			}
+			arm.Labels = append(arm.Labels, label)
 		}
 	} else if !p.accept(KwDefault) {
 		p.unexpected("`case`, `default` or `}`")
 	}
 	colon := p.tok
+	if colon.kind == FatArrow || colon.kind == Arrow {
+		p.failWith(advise(armForm, safe(p.replace(token{start: p.prevEnd, end: colon.end}, ":"))))
+	}
 	p.expect(Colon)
 	stmts := p.stmts(true)
 	arm.At, arm.Body = p.from(first), &Block{p.from(colon), stmts}

@@ -29,7 +29,7 @@ func (p *parser) stmts(inArm bool) (stmts []Stmt) {
 		}
 		kind := p.tok.kind
 		if kind == RBrace || kind == EOF || inArm && (kind == KwCase || kind == KwDefault) ||
-			startsDecl(kind) && p.inFirstColumn(p.tok) {
+			p.inFirstColumn(p.tok) && p.startsDecl(p.pos) {
 			break
 		}
 		stmts = append(stmts, p.stmtOrBad())
@@ -80,36 +80,54 @@ func (p *parser) stmt() Stmt {
 		loop.At = p.from(first)
 		p.end()
 		return loop
-	case KwReturn:
-		p.advance()
-		ret := &Return{}
-		if !p.atEnd() {
-			ret.Value = p.expr()
-		}
-		ret.At = p.from(first)
+	case KwReturn, KwBreak, KwContinue:
+		leave := p.leave()
 		p.end()
-		return ret
-	case KwBreak, KwContinue:
-		p.advance()
-		p.end()
-		return &Jump{At: p.from(first), Keyword: first.kind}
+		return leave
 	case KwTry:
-		if p.ahead(1).kind == LBrace || p.startsTransaction(1) {
+		if p.ahead(1).kind == LBrace || p.startsTransaction(1) || p.startsUpdate(1) {
 			return p.tryStmt()
 		}
 	case KwConst:
-		p.fail("only `let` declares inside a function; write `let`, or move this to the top level")
+		p.failWith(advise("only `let` declares inside a function; write `let`, or move this to the top level", p.replace(first, "let")))
+	case KwFn:
+		if p.startsDecl(p.pos) {
+			p.fail("only `let` declares inside a function; write `let name = fn(…) { … }`, or move this to the top level")
+		}
 	case KwInline:
 		p.refuseInline()
 		fallthrough
-	case KwFn, KwClass, KwType, KwTypedef, KwInterface, KwUse, KwUsing:
+	case KwClass, KwType, KwTypedef, KwInterface, KwUse, KwUsing:
 		p.fail("only `let` declares inside a function; move this to the top level")
 	case Name:
 		if p.startsTransaction(0) {
 			return p.transaction()
 		}
+		if p.startsUpdate(0) {
+			update := p.update()
+			p.end()
+			return update
+		}
 	}
 	return p.simpleStmt()
+}
+
+// leave reads a `return`, `break` or `continue`, which may be inside an expression.
+func (p *parser) leave() Stmt {
+	first := p.tok
+	p.advance()
+	if first.kind != KwReturn {
+		return &Jump{At: p.from(first), Keyword: first.kind}
+	}
+	ret := &Return{}
+	switch kind := p.tok.kind; {
+	case p.atEnd(), kind == RParen, kind == RBracket, kind == Comma, kind == KwCatch:
+	case kind == LBrace && p.head && !p.startsEntry():
+	default:
+		ret.Value = p.expr()
+	}
+	ret.At = p.from(first)
+	return ret
 }
 
 func (p *parser) simpleStmt() Stmt {
@@ -122,6 +140,7 @@ func (p *parser) simpleStmt() Stmt {
 		return &ExprStmt{At: p.from(first), X: x}
 	}
 	p.advance()
+	p.continueLine()
 	value := p.expr()
 	p.end()
 	return &Assign{At: p.from(first), Target: x, Op: op, OpSpan: p.span(operator), Value: value}
@@ -143,6 +162,8 @@ func assignOperator(t Token) Token {
 		return Slash
 	case PercentEquals:
 		return Percent
+	case DotDotEquals:
+		return DotDot
 	}
 	return EOF
 }
@@ -151,7 +172,9 @@ func (p *parser) let() *Let {
 	first := p.tok
 	p.advance()
 	if p.tok.kind == KwMut && p.ahead(1).kind == Name {
-		p.fail("every variable may be reassigned; remove `mut`")
+		p.note(diag.Syntax, p.tok, "every variable may be reassigned; remove `mut`")
+		p.offer(safe(p.remove(p.tok)))
+		p.advance()
 	}
 	let := &Let{Name: p.name("a variable name")}
 	if p.accept(Colon) {
@@ -163,7 +186,7 @@ func (p *parser) let() *Let {
 	if p.atEnd() {
 		p.fail("`let` always takes a value: `let %s = …`", let.Name.Name)
 	}
-	p.expect(Equals)
+	p.expectEquals()
 	let.Value = p.expr()
 	let.At = p.from(first)
 	p.end()
@@ -172,10 +195,11 @@ func (p *parser) let() *Let {
 
 // headAndBlock reads the expression that heads a statement, then its body.
 func (p *parser) headAndBlock() (Expr, *Block) {
+	outer := p.head
 	p.head = true
 	x := p.expr()
 	body := p.block()
-	p.head = false
+	p.head = outer
 	return x, body
 }
 
@@ -240,20 +264,63 @@ func (p *parser) transaction() *Transaction {
 	return &Transaction{At: p.from(first), Body: body}
 }
 
+// startsUpdate reports whether an update begins n tokens ahead.
+func (p *parser) startsUpdate(n int) bool {
+	if !p.isWord(p.ahead(n), "update") {
+		return false
+	}
+	// A call of a function with that name has no brace after its last operand.
+	pos := p.pos + n + 1
+	if p.tokens[pos].kind != LParen {
+		return p.tokens[pos].kind == Name
+	}
+	for {
+		switch p.tokens[pos].kind {
+		case LParen, LBracket, Bang, Dot, Name:
+			pos = p.step(pos)
+		default:
+			return p.tokens[pos].kind == LBrace
+		}
+	}
+}
+
+func (p *parser) update() *Update {
+	first := p.tok
+	p.advance()
+	update := &Update{Row: p.exprIn(true)}
+	opener := p.tok
+	if opener.kind != LBrace {
+		p.fail("the columns follow in braces, as in `update row { column: value }`")
+	}
+	if update.Inits = p.inits(); len(update.Inits) == 0 {
+		p.failAt(diag.Syntax, opener, "this `update` changes nothing; name its columns, as in `update row { column: value }`")
+	}
+	update.At = p.from(first)
+	return update
+}
+
 func (p *parser) tryStmt() *TryStmt {
 	first, try := p.tok, &TryStmt{}
 	p.advance()
-	if p.tok.kind == LBrace {
+	switch {
+	case p.tok.kind == LBrace:
 		try.Body = p.block()
-	} else {
-		txn := p.transaction()
-		try.Body = &Block{txn.At, []Stmt{txn}}
+	case p.startsUpdate(0):
+		try.Body = blockOf(p.update())
+	default:
+		try.Body = blockOf(p.transaction())
 	}
 	try.Caught = p.catchClause()
-	try.Handler = p.block()
+	var value Expr
+	if value, try.Handler = p.body("catch (e)"); value != nil {
+		try.Handler = blockOf(&ExprStmt{At: At{value.Span()}, X: value})
+		p.end()
+	}
 	try.At = p.from(first)
 	return try
 }
+
+func blockOf(s Stmt) *Block { return &Block{At{s.Span()}, []Stmt{s}} }
 
 // catchClause reads `catch (e)`.
 func (p *parser) catchClause() Ident {

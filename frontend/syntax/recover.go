@@ -42,7 +42,19 @@ func (p *parser) attempt(parse func()) (ok bool) {
 
 // note reports a mistake at t that parsing can go on from.
 func (p *parser) note(code diag.Code, t token, format string, args ...any) {
-	p.reported = append(p.reported, mistake{code, t.start, t.end, fmt.Sprintf(format, args...)})
+	p.reported = append(p.reported, mistake{code: code, start: t.start, end: t.end, message: fmt.Sprintf(format, args...)})
+}
+
+// offer gives the mistake last noted its fixes.
+func (p *parser) offer(fixes ...diag.Fix) { p.reported[len(p.reported)-1].fixes = fixes }
+
+// failWith is fail for a mistake that may have fixes.
+func (p *parser) failWith(a advice) {
+	if !p.followsLexError() {
+		p.note(diag.Syntax, p.tok, "%s", a.message)
+		p.offer(a.fixes...)
+	}
+	panic(bailout{})
 }
 
 // failAt reports a mistake at t and abandons the statement or declaration.
@@ -69,16 +81,17 @@ func (p *parser) followsLexError() bool {
 func (p *parser) unexpected(wanted string) {
 	if p.startsForeignComment() {
 		// What the lexer made of the comment's words is of no interest.
-		first, end := p.tok, p.foreignCommentEnd()
+		first, end, fixes := p.tok, p.foreignCommentEnd(), p.foreignCommentFixes()
 		p.mistakes = slices.DeleteFunc(p.mistakes, func(m mistake) bool { return first.start <= m.start && m.start < end })
 		for p.tok.kind != EOF && p.tok.start < end {
 			p.advance()
 		}
 		p.note(diag.Syntax, first, "a comment starts with `--` and runs to the end of the line")
+		p.offer(fixes...)
 		panic(bailout{})
 	}
-	if hint := p.hint(); hint != "" {
-		p.fail("%s", hint)
+	if hint := p.hint(); hint.message != "" {
+		p.failWith(hint)
 	}
 	found := p.tok.kind.String()
 	switch {
@@ -144,6 +157,9 @@ func (p *parser) skipStatement(start int) {
 		if pos < p.pos-1 || t.kind != Newline && (t.kind != Semicolon || inHead) {
 			continue
 		}
+		if last := p.tokens[max(pos-1, 0)].kind; pos > p.pos+1 && last.AwaitsOperand() && last != Gt && !startsStatement(p.tokens[pos+1].kind) {
+			continue
+		}
 		if !p.continuesStatement(p.tokens[pos+1], inQuery) && (pos >= p.pos || p.tok.kind != Invalid && startsStatement(p.tok.kind)) {
 			break
 		}
@@ -155,7 +171,7 @@ func (p *parser) skipStatement(start int) {
 // continuesStatement reports whether a line that starts with t belongs to the one before.
 func (p *parser) continuesStatement(t token, inQuery bool) bool {
 	switch t.kind {
-	case KwElse, KwCatch, LBrace, Dot, DotDot, KwAnd, KwOr:
+	case KwElse, KwCatch, LBrace, Dot, QuestionDot, Coalesce, DotDot, KwAnd, KwOr:
 		return true
 	case KwTake:
 		return inQuery
@@ -171,10 +187,15 @@ func startsStatement(kind Token) bool {
 	return false
 }
 
-func startsDecl(kind Token) bool {
-	switch kind {
-	case KwClass, KwType, KwTypedef, KwInterface, KwFn, KwUse, KwUsing, KwConst, KwPub, KwInline, AtSign:
+// startsDecl reports whether only a declaration can begin at position pos.
+func (p *parser) startsDecl(pos int) bool {
+	switch t := p.tokens[pos]; t.kind {
+	case KwClass, KwType, KwTypedef, KwInterface, KwUse, KwUsing, KwConst, KwPub, KwInline, AtSign:
 		return true
+	case KwFn:
+		return p.tokens[pos+1].kind != LParen
+	case Name:
+		return p.tokens[pos+1].kind == Text && p.isWord(t, "migration")
 	}
 	return false
 }
@@ -185,7 +206,7 @@ func (p *parser) inFirstColumn(t token) bool { return t.start == 0 || p.src.Text
 // body that is never closed, only the layout can tell its members from what follows.
 func (p *parser) resumesAt(pos int, inBody bool) bool {
 	t, before := p.tokens[pos], p.tokens[pos-1].kind
-	if startsDecl(t.kind) {
+	if p.startsDecl(pos) {
 		return p.inFirstColumn(t) || !inBody && (before == Newline || before == Semicolon || before == RBrace)
 	}
 	return !inBody && before == RBrace && t.kind == Newline && pos > p.pos
@@ -202,7 +223,7 @@ func (p *parser) skipDecl(start int, file *File) {
 		if pos > start && pos >= p.pos && !annotating && p.resumesAt(pos, inBody) {
 			break
 		}
-		annotating = annotating && (t.kind == AtSign || t.kind == KwPub || !startsDecl(t.kind))
+		annotating = annotating && (t.kind == AtSign || t.kind == KwPub || !p.startsDecl(pos))
 		inBody = inBody || t.kind == LBrace && p.step(pos) == pos+1
 		if (t.kind == Name || t.kind == Text && p.isWord(p.tokens[start], "import")) && !inBody {
 			file.Dropped = append(file.Dropped, Ident{At{p.span(t)}, strings.Trim(p.spelling(t), `"'`)})

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -55,6 +56,14 @@ func show(e Expr) string {
 		return fmt.Sprintf("(%s as %s)", show(e.X), e.Type)
 	case *Try:
 		return fmt.Sprintf("(try %s catch %s)", show(e.X), show(e.Value))
+	case *Force:
+		return fmt.Sprintf("(%s!)", show(e.X))
+	case *Leave, *IfExpr, *MapLit, *RecordLit:
+		return fmt.Sprintf("%s[%s]", reflect.TypeOf(e).Elem().Name(), e.Span().Text())
+	case *FuncLit:
+		if e.Block == nil {
+			return fmt.Sprintf("(%d => %s)", len(e.Params), show(e.Value))
+		}
 	case *Delete:
 		return fmt.Sprintf("(delete %s)", show(e.Row))
 	case *TextLit:
@@ -97,31 +106,51 @@ func TestDump(t *testing.T) {
 
 func TestExpressions(t *testing.T) {
 	for text, want := range map[string]string{
-		"not a == b":               "((not a) == b)",
-		"n & 1 == 0":               "((n & 1) == 0)",
-		"1 << 2 + 3":               "((1 << 2) + 3)",
-		"a .. b + 1 == c":          "((a .. (b + 1)) == c)",
-		"a or b and c or d":        "((a or (b and c)) or d)",
-		"-a.b as T * 2":            "((- (a.b as T)) * 2)",
-		"a - b - c":                "((a - b) - c)",
-		"try f() catch (e) 0 + 1":  "(try f() catch (0 + 1))",
-		"delete a + 1":             "(delete (a + 1))",
-		"n-1":                      "n-1",
-		"n -1":                     "(n - 1)",
-		"f(n)-1":                   "(f(n) - 1)",
-		"n --1":                    "n",
-		"1..2":                     "(1 .. 2)",
-		"a .. -- more\n\n  b":      "(a .. b)",
-		"from + insert - on.type":  "((from + insert) - on.type)",
-		`'a\n\x41\$\0"$ {'`:        `"a\nx41$\x00\"$ {"`,
-		`"a${f("}", '"')}b${1+2}"`: `a<f("}", '"')>b<(1 + 2)>`,
-		"\"${\n\"in ${n}\"\n}\"":   "<in <n>>",
-		"`\\n{a}}`":                `"\\n{a}}"`,
-		"`\n    a\n      b\n  `":   `"a\n  b\n"`,
-		"`\n  a\n\n  ${x}`":        "a\n\n<x>",
-		"`\n  {{ x }}\n    a`":     "<x>\n  a",
-		"`a\n    b`":               `"a\n    b"`,
-		"`  a`":                    `"  a"`,
+		"not a == b":                    "((not a) == b)",
+		"n & 1 == 0":                    "((n & 1) == 0)",
+		"1 << 2 + 3":                    "((1 << 2) + 3)",
+		"a .. b + 1 == c":               "((a .. (b + 1)) == c)",
+		"a or b and c or d":             "((a or (b and c)) or d)",
+		"-a.b as T * 2":                 "((- (a.b as T)) * 2)",
+		"a - b - c":                     "((a - b) - c)",
+		"try f() catch (e) 0 + 1":       "(try f() catch (0 + 1))",
+		"delete a + 1":                  "(delete (a + 1))",
+		"n-1":                           "n-1",
+		"n -1":                          "(n - 1)",
+		"f(n)-1":                        "(f(n) - 1)",
+		"n --1":                         "n",
+		"1..2":                          "(1 .. 2)",
+		"a .. -- more\n\n  b":           "(a .. b)",
+		"from + insert - on.type":       "((from + insert) - on.type)",
+		`'a\n\x41\$\0"$ {'`:             `"a\nA$\x00\"$ {"`,
+		`"\u00e9f\u{1F600}\xff0"`:       `"éf😀\xff0"`,
+		"a ?? b ?? c .. d == e":         "((a ?? (b ?? (c .. d))) == e)",
+		"a ??\n return b or c":          "(a ?? Leave[return b or c])",
+		"a ?? break == b":               "((a ?? Leave[break]) == b)",
+		"x! == y!":                      "((x!) == (y!))",
+		"x!=y":                          "(x != y)",
+		"-x?.y! as T":                   "(- ((x?.y!) as T))",
+		"a + 1 in xs and\n b":           "(((a + 1) in xs) and b)",
+		"a\n .b()\n -- why\n ?.c + 1":   "(a\n .b()\n -- why\n ?.c + 1)",
+		"a => b => a + b":               "(1 => (1 => (a + b)))",
+		"() =>\n 1":                     "(0 => 1)",
+		"(a) => a or b":                 "(1 => (a or b))",
+		"1 + if a { b } else { c } * 2": "(1 + (IfExpr[if a { b } else { c }] * 2))",
+		"{ a: 1 } == { 'a': 1 }":        "(RecordLit[{ a: 1 }] == MapLit[{ 'a': 1 }])",
+		"a as Int < b":                  "((a as Int) < b)",
+		"a as Int < b >> 1":             "((a as Int) < (b >> 1))",
+		"a as multi Page<Box<T>> ?? b":  "((a as multi Page<Box<T>>) ?? b)",
+		"a as ?fn(A<B, C>) -> D":        "(a as ?fn(A<B, C>) -> D)",
+		"update(x).y + update":          "(update(x).y + update)",
+		"migration - 1":                 "(migration - 1)",
+		`"a${f("}", '"')}b${1+2}"`:      `a<f("}", '"')>b<(1 + 2)>`,
+		"\"${\n\"in ${n}\"\n}\"":        "<in <n>>",
+		"`\\n{a}}`":                     `"\\n{a}}"`,
+		"`\n    a\n      b\n  `":        `"a\n  b\n"`,
+		"`\n  a\n\n  ${x}`":             "a\n\n<x>",
+		"`\n  {{ x }}\n    a`":          "<x>\n  a",
+		"`a\n    b`":                    `"a\n    b"`,
+		"`  a`":                         `"  a"`,
 	} {
 		stmts := parseStmts(t, text)
 		require.Len(t, stmts, 1, text)
@@ -144,6 +173,8 @@ func TestHeadMode(t *testing.T) {
 	let := parseStmts(t, "let v = from t in T select Row { n: t.n }")[0].(*Let)
 	assert.IsType(t, &Ctor{}, let.Value.(*Query).Select)
 	assert.Len(t, parseStmts(t, "if (Pt { x: 1 }).ok([Pt {}]) { } if ready { } while insert T {} == 1 { }"), 3)
+	assert.Len(t, parseStmts(t, "for k in { 'a': 1 } { } if m == {} { } if a ?? return { } if if a { b } else { c } == d { }"), 4)
+	assert.Len(t, parseStmts(t, "f(a as Int < b, c > d)")[0].(*ExprStmt).X.(*Call).Args, 2)
 }
 
 func TestConditionalCompilation(t *testing.T) {
@@ -195,6 +226,8 @@ func TestOneDiagnostic(t *testing.T) {
 		"types":             {"fn f(a: " + strings.Repeat("multi ", 2*MaxNesting) + "Int) {}", diag.Syntax},
 		"holes":             {inBody(strings.Repeat(`"${`, 2*MaxNesting) + "1" + strings.Repeat(`}"`, 2*MaxNesting)), diag.Syntax},
 		"operators":         {inBody("1" + strings.Repeat(" + 1", MaxDepth+1)), diag.Syntax},
+		"fallbacks":         {inBody("a" + strings.Repeat(" ?? a", 2*MaxNesting)), diag.Syntax},
+		"literals":          {inBody(strings.Repeat("a => ", 2*MaxNesting) + "a"), diag.Syntax},
 		"fields":            {inBody("a" + strings.Repeat(".b", MaxDepth+1)), diag.Syntax},
 		"chains in chains":  {inBody("((1" + strings.Repeat(strings.Repeat(" + 1", MaxDepth/2+1)+")", 2)), diag.Syntax},
 		"else if":           {inBody("if a {}" + strings.Repeat(" else if a {}", MaxDepth+1)), diag.Syntax},

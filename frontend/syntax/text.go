@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"wo/frontend/diag"
@@ -138,8 +139,8 @@ func (p *parser) quotedPieces() (pieces []string, holes []Part) {
 	for at := int(p.tok.start) + 1; at < len(text); at++ {
 		switch {
 		case text[at] == '\\':
-			at++
-			piece = append(piece, unescape(text[at]))
+			value, size := p.escape(text[at:], at)
+			piece, at = append(piece, value...), at+size-1
 		case strings.HasPrefix(text[at:], "${"):
 			end, _ := holeEnd(text, at+2)
 			pieces, piece = append(pieces, string(piece)), piece[:0]
@@ -150,13 +151,6 @@ func (p *parser) quotedPieces() (pieces []string, holes []Part) {
 		}
 	}
 	return append(pieces, string(piece)), holes
-}
-
-func unescape(c byte) byte {
-	if i := strings.IndexByte("ntr0", c); i >= 0 {
-		return "\n\t\r\x00"[i]
-	}
-	return c
 }
 
 func (p *parser) rawPieces() (pieces []string, holes []Part) {
@@ -201,7 +195,7 @@ func removeMargin(content string) string {
 }
 
 // hole parses the bytes [start, end) of the current literal as one expression.
-// Whatever is wrong in it is reported once, at the literal.
+// Whatever is wrong in it, bar an escape, is reported once, at the literal.
 func (p *parser) hole(start, end int) Expr {
 	inner := newParser(lex(p.src, start, end, p.flags))
 	inner.nesting, inner.inHole = p.nesting, true
@@ -215,11 +209,13 @@ func (p *parser) hole(start, end int) Expr {
 			inner.unexpected("the end of the hole")
 		}
 	})
-	if mistakes := inner.allMistakes(); len(mistakes) > 0 {
+	mistakes := inner.allMistakes()
+	if first := slices.IndexFunc(mistakes, func(m mistake) bool { return m.code != diag.BadEscape }); first >= 0 {
 		const prefix = "malformed hole in this text: "
 		p.tooDeep = inner.tooDeep
-		p.fail("%s%s", prefix, strings.TrimPrefix(mistakes[0].message, prefix))
+		p.failWith(advice{prefix + strings.TrimPrefix(mistakes[first].message, prefix), mistakes[first].fixes})
 	}
+	p.reported = append(p.reported, mistakes...)
 	p.height = max(p.height, inner.height)
 	p.holeComments = append(append(p.holeComments, inner.comments...), inner.holeComments...)
 	return x

@@ -27,6 +27,9 @@ const (
 	Dot
 	DotDot
 	Question
+	QuestionDot
+	Coalesce
+	Bang
 	AtSign
 	Arrow
 	FatArrow
@@ -36,6 +39,7 @@ const (
 	StarEquals
 	SlashEquals
 	PercentEquals
+	DotDotEquals
 	Eq
 	Ne
 	Lt
@@ -101,8 +105,9 @@ var spellings = [tokenCount]string{
 
 	LBrace: "{", RBrace: "}", LParen: "(", RParen: ")", LBracket: "[", RBracket: "]",
 	Comma: ",", Semicolon: ";", Colon: ":", Dot: ".", DotDot: "..", Question: "?", AtSign: "@",
+	QuestionDot: "?.", Coalesce: "??", Bang: "!",
 	Arrow: "->", FatArrow: "=>", Equals: "=", PlusEquals: "+=", MinusEquals: "-=",
-	StarEquals: "*=", SlashEquals: "/=", PercentEquals: "%=",
+	StarEquals: "*=", SlashEquals: "/=", PercentEquals: "%=", DotDotEquals: "..=",
 	Eq: "==", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">=",
 	Plus: "+", Minus: "-", Star: "*", Slash: "/", Percent: "%",
 	Amp: "&", Pipe: "|", Caret: "^", Shl: "<<", Shr: ">>",
@@ -156,14 +161,21 @@ func (t Token) Precedence() int {
 		return 1
 	case KwAnd:
 		return 2
-	case Eq, Ne, Lt, Le, Gt, Ge:
+	case Eq, Ne, Lt, Le, Gt, Ge, KwIn:
 		return 3
-	case DotDot:
+	case Coalesce:
 		return 4
-	case Plus, Minus, Pipe, Caret:
+	case DotDot:
 		return 5
-	case Star, Slash, Percent, Amp, Shl, Shr:
+	case Plus, Minus, Pipe, Caret:
 		return 6
+	case Star, Slash, Percent, Amp, Shl, Shr:
+		return 7
 	}
 	return 0
+}
+
+// AwaitsOperand reports whether a line that ends with t goes on in the next.
+func (t Token) AwaitsOperand() bool {
+	return t.Precedence() > 0 || assignOperator(t) != EOF || t == FatArrow || t == KwAs
 }

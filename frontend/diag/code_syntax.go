@@ -1,0 +1,7 @@
+package diag
+
+// Escapes and annotations.
+const (
+	BadEscape     Code = "WO-E006"
+	BadAnnotation Code = "WO-E113"
+)
