@@ -52,10 +52,15 @@ const (
 	Text             // string
 	Bytes            // string
 	OptInt           // rt.Opt[int64]
+	OptFloat         // rt.Opt[float64]
+	OptBool          // rt.Opt[bool]
 	OptText          // rt.Opt[string]
 	OptBytes         // rt.Opt[string]
 	TextList         // *rt.List[string]
 	TextMap          // *rt.Map[string, string]
+	OptJSON          // rt.Opt[string]
+	JSONList         // *rt.List[string]
+	JSONMap          // *rt.Map[string, string]
 	OptStat          // *rt.Stat
 	TimeParts        // *rt.TimeParts
 	OptProc          // *rt.Proc
@@ -81,6 +86,7 @@ const (
 	Acts                         // does I/O, waits or sends, so that no call may be left out
 	Mutates                      // changes the container that is its first argument
 	Concurrent                   // starts other tasks
+	Limited                      // its last parameter is a limit, which may be left out
 )
 
 // Op names a builtin that is generic, and that each back end therefore compiles
@@ -124,7 +130,7 @@ const (
 	TableVersion // () -> Int, with BuiltinCall.Table
 	TableWait    // (Int, Int), with BuiltinCall.Table
 	Encode       // (value) -> Text
-	Decode       // (?Text) -> ?class; the node stands for the `as` too
+	Decode       // (?Text) -> ?Target, or json.validate's record; the node stands for the `as` too
 )
 
 // A Record is a predeclared record. The runtime has a struct of the same name
@@ -152,7 +158,17 @@ var Records = []Record{
 	{"Proc", []RecordField{{"code", Int}, {"out", Text}, {"err", Text}}},
 	{"Child", []RecordField{{"id", Int}, {"stdin", Int}, {"stdout", Int}, {"stderr", Int}}},
 	{"Signal", []RecordField{{"sig", Int}}},
+	{"Problem", []RecordField{{"path", Text}, {"message", Text}}},
 	{"TermSize", []RecordField{{"cols", Int}, {"rows", Int}}},
+}
+
+// ErrorDetails lists the fields of Error that are empty by default.
+var ErrorDetails = []string{"field", "file", "stack"}
+
+// TrapCodes gives the number behind each constant of Trap.
+var TrapCodes = map[string]int64{
+	"DIV0": 1, "STACK": 3, "OOM": 4, "DB": 5, "BOUNDS": 6, "KEY": 7, "EXPLICIT": 8,
+	"IO": 9, "UNIQUE": 10, "FK": 11, "SHIFT": 12, "ACTOR": 13, "GO": 14,
 }
 
 // Modules lists the standard modules.

@@ -1,34 +1,48 @@
 package check
 
 import (
+	"slices"
+
 	"wo/frontend/builtin"
 	"wo/frontend/diag"
+	"wo/frontend/source"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
 
 // receiveOf returns the method that makes class fit to be an actor, or nil.
 func (c *checker) receiveOf(class *typed.Class) *typed.Func {
-	receive := c.methods[memberName{class, "receive"}]
-	if receive == nil || receive.Self == nil || len(receive.Params) != 1 {
+	receive := c.method(class, "receive")
+	if receive == nil || receive.Self == nil || len(receive.Params) != 1 || c.generics[receive] != nil {
 		return nil
 	}
-	if message := receive.Params[0].Type; classOf(message) == nil && !isUnion(message) && message != typed.Invalid {
+	if message := receive.Params[0].Type; classOf(message) == nil && !isUnion(message) && !isTypeParam(message) && message != typed.Invalid {
 		return nil
 	}
 	return receive
 }
 
-func (c *checker) findReceivers() {
-	c.receivers = map[string][]*typed.Func{}
-	for _, class := range c.prog.Classes {
-		receive := c.receiveOf(class)
-		if receive == nil {
-			continue
-		}
-		key := typeKey(receive.Params[0].Type)
-		if known := c.receivers[key]; len(known) == 0 || !sameOrInvalid(known[0].Result, receive.Result) {
-			c.receivers[key] = append(known, receive)
+// noteReceiver lets class decide what a `call` with its message returns.
+func (c *checker) noteReceiver(class *typed.Class) {
+	receive := c.receiveOf(class)
+	if receive == nil || c.abstract[class] && !c.isAbstract(receive.Params[0].Type) {
+		return
+	}
+	key := typeKey(receive.Params[0].Type)
+	if known := c.receivers[key]; len(known) == 0 || !sameOrInvalid(known[0].Result, receive.Result) {
+		c.receivers[key] = append(known, receive)
+	}
+}
+
+// instantiateReceivers makes the instances of generic classes that message alone decides.
+func (b *body) instantiateReceivers(message typed.Type, at source.Span) {
+	for _, class := range b.classes {
+		if g := b.generics[class.typed]; g != nil {
+			if receive := b.receiveOf(class.typed); receive != nil {
+				if args := b.matching(g.params, receive.Params[0].Type, message); !slices.Contains(args, nil) {
+					b.instantiate(g, args, at)
+				}
+			}
 		}
 	}
 }
@@ -42,7 +56,7 @@ func (b *body) spawn(e *syntax.Ctor, state *typed.New) typed.Expr {
 	if receive == nil || receive.Params[0].Type == typed.Invalid {
 		return invalid(e.Span(), state)
 	}
-	return &typed.Spawn{Info: infoAt(e, at, &typed.Actor{Message: receive.Params[0].Type}), State: state, Receive: receive}
+	return &typed.Spawn{Info: infoAt(e, at, &typed.Actor{Message: receive.Params[0].Type}), State: state, Receive: b.need(receive)}
 }
 
 // checkMessage checks send, call, monitor and time.after.
@@ -59,6 +73,10 @@ func (u *builtinUse) checkMessage() typed.Type {
 	}
 	u.out.Args = append(u.out.Args, u.convertTo(u.next(), dest{typ: target.Message, at: u.out.At}))
 	if op == builtin.Call {
+		if len(u.receivers[typeKey(target.Message)]) == 0 {
+			u.instantiateReceivers(target.Message, u.out.Span)
+		}
+		u.replies = append(u.replies, func() { u.replyType(target.Message) })
 		return u.replyType(target.Message)
 	}
 	return typed.Void

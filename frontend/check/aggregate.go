@@ -52,7 +52,7 @@ func (b *body) groupPath(e syntax.Expr) (*typed.Group, []*syntax.Selector) {
 	}
 	slices.Reverse(path)
 	if root, ok := e.(*syntax.Ident); ok && (len(path) == 0 || path[0].Name.Name != "key") {
-		if v := b.lookupVar(root.Name); v != nil {
+		if v := b.lookupVar(root.Name); v != nil && v.frame == b.frame {
 			return v.group, path
 		}
 	}
@@ -69,11 +69,13 @@ func (b *body) queryAggregate(e *syntax.Call, name syntax.Ident) typed.Expr {
 	if !ok {
 		return nil
 	}
-	// A map read counts as zero here, as it does in any list of plain values.
-	list := b.query(query, into(listOf(typed.Int)))
-	if list.Type() == typed.Invalid {
-		return list
+	list, ok := b.query(query, dest{}).(*typed.Query)
+	if !ok {
+		return invalid(e.Span())
 	}
+	// A map read counts as zero here, as it does in any list of plain values.
+	list.Select = orZero(list.Select)
+	list.T = listOf(list.Select.Type())
 	return b.finishAggregate(newAggregate(e, name, f, list), true)
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"wo/frontend/diag"
 	"wo/frontend/syntax"
@@ -28,7 +29,12 @@ func (b *body) arm(block *syntax.Block, d dest, likely typed.Type) *arm {
 	stmts := block.Stmts
 	if n := len(stmts); n > 0 {
 		_, a.broken = stmts[n-1].(*syntax.BadStmt)
-		if last, _ = stmts[n-1].(*syntax.ExprStmt); last != nil {
+		if choice, ok := stmts[n-1].(*syntax.If); ok && choice.Else != nil && d.use != discarded {
+			last = &syntax.ExprStmt{At: choice.At, Doc: choice.Doc, X: &syntax.IfExpr{At: choice.At, If: choice}}
+			stmts = stmts[:n-1]
+		} else if leave, ok := leaveIn(stmts[n-1]); ok {
+			stmts = append(stmts[:n-1:n-1], leave)
+		} else if last, _ = stmts[n-1].(*syntax.ExprStmt); last != nil {
 			stmts = stmts[:n-1]
 		}
 	}
@@ -47,9 +53,6 @@ func (b *body) arm(block *syntax.Block, d dest, likely typed.Type) *arm {
 		return a
 	case d.typ == nil:
 		d = hint(last.X, likely)
-		if _, isList := last.X.(*syntax.ListLit); isList {
-			d.typ = likely
-		}
 	}
 	x := b.expr(last.X, d)
 	if a.leaves = a.leaves || b.leaving[x]; a.leaves || d.use == discarded {
@@ -58,6 +61,16 @@ func (b *body) arm(block *syntax.Block, d dest, likely typed.Type) *arm {
 		a.value = x
 	}
 	return a
+}
+
+// leaveIn returns the jump that s holds, if it is the right side of a `??`.
+func leaveIn(s syntax.Stmt) (syntax.Stmt, bool) {
+	if holder, ok := s.(*syntax.ExprStmt); ok {
+		if leave, ok := holder.X.(*syntax.Leave); ok {
+			return leave.Stmt, true
+		}
+	}
+	return nil, false
 }
 
 // ownType returns the type that the arm has by itself, or nil.
@@ -95,9 +108,19 @@ func inferType(arms []*arm) (t typed.Type) {
 	return t
 }
 
-// settle converts the arms to the type of d, which may be nil if none of them
-// has a type, and returns the type of the whole.
-func (b *body) settle(arms []*arm, d dest) typed.Type {
+// requireValues refuses arms that end in a call with no result.
+func (b *body) requireValues(arms ...*arm) {
+	for _, a := range arms {
+		if a.value != nil && a.value.Type() == typed.Void {
+			a.value = b.bad(diag.MissingValue, a.value.Where().Span, "a value is needed here, and this has none")
+		}
+	}
+}
+
+// settle converts the arms of x to the type of d, or else to one that suits them
+// all, and makes that the type in x's info.
+func (b *body) settle(x typed.Expr, info *typed.Info, arms []*arm, d dest) {
+	d.typ = cmp.Or(d.typ, inferType(arms))
 	for _, a := range arms {
 		if a.untyped != nil {
 			a.value = b.value(a.untyped, d)
@@ -105,6 +128,9 @@ func (b *body) settle(arms []*arm, d dest) typed.Type {
 		}
 	}
 	d = dest{typ: cmp.Or(d.typ, typed.Type(typed.Invalid)), at: d.at}
+	if info.T = d.typ; typed.IsOptional(d.typ) && !slices.ContainsFunc(arms, func(a *arm) bool { return a.value != nil && b.mayBeNil(a.value) }) {
+		b.markTested(x)
+	}
 	for _, a := range arms {
 		a.block.T = d.typ
 		switch {
@@ -115,7 +141,53 @@ func (b *body) settle(arms []*arm, d dest) typed.Type {
 				"the value of this arm is used, so it must end with an expression, or leave by `return` or `fail`")
 		}
 	}
-	return d.typ
+}
+
+// ifExpr checks an `if` that may have a value.
+func (b *body) ifExpr(e *syntax.IfExpr, d dest) typed.Expr {
+	if d.use == discarded {
+		s, leaves := b.ifChain(e.If, e.If.Branches)
+		out := &typed.Block{Info: info(e, typed.Void), Stmts: []typed.Stmt{s}}
+		if leaves {
+			b.markLeaving(out)
+		}
+		return out
+	}
+	if e.If.Else == nil {
+		b.ifChain(e.If, e.If.Branches)
+		return b.bad(diag.MissingValue, keyword(e, "if"), "the value of this `if` is used, so it needs an `else`")
+	}
+	out := &typed.Switch{Info: infoAt(e, keyword(e, "if"), typed.Void)}
+	var arms []*arm
+	var likely typed.Type
+	checkArm := func(block *syntax.Block) *arm {
+		a := b.arm(block, d, likely)
+		arms, likely = append(arms, a), cmp.Or(likely, a.ownType())
+		return a
+	}
+	var from func(rest []syntax.Branch) (leaves bool)
+	from = func(rest []syntax.Branch) bool {
+		if len(rest) == 0 {
+			last := checkArm(e.If.Else)
+			out.Default = last.block
+			return last.leaves
+		}
+		cond := b.condition(rest[0].Cond)
+		then := b.branch(func() bool {
+			b.assume(cond, true)
+			a := checkArm(rest[0].Body)
+			out.Cases = append(out.Cases, &typed.Case{Tests: []typed.Expr{cond}, Body: a.block})
+			return a.leaves
+		})
+		return b.join(then, b.branch(func() bool { b.assume(cond, false); return from(rest[1:]) }))
+	}
+	if from(e.If.Branches) {
+		b.markLeaving(out)
+	} else {
+		b.requireValues(arms...)
+		b.settle(out, &out.Info, arms, d)
+	}
+	return out
 }
 
 func (b *body) tryExpr(e *syntax.Try, d dest) typed.Expr {
@@ -152,29 +224,34 @@ func (b *body) try(n syntax.Node, guarded *syntax.Block, caught syntax.Ident, ha
 	if b.join(bodyEnd, catchEnd) {
 		b.markLeaving(out)
 	} else if d.use != discarded {
-		out.T = b.settleTry(body, catch, d)
+		b.settleTry(out, body, catch, handler, d)
 	}
 	return out
 }
 
-// settleTry is settle for a try, whose catch arm need have no value and may be nil
-// whatever the destination.
-func (b *body) settleTry(body, catch *arm, d dest) typed.Type {
-	if catch.value != nil && catch.value.Type() == typed.Void {
-		catch.block.Stmts, catch.value = append(catch.block.Stmts, dropValue(catch.value)), nil
-	}
+// settleTry is settle for a try, whose catch arm may be nil whatever the destination.
+func (b *body) settleTry(out *typed.Try, body, catch *arm, handler *syntax.Block, d dest) {
 	if body.untyped != nil && (d.typ != nil || catch.value == nil) {
 		body.value, body.untyped = b.value(body.untyped, d), nil
 	}
-	if !catch.leaves && catch.value == nil && catch.untyped == nil {
-		catch.value = zero(cmp.Or(body.ownType(), d.typ, typed.Type(typed.Int)), catch.block.At)
-		if d.typ != nil && !b.accepts(catch.value.Type(), d.typ) {
-			catch.value = zero(d.typ, catch.block.At) // what does not fit is the body
-		}
-	} else if d.typ != nil && catch.mayBeNil() {
-		d.typ = optionalOf(d.typ)
+	valueless := !catch.leaves && catch.untyped == nil && (catch.value == nil || catch.value.Type() == typed.Void)
+	if valueless && catch.value != nil {
+		catch.block.Stmts, catch.value = append(catch.block.Stmts, dropValue(catch.value)), nil
 	}
-	arms := []*arm{body, catch}
-	d.typ = cmp.Or(d.typ, inferType(arms))
-	return b.settle(arms, d)
+	switch owed := cmp.Or(body.ownType(), d.typ); {
+	case !valueless:
+		if d.typ != nil && catch.mayBeNil() {
+			d.typ = optionalOf(d.typ)
+		}
+	case body.value != nil && body.value.Type() == typed.Void:
+		body.block.Stmts = append(body.block.Stmts, dropValue(body.value))
+		return
+	case owed == nil:
+		return
+	case owed == typed.Invalid || catch.broken:
+		catch.value = invalid(handler.Span())
+	default:
+		catch.value = b.reportValuelessCatch(handler, owed)
+	}
+	b.settle(out, &out.Info, []*arm{body, catch}, d)
 }

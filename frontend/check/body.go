@@ -3,71 +3,90 @@ package check
 import (
 	"slices"
 
-	"wo/frontend/diag"
 	"wo/frontend/source"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
 
-// A body is the state of checking one function.
+// A body is the state of checking one function, and the literals in it.
 type body struct {
 	*checker
 	file *file
-	fn   *typed.Func
+	home *typed.Func // the function itself
+	*frame
 
 	inScope []*variable // in the order of their declarations
+	lenient int
 	narrowing
-
-	loop          *loop // the innermost, or nil
-	transactions  int   // how many are open around this point
-	inWhere       bool
-	updateTargets int // how many targets of `+=` and the like enclose this point
+	repeating []syntax.Stmt // the loops around this point, outermost first
+	guards    []nilGuard    // of each `?.` in the chains around this point
 
 	leaving       map[typed.Expr]bool // the expressions that never complete
 	constrains    *typed.Check        // set in its condition
-	bareReturn    bool
-	droppedResult bool // a function without a result returns a value
+	droppedResult bool                // main declares no result, and returns a value
+}
+
+// A frame is the innermost function or literal.
+type frame struct {
+	fn       *typed.Func // its Result is nil until a literal's is inferred
+	outer    *frame
+	captures []capture
+
+	loop         *loop // the innermost, or nil
+	transactions int   // how many are open around this point
+	inWhere      bool
 }
 
 // A variable is a name in scope.
 type variable struct {
 	*typed.Var
 	shadows  *variable
-	declared bool // its optionals must be checked before use
-	narrowed bool
+	path     *varPath
+	initial  typed.Expr   // its value, if that gave it its type
+	inherits bool         // it was narrowed from the start, by what it copied
 	hidden   bool         // a range variable, in a clause that cannot see it
 	group    *typed.Group // set for the name after `into`
+
+	frame      *frame
+	depth      int // how many loops are around its declaration
+	capturedAt source.Span
+	assignedAt source.Span // the last assignment in a loop that it outlives
+	assignedIn syntax.Stmt // the outermost such loop
 }
 
-func (c *checker) newBody(f *file, fn *typed.Func) *body { return &body{checker: c, file: f, fn: fn} }
+func (c *checker) newBody(f *file, fn *typed.Func) *body {
+	return &body{checker: c, file: f, home: fn, frame: &frame{fn: fn}}
+}
 
-func (b *body) bindParams() {
+// bindParams opens the scope of the innermost function, and returns its mark.
+func (b *body) bindParams() int {
+	mark := b.openScope()
 	// Of two parameters with one name, the first counts.
 	for _, param := range slices.Backward(b.fn.Params) {
-		b.bind(param).declared = true
+		b.bind(param)
 	}
-	if b.fn.Self != nil {
-		b.bind(b.fn.Self).declared = true
+	if b.fn.Self != nil && b.fn == b.home {
+		b.bind(b.fn.Self)
 	}
+	return mark
 }
 
 func (b *body) function(code *syntax.Block) {
-	b.bindParams()
+	mark := b.bindParams()
 	block, leaves := b.block(code)
-	b.closeScope(0)
-	b.fn.Body = block
-	if result := b.fn.Result; result != typed.Void && !leaves {
-		end := lastByte(code)
-		block.Stmts = append(block.Stmts, &typed.Return{Place: typed.Place{Span: end, At: end}, Value: zero(result, end)})
-	}
-	switch {
-	case b.droppedResult || b.fn.Result == typed.Void || b.fn.Result == typed.Invalid:
-	case !leaves:
-		b.diags.Report(diag.MissingReturn, b.fn.Span, "`%s` can reach its end, and then gives the zero of `%s`; add a `return`", b.fn.Name, b.fn.Result)
-	case b.bareReturn:
-		b.diags.Report(diag.MissingReturn, b.fn.Span, "`%s` has a bare `return`, which gives the zero of `%s`; give it a value", b.fn.Name, b.fn.Result)
+	b.closeScope(mark)
+	switch b.fn.Body = block; {
+	case leaves || b.fn.Result == typed.Void || b.fn.Result == typed.Invalid:
+	case b.owesOnlyStatus():
+		block.Stmts = append(block.Stmts, &typed.Return{Place: block.Place, Value: &typed.IntLit{Info: infoOf(block.At, typed.Int)}})
+	default:
+		b.reportOwed(code)
 	}
 }
+
+// owesOnlyStatus reports whether this is a main that declares no result, which
+// succeeds unless it returns a status.
+func (b *body) owesOnlyStatus() bool { return b.droppedResult && b.fn == b.home }
 
 func (b *body) fieldDefault(e syntax.Expr) {
 	// In a default, either empty literal serves for either container.
@@ -81,9 +100,9 @@ func (b *body) fieldDefault(e syntax.Expr) {
 
 // formula checks a function whose whole body is the expression e.
 func (b *body) formula(e syntax.Expr) {
-	b.bindParams()
+	mark := b.bindParams()
 	value := b.convertTo(e, into(b.fn.Result))
-	b.closeScope(0)
+	b.closeScope(mark)
 	b.fn.Body = &typed.Block{Info: info(e, typed.Void), Stmts: []typed.Stmt{&typed.Return{Place: *value.Where(), Value: value}}}
 }
 
@@ -94,7 +113,8 @@ func (b *body) declare(name syntax.Ident, t typed.Type) *variable {
 
 func (b *body) bind(v *typed.Var) *variable {
 	b.notes.variable(v.Span, v)
-	bound := &variable{Var: v, shadows: b.scope[v.Name]}
+	bound := &variable{Var: v, shadows: b.scope[v.Name], frame: b.frame, depth: len(b.repeating)}
+	bound.path = &varPath{root: bound}
 	b.scope[v.Name], b.inScope = bound, append(b.inScope, bound)
 	return bound
 }
@@ -125,7 +145,7 @@ func (b *body) lookupVar(name string) *variable {
 // variableOf returns the variable that x reads, or nil if x is something else.
 func (b *body) variableOf(x typed.Expr) *variable {
 	if local, ok := x.(*typed.Local); ok {
-		if v := b.lookupVar(local.Var.Name); v != nil && v.Var == local.Var {
+		if v := b.lookupVar(local.Var.Name); v != nil && (v.Var == local.Var || b.capturing(v) == local.Var) {
 			return v
 		}
 	}
@@ -137,6 +157,12 @@ func (b *body) markLeaving(x typed.Expr) {
 		b.leaving = map[typed.Expr]bool{}
 	}
 	b.leaving[x] = true
+}
+
+// A checked stands in the syntax tree for an expression that is checked already.
+type checked struct {
+	syntax.Expr
+	typed typed.Expr
 }
 
 // Small pieces of tree.

@@ -1,13 +1,18 @@
 package check
 
 import (
+	"math"
+
 	"wo/frontend/builtin"
 	"wo/frontend/diag"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
 
-var countItems = builtin.Lookup("", "count")
+var (
+	countItems = builtin.Lookup("", "count")
+	assertion  = builtin.Lookup("", "assert")
+)
 
 // builtinType returns the type that t stands for in a builtin's signature.
 func (c *checker) builtinType(t builtin.Type) typed.Type {
@@ -24,6 +29,16 @@ func (c *checker) builtinType(t builtin.Type) typed.Type {
 		return typed.Bytes
 	case builtin.OptInt:
 		return optionalOf(typed.Int)
+	case builtin.OptFloat:
+		return optionalOf(typed.Float)
+	case builtin.OptBool:
+		return optionalOf(typed.Bool)
+	case builtin.OptJSON:
+		return optionalOf(typed.JSON)
+	case builtin.JSONList:
+		return listOf(typed.JSON)
+	case builtin.JSONMap:
+		return &typed.Map{Key: typed.Text, Value: typed.JSON}
 	case builtin.OptText:
 		return optionalOf(typed.Text)
 	case builtin.OptBytes:
@@ -71,7 +86,8 @@ type builtinUse struct {
 }
 
 func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d dest) typed.Expr {
-	if len(e.Args) != len(f.Params) {
+	unlimited := f.Has(builtin.Limited) && len(e.Args) == len(f.Params)-1
+	if len(e.Args) != len(f.Params) && !unlimited {
 		code := diag.BuiltinArgument
 		if f.Module != "" {
 			code = diag.Meaningless
@@ -90,7 +106,7 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 	case builtin.NewMap:
 		return b.emptyMap(e, d)
 	case builtin.Decode:
-		b.diags.Report(diag.Meaningless, e.Span(), "`json.decode` needs a class or record to decode into: `json.decode(text) as Name`")
+		b.diags.Report(diag.Meaningless, e.Span(), "`%s` needs a type to decode into: `%[1]s(text) as Name`", f)
 		return b.badCall(e)
 	}
 	call := &typed.BuiltinCall{Info: infoAt(e, name.Span(), nil), Func: f, Args: make([]typed.Expr, 0, len(e.Args))}
@@ -103,6 +119,8 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 	}
 	if f.Op == builtin.Fail || f.Op == builtin.Rethrow {
 		b.markLeaving(call)
+	} else if f == assertion {
+		b.assume(call.Args[0], true)
 	}
 	return call
 }
@@ -124,8 +142,11 @@ func usageHint(f *builtin.Func) string {
 func (u *builtinUse) check() typed.Type {
 	switch f := u.out.Func; f.Op {
 	case builtin.Plain:
-		for _, param := range f.Params {
+		for _, param := range f.Params[:len(u.args)] {
 			u.take(u.builtinType(param))
+		}
+		if len(u.out.Args) < len(f.Params) {
+			u.out.Args = append(u.out.Args, &typed.IntLit{Info: typed.Info{Place: u.out.Place, T: typed.Int}, Value: math.MaxInt64})
 		}
 		return u.builtinType(f.Result)
 	case builtin.Fail:
@@ -279,7 +300,7 @@ func (u *builtinUse) checkMap(m *typed.Map) typed.Type {
 // checkExtreme checks min and max of two values.
 func (u *builtinUse) checkExtreme() typed.Type {
 	t := u.takePlain().Type()
-	if t != typed.Int && t != typed.Float && t != typed.Text && t != typed.Invalid {
+	if t != typed.Int && t != typed.Float && t != typed.Text && t != typed.Invalid && !isTypeParam(t) {
 		u.diags.Report(diag.BuiltinArgument, u.out.Args[0].Where().Span, "`%s` needs `Int`, `Float` or `Text`, not `%s`", u.out.Func, t)
 		return typed.Invalid
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"go/types"
 	"maps"
 	"path"
 	"slices"
@@ -14,20 +15,61 @@ import (
 )
 
 func (b *body) call(e *syntax.Call, d dest) typed.Expr {
+	x := b.dispatch(e, d)
+	if len(e.Names) > 0 && !b.matched[e] && x.Type() != typed.Invalid {
+		b.diags.Report(diag.Meaningless, e.Names[0].Span(), "only declared functions, methods and variants take named arguments; give these in order")
+	}
+	return x
+}
+
+// dispatch checks e by the kind of its callee.
+func (b *body) dispatch(e *syntax.Call, d dest) typed.Expr {
 	switch callee := e.Callee.(type) {
 	case *syntax.Ident:
-		return b.unqualifiedCall(e, *callee, d)
+		if v := b.lookupVar(callee.Name); v == nil || !isFunction(typed.Plain(v.Type)) {
+			return b.unqualifiedCall(e, *callee, d)
+		}
 	case *syntax.Selector:
 		if owner, ok := callee.X.(*syntax.Ident); ok && !b.isValue(owner.Name) {
-			if x := b.qualifiedCall(e, *owner, callee.Name); x != nil {
+			if x := b.qualifiedCall(e, *owner, callee.Name, d); x != nil {
 				return x
 			}
 		}
-		return b.methodCall(e, callee)
+		return b.methodCall(e, callee, d)
 	}
-	b.diags.Report(diag.Meaningless, e.Callee.Span(), "only a function or a method can be called, by its name; functions are not values")
-	b.file.partial = true
-	return b.badCall(e)
+	return b.callValue(e, b.linked(e.Callee), lastByte(e.Callee))
+}
+
+// lookupFunc finds the function of this module, or the public one of an import,
+// that name means. It is nil if there are several, which is reported.
+func (b *body) lookupFunc(name syntax.Ident) (fn *typed.Func, found bool) {
+	if fn := b.moduleFuncs[moduleName{b.file.Module, name.Name}]; fn != nil {
+		return fn, true
+	}
+	if public := b.importedFuncs(name.Name, func(_ *imported, fn *typed.Func) bool { return fn.Pub }); len(public) > 0 {
+		return b.onlyFunc(name, public), true
+	}
+	return nil, false
+}
+
+// qualifiedFunc returns the static method or the module's function that `owner.name` is, or nil.
+func (b *body) qualifiedFunc(owner *syntax.Ident, name string) *typed.Func {
+	if method := b.method(b.lookupType(b.file, *owner), name); method != nil && method.Self == nil {
+		return method
+	}
+	if found := b.importedFuncs(name, func(imp *imported, _ *typed.Func) bool { return imp.qualifier == owner.Name }); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// namesFunction reports whether `owner.name` is a function, of any origin.
+func (b *body) namesFunction(owner *syntax.Ident, name string) bool {
+	if pkg := b.file.goPackage(owner.Name); pkg != nil {
+		_, isFunc := pkg.Scope().Lookup(name).(*types.Func)
+		return isFunc
+	}
+	return b.qualifiedFunc(owner, name) != nil || builtin.Lookup(owner.Name, name) != nil
 }
 
 // badCall stands for a call whose error has been reported.
@@ -40,14 +82,11 @@ func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.
 	if x := b.groupAggregate(e, name); x != nil {
 		return x
 	}
-	if fn := b.moduleFuncs[moduleName{b.file.Module, name.Name}]; fn != nil {
-		return b.funcCall(e, name, fn, passed)
-	}
-	if found := b.importedFuncs(name.Name, func(_ *imported, fn *typed.Func) bool { return fn.Pub }); len(found) > 0 {
-		return b.funcCall(e, name, b.onlyFunc(name, found), passed)
+	if fn, found := b.lookupFunc(name); found {
+		return b.funcCall(e, name, fn, d)
 	}
 	if len(b.variants[name.Name]) > 0 {
-		return b.variant(e, name, e.Args, d)
+		return b.variant(e, name, e, d)
 	}
 	f := builtin.Lookup("", name.Name)
 	// With one argument, min and max are aggregates.
@@ -56,7 +95,7 @@ func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.
 	}
 	private := b.importedFuncs(name.Name, func(*imported, *typed.Func) bool { return true })
 	if len(private) == 1 {
-		return b.funcCall(e, name, b.onlyFunc(name, private), passed)
+		return b.funcCall(e, name, b.onlyFunc(name, private), d)
 	}
 	if x := b.queryAggregate(e, name); x != nil {
 		return x
@@ -68,7 +107,7 @@ func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.
 func (b *body) reportUnknownFunc(name syntax.Ident, private []*typed.Func) {
 	var advice string
 	switch elsewhere := b.funcsByName[name.Name]; {
-	case b.mayBeDropped(name.Name) || len(b.file.broken) > 0:
+	case b.mayBeDropped(name.Name) || len(b.file.broken) > 0 || b.lookupVar(name.Name) != nil && b.lookupVar(name.Name).Type == typed.Invalid:
 		return
 	case len(private) > 1:
 		b.file.partial = true
@@ -76,16 +115,16 @@ func (b *body) reportUnknownFunc(name syntax.Ident, private []*typed.Func) {
 	case len(elsewhere) > 0:
 		b.reportNotUsed(name, &elsewhere[max(0, slices.IndexFunc(elsewhere, func(fn *typed.Func) bool { return fn.Pub }))].Named)
 		return
-	case b.methods[memberName{b.fn.Class, name.Name}] != nil:
+	case b.method(b.home.Class, name.Name) != nil:
 		owner := "self"
-		if b.methods[memberName{b.fn.Class, name.Name}].Self == nil {
-			owner = b.fn.Class.Name
+		if b.method(b.home.Class, name.Name).Self == nil {
+			owner = b.home.Class.Name
 		}
 		advice = fmt.Sprintf("; write `%s.%s(…)`", owner, name.Name)
 	case b.types[name.Name] != nil:
 		advice = fmt.Sprintf("; an object is built with braces, `%s { field: value }`", name.Name)
 	case b.lookupVar(name.Name) != nil:
-		advice = "; a variable cannot be called"
+		advice = fmt.Sprintf("; the variable is `%s`, which cannot be called", b.lookupVar(name.Name).Type)
 	default:
 		advice = cmp.Or(foreignHint(foreignFuncs, name.Name), standardHint(name.Name),
 			b.suggest(name.Name, maps.Keys(b.funcsByName), maps.Keys(b.variants), builtinNames("")))
@@ -105,32 +144,36 @@ func standardHint(name string) string {
 
 // funcCall calls fn, which is nil after an error. A receiver goes before the
 // arguments, and is fn's self or else its first parameter.
-func (b *body) funcCall(e *syntax.Call, name syntax.Ident, fn *typed.Func, u use, receiver ...typed.Expr) typed.Expr {
+func (b *body) funcCall(e *syntax.Call, name syntax.Ident, fn *typed.Func, d dest, receiver ...typed.Expr) typed.Expr {
 	if fn == nil {
 		return b.badCall(e, receiver...)
 	}
 	b.notes.decl(name, fn)
-	params := fn.Params
+	first := 0
 	if fn.Self == nil {
-		params = params[len(receiver):]
+		first = len(receiver)
 	}
-	if len(e.Args) != len(params) {
-		b.reportArgumentCount(e, describeFunc(fn.Name, fn.Params, fn.Result), len(params), diag.Meaningless)
+	args, ok := b.matchArguments(e, fn.Name, fn.Params[first:], fn.Result)
+	if !ok {
 		return b.badCall(e, receiver...)
 	}
-	return &typed.Call{Info: infoAt(e, name.Span(), fn.Result), Func: fn, Args: b.arguments(e, name, params, u, receiver)}
-}
-
-func (b *body) arguments(e *syntax.Call, name syntax.Ident, params []*typed.Var, u use, receiver []typed.Expr) []typed.Expr {
-	args := append(make([]typed.Expr, 0, len(receiver)+len(params)), receiver...)
-	for i, param := range params {
-		args = append(args, b.convertTo(e.Args[i], dest{typ: param.Type, use: u, at: name.Span()}))
+	if fn = b.instanceFor(name, fn, args, receiver, d); fn == nil {
+		return invalid(e.Span(), receiver...)
 	}
-	return args
+	return b.pass(args, fn.Params[first:], receiver, name.Span(), func(values []typed.Expr) typed.Expr {
+		return &typed.Call{Info: infoAt(e, name.Span(), fn.Result), Func: b.need(fn), Args: values}
+	})
 }
 
-func (c *checker) reportArgumentCount(e *syntax.Call, callee string, wanted int, code diag.Code) *diag.Diagnostic {
-	return c.diags.Report(code, e.Span(), "`%s` takes %s, not %d", callee, plural(wanted, "argument"), len(e.Args))
+func (b *body) interfaceCall(e *syntax.Call, name syntax.Ident, sig *typed.Signature, receiver typed.Expr) typed.Expr {
+	b.notes.decl(name, sig)
+	args, ok := b.matchArguments(e, sig.Name, sig.Params, sig.Result)
+	if !ok {
+		return b.badCall(e, receiver)
+	}
+	return b.pass(args, sig.Params, []typed.Expr{receiver}, name.Span(), func(values []typed.Expr) typed.Expr {
+		return &typed.InterfaceCall{Info: infoAt(e, name.Span(), sig.Result), Method: sig, Args: values}
+	})
 }
 
 func plural(n int, noun string) string {
@@ -151,11 +194,11 @@ func (b *body) qualifiedBy(qualifier string) (found []*imported) {
 }
 
 // qualifiedCall checks `owner.name(…)` if owner is a class or a module, and otherwise returns nil.
-func (b *body) qualifiedCall(e *syntax.Call, owner, name syntax.Ident) typed.Expr {
+func (b *body) qualifiedCall(e *syntax.Call, owner, name syntax.Ident, d dest) typed.Expr {
 	t := b.lookupType(b.file, owner)
 	method := b.methods[memberName{t, name.Name}]
 	if method != nil && method.Self == nil {
-		return b.funcCall(e, name, method, passed)
+		return b.funcCall(e, name, method, d)
 	}
 	if len(b.variants[owner.Name]) > 0 {
 		return nil
@@ -164,7 +207,7 @@ func (b *body) qualifiedCall(e *syntax.Call, owner, name syntax.Ident) typed.Exp
 		return b.goPackageCall(e, pkg, name)
 	}
 	if imports := b.qualifiedBy(owner.Name); len(imports) > 0 {
-		return b.moduleCall(e, name, imports)
+		return b.moduleCall(e, name, imports, d)
 	}
 	switch {
 	case t == typed.Invalid || slices.Contains(b.file.broken, owner.Name):
@@ -200,7 +243,7 @@ func (c *checker) moduleCalled(qualifier string) string {
 }
 
 // moduleCall calls a function of one of the imports, which share a qualifier.
-func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported) typed.Expr {
+func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported, d dest) typed.Expr {
 	for _, imp := range imports {
 		if f := builtin.Lookup(imp.Module, name.Name); imp.Standard && f != nil {
 			return b.builtinCall(e, name, f, dest{})
@@ -210,11 +253,7 @@ func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported
 	public := slices.DeleteFunc(slices.Clone(all), func(fn *typed.Func) bool { return !fn.Pub })
 	switch module := imports[0].Module; {
 	case len(public) > 0:
-		x := b.funcCall(e, name, b.onlyFunc(name, public), anyUse)
-		if call, ok := x.(*typed.Call); ok {
-			call.Qualified = true
-		}
-		return x
+		return b.funcCall(e, name, b.onlyFunc(name, public), d)
 	case len(all) > 0:
 		b.diags.Report(diag.NotPublic, name.Span(), "`%s` is private to `%s`; declare it `pub fn`", name.Name, all[0].File.Module).
 			Relate(all[0].Span, "declared here")
@@ -233,21 +272,18 @@ func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported
 	return b.badCall(e)
 }
 
-func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector) typed.Expr {
-	name := callee.Name
-	b.lenient++
-	receiver := b.plain(callee.X, name.Span())
-	b.lenient--
+func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector, d dest) typed.Expr {
+	name, receiver := callee.Name, b.owner(callee)
 	t := receiver.Type()
 	b.notes.probe(b, name, t)
 	if t == typed.Invalid {
 		b.file.partial = true
 		return b.badCall(e, receiver)
 	}
-	key := memberName{methodOwner(t), name.Name}
-	method, sig := b.methods[key], b.signatures[key]
+	key := memberName{b.methodOwner(t), name.Name}
+	method, sig, field := b.method(key.owner, name.Name), b.signatures[key], b.fields[key]
 	extensions := b.importedFuncs(name.Name, func(imp *imported, fn *typed.Func) bool {
-		return imp.using && fn.Pub && len(fn.Params) > 0 && typed.Identical(fn.Params[0].Type, t)
+		return imp.using && fn.Pub && len(fn.Params) > 0 && b.extends(fn, t)
 	})
 	switch {
 	case len(extensions) > 0 && (method != nil || sig != nil):
@@ -255,19 +291,19 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector) typed.Expr {
 		b.diags.Report(diag.ExtensionClash, name.Span(), "`%s` is both a method of `%s` and an extension from `%s`; rename one, or import with `use`",
 			name.Name, t, extensions[0].File.Module)
 	case len(extensions) > 0:
-		return b.funcCall(e, name, b.onlyFunc(name, extensions), passed, receiver)
+		return b.funcCall(e, name, b.onlyFunc(name, extensions), d, receiver)
 	case isOpaque(t):
 		return b.goMethodCall(e, receiver, name)
 	case method != nil && method.Self != nil:
-		return b.funcCall(e, name, method, passed, receiver)
+		return b.funcCall(e, name, method, d, receiver)
 	case method != nil:
 		b.diags.Report(diag.Meaningless, name.Span(), "`%s` is `static`; write `%s.%[1]s(…)`", name.Name, method.Class)
-	case sig != nil && len(sig.Params) == len(e.Args):
-		b.notes.decl(name, sig)
-		args := b.arguments(e, name, sig.Params, passed, []typed.Expr{receiver})
-		return &typed.InterfaceCall{Info: infoAt(e, name.Span(), sig.Result), Method: sig, Args: args}
 	case sig != nil:
-		b.reportArgumentCount(e, describeFunc(sig.Name, sig.Params, sig.Result), len(sig.Params), diag.Meaningless)
+		return b.interfaceCall(e, name, sig, receiver)
+	case field != nil && isFunction(typed.Plain(field.Type)):
+		function := b.field(callee, receiver)
+		b.noteOptional(callee, function)
+		return b.callValue(e, function, name.Span())
 	default:
 		b.reportUnknownMethod(t, name)
 	}
@@ -281,12 +317,14 @@ func (b *body) reportUnknownMethod(t typed.Type, name syntax.Ident) {
 	if slices.ContainsFunc(b.file.imports, func(imp *imported) bool { return imp.using }) && b.mayBeDropped(name.Name) {
 		return
 	}
-	owner := methodOwner(t)
+	owner := b.methodOwner(t)
 	advice := b.suggest(name.Name, membersOf(b.methods, owner), membersOf(b.signatures, owner))
 	switch {
 	case b.fields[memberName{owner, name.Name}] != nil:
 		advice = "; it is a field, so remove the parentheses"
 	case advice != "":
+	case isTypeParam(t):
+		advice = fmt.Sprintf("; a type parameter has only the methods of its bound, as in `<%s: Named>`", t)
 	case builtin.Lookup("", name.Name) != nil || b.funcsByName[name.Name] != nil:
 		advice = "; it is a function, so write `" + name.Name + "(x, …)`"
 	case owner == nil:

@@ -3,7 +3,7 @@
 //
 // It works in passes, because declarations may refer forward: first every name,
 // then the types of fields and signatures, then the bodies of functions, and
-// last the classes behind each interface.
+// last the instances of generics and the classes behind each interface.
 //
 // Types flow both ways in a body. An expression is checked against its
 // destination, from which nil, empty containers and the arms of a switch take
@@ -30,6 +30,7 @@ type checker struct {
 
 	names
 	implementations
+	instances
 
 	// Declarations that wait for a later pass, in source order.
 	classes     []pending[*syntax.Class, *typed.Class]
@@ -41,14 +42,20 @@ type checker struct {
 	unevaluated map[*typed.Const]*pendingConst
 	bodies      []pendingBody // those that no `fn` declares
 
-	shapes      map[string]*typed.Class // by shapeKey
-	projections map[*syntax.RecordLit]*typed.Class
-	receivers   map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
-	callback    *typed.Interface         // nil until a builtin asks for it
+	shapes        map[string]*typed.Class     // by shapeKey
+	nameless      map[string]*typed.Class     // by shapeKey
+	functionTypes map[string]*typed.Interface // by functionKey
+	fileOf        map[*source.File]*typed.File
+	matched       map[*syntax.Call]bool    // the calls whose named arguments found parameters
+	replies       []func()                 // each checks a `call` again, once all receivers are known
+	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
+	callback      *typed.Interface         // nil until a builtin asks for it
 
 	goFuncs map[goCallee]*typed.GoFunc
 
-	scope map[string]*variable // empty between functions, and reused by each
+	// These are empty between functions, and reused by each.
+	scope     map[string]*variable
+	optionals map[typed.Expr]optionalUse
 }
 
 // pending pairs a declaration with its source.
@@ -66,7 +73,12 @@ type pendingBody struct {
 }
 
 func (c *checker) checkLater(f *file, fn *typed.Func, check func(*body)) {
-	c.bodies = append(c.bodies, pendingBody{f, fn, check})
+	switch c.markAbstract(f, fn); {
+	case f.requestAt.File == nil:
+		c.bodies = append(c.bodies, pendingBody{f, fn, check})
+	case !f.abstract:
+		c.needed = append(c.needed, pendingBody{f, fn, check})
+	}
 }
 
 // Program checks a project. The result is complete even if diags has errors.
@@ -79,7 +91,14 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		diags:           diags,
 		names:           newNames(),
 		implementations: newImplementations(),
-		projections:     map[*syntax.RecordLit]*typed.Class{},
+		instances:       newInstances(),
+		shapes:          map[string]*typed.Class{},
+		nameless:        map[string]*typed.Class{},
+		matched:         map[*syntax.Call]bool{},
+		functionTypes:   map[string]*typed.Interface{},
+		fileOf:          map[*source.File]*typed.File{},
+		receivers:       map[string][]*typed.Func{},
+		optionals:       map[typed.Expr]optionalUse{},
 		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
 		unevaluated:     map[*typed.Const]*pendingConst{},
@@ -92,14 +111,21 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		c.checkGoQualifiers(f)
 	}
 	c.resolveDeclarations()
-	c.groupShapes()
 	c.checkTables()
-	c.findReceivers()
 	c.checkBodies()
+	c.checkInstances()
 	if c.prog.UsesGo {
 		c.confineGoValues()
 	}
-	c.findImplementations()
+	// An implementation may need more instances, whose bodies may need more of those.
+	for c.findImplementations(); len(c.needed) > 0; c.findImplementations() {
+		c.checkInstances()
+	}
+	for _, check := range c.replies {
+		check()
+	}
+	c.confineFunctions()
+	c.dropAbstract()
 	for _, f := range c.files {
 		c.reportUnusedImports(f)
 	}
@@ -110,22 +136,62 @@ func (c *checker) checkBodies() {
 	for _, constant := range c.constants {
 		c.evaluate(constant)
 	}
+	for _, fn := range c.funcs {
+		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
+	}
 	// The entry point goes first: its body decides its result type.
 	c.findMain()
 	for _, fn := range c.funcs {
 		if fn.typed == c.prog.Main {
 			c.checkMain(fn)
+			c.finish(fn.typed)
 		}
 	}
 	for _, fn := range c.funcs {
 		if fn.typed != c.prog.Main {
 			c.newBody(fn.file, fn.typed).function(fn.syntax.Body)
+			c.finish(fn.typed)
 		}
-		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
 	}
 	for _, pending := range c.bodies {
-		pending.check(c.newBody(pending.file, pending.fn))
-		c.prog.Funcs = append(c.prog.Funcs, pending.fn)
+		c.checkBody(pending)
+	}
+	for _, field := range c.prog.Error.Fields {
+		if field.Default != nil {
+			c.prog.Funcs = append(c.prog.Funcs, field.Default)
+		}
+	}
+}
+
+func (c *checker) checkBody(pending pendingBody) {
+	pending.check(c.newBody(pending.file, pending.fn))
+	c.prog.Funcs = append(c.prog.Funcs, pending.fn)
+	c.finish(pending.fn)
+}
+
+// finish does what waits for the final form of fn's body, since loops are
+// checked more than once: it judges the unwraps, and adopts the closures.
+func (c *checker) finish(fn *typed.Func) {
+	queries := 0
+	var visit func(typed.Node)
+	visit = func(n typed.Node) {
+		switch n := n.(type) {
+		case *typed.Query:
+			queries++
+			defer func() { queries-- }()
+		case *typed.Convert:
+			if n.Kind == typed.Unwrap {
+				c.judgeUnwrap(n, queries > 0)
+			} else if object, ok := n.X.(*typed.New); ok && object.Class.Closure {
+				c.adopt(object.Class, n.T.(*typed.Interface), c.abstract[fn])
+				visit(object.Class.Methods[0].Body)
+			}
+		}
+		typed.EachChild(n, visit)
+	}
+	visit(fn.Body)
+	if len(c.optionals) > 0 {
+		c.optionals = map[typed.Expr]optionalUse{}
 	}
 }
 
@@ -150,7 +216,7 @@ func (c *checker) checkMain(main pending[*syntax.Func, *typed.Func]) {
 	fn := main.typed
 	okResult := fn.Result == typed.Void || fn.Result == typed.Int || fn.Result == typed.Invalid
 	okParams := len(fn.Params) == 0 || len(fn.Params) == 1 && sameOrInvalid(fn.Params[0].Type, listOf(typed.Text))
-	if !okResult || !okParams {
+	if !okResult || !okParams || c.abstract[fn] {
 		c.diags.Report(diag.BadMain, main.syntax.Span(), "`main` takes nothing or one `multi Text`, and declares `-> Int` or no result")
 	}
 	b := c.newBody(main.file, fn)

@@ -97,12 +97,11 @@ func TestTypesAndConversions(t *testing.T) {
 		{`switch m[0] { case nil: nil; case 0: 1; default: fail("") }`, "?Int", kinds{typed.Wrap, typed.Wrap}},
 		{`try insert T {} catch (e) nil`, "?T", kinds{typed.Retag, typed.Wrap}},
 		{`try find() catch (e) 0`, "?Int", kinds{typed.Wrap}},
-		{`try "a" catch (e) print("")`, "Text", nil},
 		{`sum(from t in T select t.n)`, "Int", nil},
 		{`min(from t in T select 1.0)`, "?Float", nil},
 		{`from t in T group 1 by t into g select { a: avg(g), k: g.key }`, "multi { a: Int, k: T }", nil},
 	} {
-		prog := accept(t, "fn f(m: map<Int, Int>, names: map<Int, Text>) { let x = "+c.expr+" }\nfn find() -> ?Int {}\n@table class T { n: ?Int }")
+		prog := accept(t, "fn f(m: map<Int, Int>, names: map<Int, Text>) { let x = "+c.expr+" }\nfn find() -> ?Int { return nil }\n@table class T { n: ?Int }")
 		let := prog.Funcs[0].Body.Stmts[0].(*typed.Let)
 		assert.Equal(t, c.typ, let.Var.Type.String(), c.expr)
 		assert.Equal(t, c.kinds, conversionsIn(let), c.expr)
@@ -154,15 +153,15 @@ func TestNestedLoopsThatEndNarrowing(t *testing.T) {
 	accept(t, "fn f(c: Bool) {\n"+text.String()+strings.Repeat("}\n", 101))
 }
 
-func TestNestedUpdatesAreRefused(t *testing.T) {
-	proj, _ := loadText(t, "fn f(xs: multi Int) {\n"+strings.Repeat("xs[try 0 catch (e) { ", 50)+strings.Repeat("}] += 1\n", 50)+"}")
-	assert.True(t, proj.Diags.HasErrors())
+// The target of an update is read and written, which must not double the tree at each level.
+func TestNestedUpdates(t *testing.T) {
+	accept(t, "fn f(xs: multi Int) {\n"+strings.Repeat("xs[try 0 catch (e) { ", 50)+strings.Repeat("; 0 }] += 1\n", 50)+"}")
 }
 
 func TestDoublingProjectionsAreRefused(t *testing.T) {
 	proj, _ := loadText(t, "fn f(a: Int) {\n"+strings.Repeat("let a = from n in [1] select { x: a, y: a }\n", 64)+"print(a)\n}")
 	require.Len(t, proj.Diags.Sorted(), 1)
-	assert.Equal(t, diag.TableMisuse, proj.Diags.Sorted()[0].Code)
+	assert.Equal(t, diag.Meaningless, proj.Diags.Sorted()[0].Code)
 }
 
 // survive runs the checker, and the pass that must cope with whatever it yields.

@@ -2,9 +2,11 @@ package check
 
 import (
 	"cmp"
+	"maps"
 	"strconv"
 	"strings"
 
+	"wo/frontend/builtin"
 	"wo/frontend/diag"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
@@ -46,7 +48,20 @@ func (c *checker) constRef(e syntax.Expr, constant *typed.Const) typed.Expr {
 	if t == typed.Invalid {
 		return invalid(e.Span())
 	}
-	return &typed.ConstRef{Info: info(e, t), Const: constant}
+	ref := &typed.ConstRef{Info: info(e, t), Const: constant}
+	if c.abstract[constant.Class] {
+		return c.fold(ref) // no back end sees the class
+	}
+	return ref
+}
+
+// trapCode checks `Trap.NAME`.
+func (c *checker) trapCode(e *syntax.Selector) typed.Expr {
+	code, ok := builtin.TrapCodes[e.Name.Name]
+	if !ok {
+		return c.bad(diag.Meaningless, e.Name.Span(), "there is no trap `%s`%s", e.Name.Name, c.suggest(e.Name.Name, maps.Keys(builtin.TrapCodes)))
+	}
+	return &typed.IntLit{Info: info(e, typed.Int), Value: code}
 }
 
 // fold returns the literal that x would give at run time, or reports why there is none.

@@ -15,7 +15,7 @@ func (b *body) constraint(check *typed.Check, written syntax.Check) {
 	if message, ok := b.fold(b.convertTo(written.Message, into(typed.Text))).(*typed.TextLit); ok {
 		check.Message = message.Value
 	}
-	b.constrains = check
+	b.constrains, b.standsFor = check, map[*typed.Var]*varPath{}
 	b.formula(written.Cond)
 	typed.Inspect(b.fn.Body, func(n typed.Node) bool {
 		if reason := impurity(n); reason != "" {
@@ -52,6 +52,7 @@ func (b *body) constrained(e syntax.Expr) typed.Expr {
 	i := slices.Index(b.constrains.Reads, field)
 	if i < 0 {
 		i, cond.Params, b.constrains.Reads = len(cond.Params), append(cond.Params, param), append(b.constrains.Reads, field)
+		b.standsFor[param] = &varPath{root: &variable{Var: param}}
 	}
 	return read(cond.Params[i], e.Span())
 }
@@ -64,6 +65,10 @@ func impurity(n typed.Node) string {
 		return "calls a function"
 	case *typed.InterfaceCall, *typed.GoCall, *typed.GoName, *typed.Spawn:
 		return "runs other code"
+	case *typed.New:
+		if n.Class.Closure {
+			return "makes a function"
+		}
 	case *typed.ColumnRef, *typed.BacklinkRef, *typed.Insert, *typed.Update, *typed.Delete, *typed.Transaction:
 		return "uses a table"
 	case *typed.Query:

@@ -10,76 +10,44 @@ import (
 	"wo/frontend/typed"
 )
 
-func (b *body) list(e *syntax.ListLit, d dest) typed.Expr {
-	if len(e.Elems) == 0 {
-		return b.emptyList(e, d)
+// variant builds a value of the variant called name, of which there is at least
+// one. Call is e if that has parentheses, or else nil.
+func (b *body) variant(e syntax.Expr, name syntax.Ident, call *syntax.Call, d dest) typed.Expr {
+	variant := b.chooseVariant(name, d.typ)
+	if call == nil {
+		if variant != nil && len(variant.Fields) > 0 && outlineOf(d) != nil {
+			return b.namedFunction(e, nil, d)
+		}
+		call = &syntax.Call{At: syntax.At{Extent: e.Span()}}
 	}
-	out := &typed.NewList{Elems: make([]typed.Expr, 0, len(e.Elems))}
-	var elem typed.Type
-	if list, ok := typed.Plain(d.typ).(*typed.List); ok {
-		elem = list.Elem
-	} else if d.typ == typed.Invalid {
-		elem = typed.Invalid
-	} else {
-		out.Elems = append(out.Elems, unwrap(b.value(e.Elems[0], dest{}), source.Span{}))
-		elem = out.Elems[0].Type()
+	if variant == nil || !b.checkPayloadCount(e, variant, len(call.Args)) {
+		return b.badCall(call)
 	}
-	for _, item := range e.Elems[len(out.Elems):] {
-		out.Elems = append(out.Elems, b.convertTo(item, into(elem)))
+	args, ok := b.matchArguments(call, variant.Name, asParams(variant.Fields), typed.Void)
+	if !ok {
+		return b.badCall(call)
 	}
-	if elem == typed.Invalid {
-		return invalid(e.Span(), out.Elems...)
+	if g := b.generics[variant.Union]; g != nil {
+		fields := g.template.(*typed.Union).Variants[variant.Index].Fields
+		union, ok := b.inferredType(name, g, typings(args, asParams(fields)), d).(*typed.Union)
+		if !ok {
+			return invalid(e.Span())
+		}
+		variant = union.Variants[variant.Index]
 	}
-	out.Info = info(e, listOf(elem))
-	return out
+	return b.pass(args, asParams(variant.Fields), nil, name.Span(), func(values []typed.Expr) typed.Expr {
+		return &typed.NewVariant{Info: infoAt(e, name.Span(), variant.Union), Variant: variant, Args: values}
+	})
 }
 
-func (b *body) emptyList(e syntax.Expr, d dest) typed.Expr {
-	if t, ok := containerType[*typed.List](b, e, d, "list", "let xs: multi Int = []"); ok {
-		return &typed.NewList{Info: info(e, t)}
+func (c *checker) checkPayloadCount(e syntax.Expr, variant *typed.Variant, count int) bool {
+	if count != len(variant.Fields) {
+		c.diags.Report(diag.PayloadCount, e.Span(), "`%s` has %s, not %d", variant.Name, plural(len(variant.Fields), "field"), count)
 	}
-	return invalid(e.Span())
+	return count == len(variant.Fields)
 }
 
-func (b *body) emptyMap(e syntax.Expr, d dest) typed.Expr {
-	if t, ok := containerType[*typed.Map](b, e, d, "map", "let m: map<Text, Int> = {}"); ok {
-		return &typed.NewMap{Info: info(e, t)}
-	}
-	return invalid(e.Span())
-}
-
-// containerType returns the type of an empty container: that of its
-// destination or, without one, of the function's result.
-func containerType[T typed.Type](b *body, e syntax.Expr, d dest, kind, example string) (T, bool) {
-	from := d.typ
-	if from == nil {
-		from = b.fn.Result
-	}
-	t, ok := typed.Plain(from).(T)
-	switch {
-	case ok || from == typed.Invalid:
-	case d.typ != nil:
-		b.diags.Report(d.mismatchCode(), e.Span(), "expected `%s`, found an empty %s", d.typ, kind)
-	default:
-		b.diags.Report(diag.Meaningless, e.Span(), "nothing says what this empty %s holds; annotate it, as in `%s`", kind, example)
-	}
-	return t, ok
-}
-
-// hasNoType reports whether e takes its type wholly from its destination.
-func (b *body) hasNoType(e syntax.Expr) bool {
-	switch e := unparen(e).(type) {
-	case *syntax.NilLit, *syntax.MapLit:
-		return true
-	case *syntax.Call:
-		name, ok := e.Callee.(*syntax.Ident)
-		return ok && (name.Name == "multi_new" || name.Name == "map_new") && len(e.Args) == 0 && b.funcsByName[name.Name] == nil
-	default:
-		return isEmptyList(e)
-	}
-}
-
-func (b *body) ctor(e *syntax.Ctor) typed.Expr {
+func (b *body) ctor(e *syntax.Ctor, d dest) typed.Expr {
 	if pkg := b.file.goPackage(e.Qualifier.Name); pkg != nil {
 		return b.goCtor(e, pkg)
 	}
@@ -91,6 +59,11 @@ func (b *body) ctor(e *syntax.Ctor) typed.Expr {
 	if class == nil {
 		return b.badCtor(e)
 	}
+	if g := b.generics[class]; g != nil {
+		if e, class = b.inferFields(e, g, d); class == nil {
+			return invalid(e.Span())
+		}
+	}
 	switch e.Kind {
 	case syntax.Insert:
 		return b.insert(e, class)
@@ -100,16 +73,33 @@ func (b *body) ctor(e *syntax.Ctor) typed.Expr {
 	return b.object(e, class)
 }
 
+// inferFields returns e with its values checked, and the instance of g that they
+// and d call for. That is nil after an error.
+func (b *body) inferFields(e *syntax.Ctor, g *generic, d dest) (*syntax.Ctor, *typed.Class) {
+	template, inferred := g.template.(*typed.Class), *e
+	inferred.Inits = slices.Clone(e.Inits)
+	var values []typing
+	for i, init := range inferred.Inits {
+		if field := b.fields[memberName{template, init.Name.Name}]; field != nil {
+			values = append(values, typing{&inferred.Inits[i].Value, field.Type})
+		}
+	}
+	result := typed.Type(template)
+	if receive := b.receiveOf(template); e.Kind == syntax.Spawn && receive != nil {
+		result = &typed.Actor{Message: receive.Params[0].Type}
+	}
+	class, _ := b.instanceType(g, b.infer(e.Name, g.params, values, result, d), e.Name.Span()).(*typed.Class)
+	return &inferred, class
+}
+
 func (b *body) badCtor(e *syntax.Ctor) typed.Expr { return b.badInits(e, e.Inits) }
 
 // badInits stands for e, whose error leaves its fields without a class.
 func (b *body) badInits(e syntax.Node, inits []syntax.Init) typed.Expr {
 	out := invalid(e.Span())
-	b.lenient++
 	for _, init := range inits {
 		out.Parts = append(out.Parts, b.value(init.Value, into(typed.Invalid)))
 	}
-	b.lenient--
 	return out
 }
 
@@ -120,6 +110,8 @@ func (b *body) ctorClass(e *syntax.Ctor) *typed.Class {
 	class, isClass := t.(*typed.Class)
 	switch {
 	case t == typed.Invalid || slices.Contains(b.file.broken, qualifier):
+	case b.file.typeArgs[name] != nil:
+		b.diags.Report(diag.UnknownClass, e.Name.Span(), "`%s` is a type parameter, so it has no constructor; take a function that makes one", name)
 	case isClass && qualifier != "":
 		b.diags.Report(diag.UnknownClass, e.Qualifier.Span(), "type names are never qualified; write `%s { … }`", name)
 	case isClass:
@@ -174,12 +166,10 @@ func (b *body) givenFields(inits []syntax.Init, class *typed.Class) (given []giv
 func (b *body) inits(e syntax.Node, at source.Span, written []syntax.Init, class *typed.Class) []typed.Init {
 	inits := make([]typed.Init, 0, len(class.Fields))
 	given := make([]bool, len(class.Fields))
-	b.lenient++
 	for _, init := range b.givenFields(written, class) {
 		given[init.field.Index] = true
 		inits = append(inits, typed.Init{Field: init.field, Value: b.convertTo(init.Value, into(init.field.Type))})
 	}
-	b.lenient--
 	var missing []string
 	for _, field := range class.Fields {
 		var value typed.Expr

@@ -88,6 +88,8 @@ func (c *contract) expr(x typed.Expr) {
 		c.is(x, x.Var.Type)
 	case *typed.Binary:
 		c.is(x.Y, x.X.Type())
+	case *typed.Zero:
+		c.require(x, typed.IsOptional(x.T), "is an invented value")
 	case *typed.IsNil:
 		c.require(x, typed.IsOptional(x.X.Type()), "tests a plain value")
 	case *typed.Concat:
@@ -138,7 +140,7 @@ func (c *contract) conversion(x *typed.Convert) {
 	switch from := x.X.Type(); x.Kind {
 	case typed.Wrap:
 		c.same(x, &typed.Optional{Elem: from}, x.T)
-	case typed.Unwrap, typed.OrZero:
+	case typed.Unwrap, typed.Present, typed.OrZero:
 		c.same(x, from, &typed.Optional{Elem: x.T})
 	default:
 		c.require(x, typed.IsOptional(from) == typed.IsOptional(x.T) && !typed.Identical(from, x.T), "is no conversion")

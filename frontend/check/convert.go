@@ -15,6 +15,8 @@ type dest struct {
 	typ typed.Type
 	use use
 	at  source.Span // where a failed unwrap traps, if not at the value
+
+	outline *outline // in place of typ, for a function whose type is partly known
 }
 
 // A use is a kind of destination. It chooses the code of an error.
@@ -23,8 +25,6 @@ type use uint8
 const (
 	anyUse     use = iota
 	discarded      // there is no destination: the expression is a statement
-	stored         // in a variable or field, by let or =
-	passed         // to a method, or to a user function called unqualified
 	returned       // from a function
 	operand        // of an operator
 	builtinArg     // of a free builtin
@@ -40,14 +40,6 @@ func (b *body) coerce(x typed.Expr, d dest) typed.Expr {
 	if !isNever(x) && !b.fits(x, d.typ) {
 		b.reportMismatch(x, d)
 		return invalid(x.Where().Span, x)
-	}
-	if !typed.IsOptional(d.typ) && d.typ != typed.Invalid {
-		switch d.use {
-		case stored:
-			b.requireNarrowed(x, diag.OptionalStored)
-		case passed, returned:
-			b.requireNarrowed(x, diag.OptionalUsed)
-		}
 	}
 	return b.convert(x, d.typ, d.at)
 }
@@ -96,6 +88,13 @@ func (c *checker) convert(x typed.Expr, to typed.Type, at source.Span) typed.Exp
 	case to == typed.Float:
 		return &typed.FloatLit{Info: typed.Info{Place: *x.Where(), T: to}}
 	}
+	if sig := soleMethod(to); sig != nil && isFunction(typed.Plain(from)) {
+		if !typed.IsOptional(from) {
+			return c.wrapFunction(x, sig.Interface)
+		}
+		g := guard(x)
+		return c.orNil(g, c.wrapFunction(g.content(), sig.Interface))
+	}
 	if iface, ok := typed.Plain(to).(*typed.Interface); ok {
 		c.noteConversion(typed.Plain(from), iface)
 		return conversion(typed.ToInterface, x, to)
@@ -143,6 +142,16 @@ func isNever(x typed.Expr) bool {
 	return ok && block.Value == nil
 }
 
+// hasNoResult reports whether x is Void, or the 0 that stands in for that.
+func hasNoResult(x typed.Expr) bool {
+	block, ok := x.(*typed.Block)
+	if !ok {
+		return x.Type() == typed.Void
+	}
+	_, standsIn := block.Value.(*typed.IntLit)
+	return standsIn || x.Type() == typed.Void
+}
+
 // literalOf returns x, or the literal that x stands for if it is a constant.
 func literalOf(x typed.Expr) typed.Expr {
 	if ref, ok := x.(*typed.ConstRef); ok {
@@ -160,12 +169,14 @@ func (c *checker) reportMismatch(x typed.Expr, d dest) {
 	span, from := x.Where().Span, x.Type()
 	plainFrom, plainTo := typed.Plain(from), typed.Plain(d.typ)
 	code, hint := d.mismatchCode(), conversionHint(plainFrom, plainTo)
-	if _, standsIn := x.(*typed.Block); standsIn && from == typed.Int {
+	if hasNoResult(x) {
 		c.diags.Report(code, span, "expected `%s`, but this call has no result; a function declares one with `-> Type`", d.typ)
 		return
 	}
-	if iface, ok := plainTo.(*typed.Interface); ok {
-		if _, isInterface := plainFrom.(*typed.Interface); isInterface {
+	if iface, ok := plainTo.(*typed.Interface); ok && !iface.Function && !iface.Parameter {
+		if isFunction(plainFrom) {
+			code, hint = diag.MissingMethod, "; a function serves only as an interface with one method, which it fits"
+		} else if _, isInterface := plainFrom.(*typed.Interface); isInterface {
 			hint = ", which " + c.explainUnsatisfied(plainFrom, iface)
 		} else if classOf(plainFrom) != nil {
 			code, hint = diag.MissingMethod, ", which "+c.explainUnsatisfied(plainFrom, iface)
@@ -183,6 +194,8 @@ func (d dest) mismatchCode() diag.Code {
 
 func conversionHint(from, to typed.Type) string {
 	switch {
+	case isFunction(from) && !isFunction(to):
+		return "; call it, with `(…)`"
 	case to == typed.Text && (isScalar(from) || isRow(from)):
 		return "; make it text with a hole, as in \"${x}\""
 	case to == typed.Text && from != typed.Bytes:

@@ -24,6 +24,18 @@ func (c *checker) declareLibrary() {
 		c.prog.Classes = append(c.prog.Classes, class)
 	}
 	c.prog.Error = c.predeclared["Error"].(*typed.Class)
+	for _, name := range builtin.ErrorDetails {
+		c.defaultToEmpty(c.prog.Error, c.fields[memberName{c.prog.Error, name}])
+	}
+}
+
+var librarySource = source.NewFile("library", "library", nil)
+
+func (c *checker) defaultToEmpty(class *typed.Class, field *typed.Field) {
+	empty := &typed.TextLit{Info: infoOf(source.Span{File: librarySource}, typed.Text)}
+	field.Default = partOf(field, typed.Default, class, field.Type)
+	field.Default.Span = empty.Span
+	field.Default.Body = &typed.Block{Info: infoOf(empty.Span, typed.Void), Stmts: []typed.Stmt{&typed.Return{Place: empty.Place, Value: empty}}}
 }
 
 func (c *checker) addField(class *typed.Class, field *typed.Field) {
@@ -35,11 +47,11 @@ func (c *checker) addField(class *typed.Class, field *typed.Field) {
 // declareFile enters the names that a file declares.
 func (c *checker) declareFile(proj *project.Project, from *project.File) {
 	tree := from.Syntax
-	f := &file{
+	f := &file{sourceFile: &sourceFile{
 		File:    &typed.File{Source: tree.Source, Module: from.Module, Dependency: from.Dependency, Doc: openingComment(tree)},
 		partial: tree.Truncated || len(tree.Dropped) > 0,
-	}
-	c.files, c.prog.Files = append(c.files, f), append(c.prog.Files, f.File)
+	}}
+	c.files, c.prog.Files, c.fileOf[tree.Source] = append(c.files, f), append(c.prog.Files, f.File), f.File
 	c.truncated = c.truncated || tree.Truncated
 	for _, name := range tree.Dropped {
 		c.dropped[name.Name] = true
@@ -129,15 +141,23 @@ func (c *checker) declareFunc(f *file, decl *syntax.Func) {
 		return
 	}
 	fn := c.newFunc(f, decl)
-	c.moduleFuncs[key], c.funcSyntax[fn] = fn, decl
+	c.moduleFuncs[key] = fn
 	c.funcsByName[fn.Name] = append(c.funcsByName[fn.Name], fn)
 	f.Decls = append(f.Decls, fn)
 }
 
 func (c *checker) newFunc(f *file, decl *syntax.Func) *typed.Func {
 	fn := &typed.Func{Named: f.named(decl.Name, decl.Doc, decl.Pub)}
-	c.funcs = append(c.funcs, pending[*syntax.Func, *typed.Func]{f, decl, fn})
+	c.funcs = append(c.funcs, pending[*syntax.Func, *typed.Func]{c.parameterize(f, fn, decl, decl.TypeParams), decl, fn})
+	c.funcSyntax[fn] = decl
 	return fn
+}
+
+// setClass makes fn a member of class, unless that is nil.
+func setClass(fn *typed.Func, class *typed.Class, decl *syntax.Func) {
+	if fn.Class = class; class != nil && !decl.Static {
+		fn.Self = &typed.Var{Name: "self", Span: fn.Span, Type: class.ValueType()}
+	}
 }
 
 func (c *checker) declareClass(f *file, decl *syntax.Class) {
@@ -145,12 +165,15 @@ func (c *checker) declareClass(f *file, decl *syntax.Class) {
 	if !c.declareType(f, class) {
 		return
 	}
+	f = c.parameterize(f, class, decl, decl.TypeParams)
 	c.classes = append(c.classes, pending[*syntax.Class, *typed.Class]{f, decl, class})
 	c.prog.Classes = append(c.prog.Classes, class)
 	if decl.Record {
 		class.Shape = class
 	}
-	if table := decl.Table; table != nil {
+	if table := decl.Table; table != nil && f.abstract {
+		c.diags.Report(diag.BadGeneric, class.Span, "a table cannot have type parameters; its columns may be instances, such as `Page<Int>`")
+	} else if table != nil {
 		class.Table = &typed.Table{Name: textOr(table.Name, class.Name), Durable: !table.Volatile}
 	}
 	for _, decl := range decl.Consts {
@@ -166,9 +189,7 @@ func (c *checker) declareClass(f *file, decl *syntax.Class) {
 			continue
 		}
 		method := c.newFunc(f, decl)
-		if method.Class = class; !decl.Static {
-			method.Self = &typed.Var{Name: "self", Span: method.Span, Type: class.ValueType()}
-		}
+		setClass(method, class, decl)
 		class.Methods, c.methods[key] = append(class.Methods, method), method
 	}
 }
@@ -181,6 +202,7 @@ func (c *checker) declareUnion(f *file, decl *syntax.Union) {
 		}
 		return
 	}
+	f = c.parameterize(f, union, decl, decl.TypeParams)
 	c.unions = append(c.unions, pending[*syntax.Union, *typed.Union]{f, decl, union})
 	c.prog.Unions = append(c.prog.Unions, union)
 	for _, v := range decl.Variants {
@@ -199,18 +221,17 @@ func (c *checker) declareUnion(f *file, decl *syntax.Union) {
 
 // resolveDeclarations gives fields, payloads and signatures their types.
 func (c *checker) resolveDeclarations() {
+	c.resolving++
+	c.resolveBounds()
+	c.groupShapes()
 	for _, class := range c.classes {
-		for _, field := range class.syntax.Fields {
-			c.resolveField(class.file, class.typed, field)
+		c.resolveFields(class.file, class.typed, class.syntax)
+		if record := class.typed; record.Shape != nil && c.shapes[shapeKey(record)] == nil {
+			c.shapes[shapeKey(record)] = record.Shape
 		}
-		c.checkJSONNames(class.typed)
 	}
 	for _, union := range c.unions {
-		for _, v := range union.syntax.Variants {
-			if variant := c.variantOf(union.typed, v.Name.Name); variant.Span == v.Name.Span() {
-				c.resolvePayload(union.file, variant, v.Payload)
-			}
-		}
+		c.resolvePayloads(union.file, union.typed, union.syntax)
 	}
 	for _, iface := range c.interfaces {
 		for _, method := range iface.syntax.Methods {
@@ -218,11 +239,34 @@ func (c *checker) resolveDeclarations() {
 		}
 	}
 	for _, fn := range c.funcs {
-		fn.typed.Params, fn.typed.Result = c.signature(fn.file, fn.syntax)
-		if i := slices.IndexFunc(fn.typed.Params, func(p *typed.Var) bool { return p.Name == "self" }); i >= 0 && fn.typed.Self != nil {
-			c.diags.Report(diag.Duplicate, fn.typed.Params[i].Span, "every method has `self`; do not list it").Relate(fn.typed.Span, "the method is here")
+		c.resolveFunc(fn.file, fn.typed, fn.syntax)
+	}
+	for _, class := range c.classes {
+		c.noteReceiver(class.typed)
+	}
+	c.resolved()
+}
+
+func (c *checker) resolveFunc(f *file, fn *typed.Func, decl *syntax.Func) {
+	fn.Params, fn.Result = c.signature(f, decl)
+	for i, param := range fn.Params {
+		if param.Name == "self" && fn.Self != nil {
+			c.diags.Report(diag.Duplicate, param.Span, "every method has `self`; do not list it").Relate(fn.Span, "the method is here")
+		}
+		if value := decl.Params[i].Default; value != nil {
+			named := typed.Named{Name: "default_" + fn.Name + "_" + param.Name, Span: param.Span, File: fn.File}
+			param.Default = &typed.Func{Named: named, Kind: typed.Default, Class: fn.Class, Result: param.Type}
+			f.Decls = append(f.Decls, param.Default)
+			c.checkLater(f, param.Default, func(b *body) { b.formula(value) })
 		}
 	}
+}
+
+func (c *checker) resolveFields(f *file, class *typed.Class, decl *syntax.Class) {
+	for _, field := range decl.Fields {
+		c.resolveField(f, class, field)
+	}
+	c.checkJSONNames(class)
 }
 
 func (c *checker) resolveField(f *file, class *typed.Class, decl *syntax.Field) {
@@ -249,6 +293,14 @@ func (c *checker) resolveField(f *file, class *typed.Class, decl *syntax.Field) 
 	c.addField(class, field)
 }
 
+func (c *checker) resolvePayloads(f *file, union *typed.Union, decl *syntax.Union) {
+	for _, v := range decl.Variants {
+		if variant := c.variantOf(union, v.Name.Name); variant.Span == v.Name.Span() {
+			c.resolvePayload(f, variant, v.Payload)
+		}
+	}
+}
+
 func (c *checker) resolvePayload(f *file, variant *typed.Variant, payload []syntax.Param) {
 	c.checkDistinct("field", payload)
 	for i, p := range payload {
@@ -261,6 +313,9 @@ func (c *checker) resolveSignature(f *file, iface *typed.Interface, decl *syntax
 	if first := c.signatures[memberName{iface, decl.Name.Name}]; first != nil {
 		c.reportDuplicate("method", decl.Name.Span(), first.Span)
 		return
+	}
+	if len(decl.TypeParams) > 0 {
+		c.diags.Report(diag.BadGeneric, decl.Name.Span(), "a method of an interface cannot have type parameters")
 	}
 	sig := &typed.Signature{Named: f.named(decl.Name, decl.Doc, false)}
 	sig.Params, sig.Result = c.signature(f, decl)

@@ -16,22 +16,27 @@ import (
 // expr checks e. The destination lends its type to what has none of its own,
 // but the result is not yet converted to it, and may be Void.
 func (b *body) expr(e syntax.Expr, d dest) typed.Expr {
-	if x := b.constrained(e); x != nil {
-		return x
+	if done, ok := e.(*checked); ok {
+		return done.typed
 	}
+	x := b.form(e, d)
+	b.noteOptional(e, x)
+	return x
+}
+
+// form is expr for each form of expression.
+func (b *body) form(e syntax.Expr, d dest) typed.Expr {
 	switch e := e.(type) {
 	case *syntax.Ident:
 		return b.name(e, d)
-	case *syntax.Call:
-		return b.notes.called(e, b.call(e, d))
-	case *syntax.Selector:
-		return b.selector(e)
+	case *syntax.Call, *syntax.Selector, *syntax.Index:
+		return b.chain(e, d)
 	case *syntax.Binary:
-		return b.binary(e)
+		return b.binary(e, d)
 	case *syntax.Unary:
 		return b.unary(e)
-	case *syntax.Index:
-		return b.index(e)
+	case *syntax.Force:
+		return b.force(e)
 	case *syntax.Paren:
 		return b.expr(e.X, d)
 	case *syntax.NilLit:
@@ -41,21 +46,25 @@ func (b *body) expr(e syntax.Expr, d dest) typed.Expr {
 	case *syntax.ListLit:
 		return b.list(e, d)
 	case *syntax.MapLit:
-		return b.emptyMap(e, d)
+		return b.mapLit(e, d)
+	case *syntax.RecordLit:
+		return b.record(e, d)
+	case *syntax.FuncLit:
+		return b.funcLit(e, d)
 	case *syntax.Ctor:
-		return b.ctor(e)
+		return b.ctor(e, d)
 	case *syntax.As:
 		return b.as(e)
 	case *syntax.Delete:
 		return b.delete(e)
+	case *syntax.IfExpr:
+		return b.ifExpr(e, d)
 	case *syntax.Switch:
 		return b.switchExpr(e, d)
 	case *syntax.Try:
 		return b.tryExpr(e, d)
 	case *syntax.Query:
 		return b.query(e, d)
-	case *syntax.RecordLit:
-		return b.projection(e)
 	}
 	return literal(e)
 }
@@ -104,24 +113,25 @@ func (b *body) checkAll(list []syntax.Expr) (parts []typed.Expr) {
 }
 
 // hint returns the destination for e where a t is likely but not required. It
-// only tells variants of one name apart.
+// reaches only what may have no type without one.
 func hint(e syntax.Expr, t typed.Type) dest {
 	switch unparen(e).(type) {
-	case *syntax.Ident, *syntax.Call:
-		if isUnion(typed.Plain(t)) || t == typed.Invalid {
-			return into(t)
-		}
+	case *syntax.Ident, *syntax.Call, *syntax.Ctor, *syntax.ListLit, *syntax.MapLit, *syntax.RecordLit, *syntax.FuncLit:
+		return into(t)
 	}
 	return dest{}
 }
 
 func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
+	if x := b.constrained(e); x != nil {
+		return x
+	}
 	if v := b.lookupVar(e.Name); v != nil {
 		if v.group != nil {
 			return b.bad(diag.TableMisuse, e.Span(), "a group is used only as `%s.key`, or as the argument of `count`, `sum`, `avg`, `min` or `max`", e.Name)
 		}
 		b.notes.variable(e.Span(), v.Var)
-		return &typed.Local{Info: info(e, v.Type), Var: v.Var, Narrowed: v.narrowed}
+		return read(b.reach(v, e.Span()), e.Span())
 	}
 	if constant := b.lookupConst(e.Name); constant != nil {
 		b.notes.decl(*e, constant)
@@ -129,6 +139,9 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 	}
 	if len(b.variants[e.Name]) > 0 {
 		return b.variant(e, *e, nil, d)
+	}
+	if fn, found := b.lookupFunc(*e); found || outlineOf(d) != nil && (builtin.Lookup("", e.Name) != nil || b.funcsByName[e.Name] != nil) {
+		return b.namedFunction(e, fn, d)
 	}
 	return b.unknownName(e, "")
 }
@@ -147,7 +160,7 @@ func (b *body) unknownName(e *syntax.Ident, otherwise string) typed.Expr {
 	case b.scope[name] != nil:
 		return b.bad(diag.TableMisuse, e.Span(), "`%s` is out of reach here: `take`, `skip` and the source of a `join` see no variable "+
 			"of their query, and the clauses after `group` see only the group", name)
-	case b.fn.Self != nil && b.fields[memberName{b.fn.Class, name}] != nil:
+	case (b.home.Self != nil || b.constrains != nil) && b.fields[memberName{b.home.Class, name}] != nil:
 		advice = "; write `self." + name + "`"
 	case name == "self":
 		advice = "; only a method that is not `static` has it"
@@ -156,7 +169,7 @@ func (b *body) unknownName(e *syntax.Ident, otherwise string) typed.Expr {
 	case strings.Contains(name, "-") && b.isValue(name[:strings.IndexByte(name, '-')]):
 		advice = "; a `-` inside a word is part of the name, so write `" + strings.ReplaceAll(name, "-", " - ") + "` to subtract"
 	case b.funcsByName[name] != nil || builtin.Lookup("", name) != nil:
-		advice = "; functions are not values, so call it: `" + name + "(…)`"
+		advice = "; it is a function, so call it: `" + name + "(…)`"
 	case b.types[name] != nil:
 		advice = "; it is a type"
 	default:
@@ -168,30 +181,10 @@ func (b *body) unknownName(e *syntax.Ident, otherwise string) typed.Expr {
 // constNames lists the constants that can be named bare here.
 func (b *body) constNames(yield func(string) bool) {
 	for key := range b.consts {
-		if (key.reach == inProgram || key.reach == inClass && key.class == b.fn.Class) && !yield(key.name) {
+		if (key.reach == inProgram || key.reach == inClass && key.class == b.home.Class) && !yield(key.name) {
 			return
 		}
 	}
-}
-
-// variant builds a value of the variant called name, of which there is at least one.
-func (b *body) variant(e syntax.Expr, name syntax.Ident, args []syntax.Expr, d dest) typed.Expr {
-	variant := b.chooseVariant(name, d.typ)
-	if variant == nil || !b.checkPayloadCount(e, variant, len(args)) {
-		return invalid(e.Span(), b.checkAll(args)...)
-	}
-	out := &typed.NewVariant{Info: infoAt(e, name.Span(), variant.Union), Variant: variant}
-	for i, arg := range args {
-		out.Args = append(out.Args, b.convertTo(arg, dest{typ: variant.Fields[i].Type, at: name.Span()}))
-	}
-	return out
-}
-
-func (c *checker) checkPayloadCount(e syntax.Expr, variant *typed.Variant, count int) bool {
-	if count != len(variant.Fields) {
-		c.diags.Report(diag.PayloadCount, e.Span(), "`%s` has %s, not %d", variant.Name, plural(len(variant.Fields), "field"), count)
-	}
-	return count == len(variant.Fields)
 }
 
 func (b *body) nilValue(e syntax.Expr, d dest) typed.Expr {
@@ -215,18 +208,28 @@ func (b *body) refuseNil(e syntax.Expr, u use) typed.Expr {
 }
 
 // selector checks `x.name` where it is not called.
-func (b *body) selector(e *syntax.Selector) typed.Expr {
+func (b *body) selector(e *syntax.Selector, d dest) typed.Expr {
+	if x := b.constrained(e); x != nil {
+		return x
+	}
 	if owner, ok := e.X.(*syntax.Ident); ok {
-		if v := b.lookupVar(owner.Name); v != nil && v.group != nil && e.Name.Name == "key" {
+		if v := b.lookupVar(owner.Name); v != nil && v.group != nil && v.frame == b.frame && e.Name.Name == "key" {
+			if b.standsFor == nil {
+				b.standsFor = map[*typed.Var]*varPath{}
+			}
+			b.standsFor[v.group.KeyVar] = v.path.field("key")
 			return read(v.group.KeyVar, e.Span())
 		}
 		if !b.isValue(owner.Name) {
+			if b.namesFunction(owner, e.Name.Name) {
+				return b.namedFunction(e, b.qualifiedFunc(owner, e.Name.Name), d)
+			}
 			if x := b.qualifiedName(e, owner); x != nil {
 				return x
 			}
 		}
 	}
-	return b.field(e, b.accessed(e.X, e.Name.Span()))
+	return b.field(e, b.owner(e))
 }
 
 // qualifiedName checks `owner.name` if owner is a type or a module, and otherwise returns nil.
@@ -246,25 +249,16 @@ func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr
 			return invalid(e.Span())
 		}
 	}
+	if owner.Name == "Trap" {
+		return b.trapCode(e)
+	}
 	if pkg := b.file.goPackage(owner.Name); pkg != nil {
 		return b.goName(e, pkg)
 	}
 	if imports := b.qualifiedBy(owner.Name); len(imports) > 0 || builtin.IsModule(owner.Name) {
-		return b.bad(diag.Meaningless, e.Span(), "only calls are qualified by a module: write `%s.%s(…)` for a function, or `%[2]s` for a constant", owner.Name, name)
+		return b.bad(diag.Meaningless, e.Span(), "only functions are qualified by a module, and `%s` has none called `%s`; a constant is just `%[2]s`", owner.Name, name)
 	}
 	return nil
-}
-
-// accessed checks the expression before `.field` or `[index]`.
-func (b *body) accessed(e syntax.Expr, at source.Span) typed.Expr {
-	if isNil(e) {
-		return b.refuseNil(e, anyUse)
-	}
-	x := b.value(e, dest{})
-	if !b.requireNarrowed(x, diag.OptionalAccessed) {
-		return invalid(e.Span(), x)
-	}
-	return unwrap(x, at)
 }
 
 // field reads the field that e names from x, which is plain.
@@ -314,28 +308,8 @@ func fieldlessHint(t typed.Type, name string) string {
 }
 
 func (c *checker) suggestField(class *typed.Class, name string) string {
-	if c.methods[memberName{class, name}] != nil {
+	if c.method(class, name) != nil {
 		return "; it is a method, so write `" + name + "(…)`"
 	}
 	return c.suggest(name, membersOf(c.fields, class), membersOf(c.links, class))
-}
-
-func (b *body) index(e *syntax.Index) typed.Expr {
-	at := e.Span()
-	at.Start = e.X.Span().End
-	at.End = at.Start + 1
-	x := b.accessed(e.X, at)
-	switch t := x.Type().(type) {
-	case *typed.List:
-		return &typed.Index{Info: infoAt(e, at, t.Elem), X: x, Key: b.convertTo(e.Index, dest{typ: typed.Int, at: at})}
-	case *typed.Map:
-		found := &typed.Optional{Elem: typed.Plain(t.Value), ZeroBacked: isScalar(t.Value)}
-		return &typed.Index{Info: infoAt(e, at, found), X: x, Key: b.convertTo(e.Index, dest{typ: t.Key, at: at})}
-	}
-	if x.Type() == typed.Text {
-		b.diags.Report(diag.Meaningless, e.Span(), "`Text` cannot be indexed; use `byte_at` or `substr`")
-	} else if x.Type() != typed.Invalid {
-		b.diags.Report(diag.Meaningless, e.Span(), "only a `multi` or a `map` can be indexed, not `%s`", x.Type())
-	}
-	return invalid(e.Span(), x, b.value(e.Index, into(typed.Invalid)))
 }

@@ -14,7 +14,7 @@ type implementations struct {
 	assumed  []toInterface // the true verdicts, in the order they were reached
 
 	converted map[toInterface]bool
-	queue     []toInterface // the conversions that the program makes
+	queue     []toInterface // the conversions that the program makes, until they are implemented
 	impls     map[toInterface]*typed.Impl
 	flows     map[*typed.Interface][]*typed.Interface // where each one's values are converted to
 }
@@ -34,7 +34,10 @@ func newImplementations() implementations {
 }
 
 // methodOwner returns the class or interface that has the methods of t, or nil.
-func methodOwner(t typed.Type) typed.Type {
+func (c *checker) methodOwner(t typed.Type) typed.Type {
+	if bound := c.bounds[t]; bound != nil {
+		return bound
+	}
 	if class := classOf(t); class != nil {
 		return class.Canonical()
 	}
@@ -48,7 +51,10 @@ func methodOwner(t typed.Type) typed.Type {
 // Signatures may mention the very interface, so a question that is still open
 // is assumed true, and what rested on it is forgotten if it turns out false.
 func (c *checker) satisfies(t typed.Type, iface *typed.Interface) bool {
-	key := toInterface{methodOwner(t), iface}
+	key := toInterface{c.methodOwner(t), iface}
+	if iface.Parameter || iface.Function && !isFunction(t) || isFunction(t) && len(iface.Methods) > 1 {
+		return false
+	}
 	if verdict, ok := c.verdicts[key]; ok || key.from == nil {
 		return verdict
 	}
@@ -78,7 +84,10 @@ func (c *checker) unserved(owner typed.Type, iface *typed.Interface) *typed.Sign
 
 // instanceMethod returns the types of owner's method. The result is nil if there is none.
 func (c *checker) instanceMethod(owner typed.Type, name string) (params []*typed.Var, result typed.Type) {
-	if method := c.methods[memberName{owner, name}]; method != nil && method.Self != nil {
+	if isFunction(owner) {
+		return soleMethod(owner).Params, soleMethod(owner).Result
+	}
+	if method := c.method(owner, name); method != nil && method.Self != nil && c.generics[method] == nil {
 		return method.Params, method.Result
 	}
 	if sig := c.signatures[memberName{owner, name}]; sig != nil {
@@ -89,12 +98,12 @@ func (c *checker) instanceMethod(owner typed.Type, name string) (params []*typed
 
 // explainUnsatisfied says what t lacks, reading on from its name.
 func (c *checker) explainUnsatisfied(t typed.Type, iface *typed.Interface) string {
-	sig := c.unserved(methodOwner(t), iface)
+	sig := c.unserved(c.methodOwner(t), iface)
 	if sig == nil {
 		return "does not satisfy it"
 	}
 	wanted := describeFunc(sig.Name, sig.Params, sig.Result)
-	if params, result := c.instanceMethod(methodOwner(t), sig.Name); result != nil {
+	if params, result := c.instanceMethod(c.methodOwner(t), sig.Name); result != nil {
 		return fmt.Sprintf("has `%s` where `%s` is needed", describeFunc(sig.Name, params, result), wanted)
 	}
 	return fmt.Sprintf("lacks the method `%s`", wanted)
@@ -113,7 +122,7 @@ func describeFunc(name string, params []*typed.Var, result typed.Type) string {
 }
 
 func (c *checker) noteConversion(from typed.Type, to *typed.Interface) {
-	if key := (toInterface{methodOwner(from), to}); !c.converted[key] {
+	if key := (toInterface{c.methodOwner(from), to}); !c.converted[key] && !c.isAbstract(from) && !c.abstract[to] {
 		c.converted[key], c.queue = true, append(c.queue, key)
 	}
 }
@@ -127,8 +136,8 @@ func (c *checker) findImplementations() {
 		}
 	}
 	// Adapters convert their arguments and results, so the queue can grow.
-	for i := 0; i < len(c.queue); i++ {
-		switch to := c.queue[i].to; from := c.queue[i].from.(type) {
+	for ; len(c.queue) > 0; c.queue = c.queue[1:] {
+		switch to := c.queue[0].to; from := c.queue[0].from.(type) {
 		case *typed.Class:
 			c.implement(from, to, nil)
 		case *typed.Interface:
@@ -150,7 +159,7 @@ func (c *checker) admitStored(t typed.Type, seen map[typed.Type]bool) {
 	parts := typed.Parts(t)
 	if iface, ok := t.(*typed.Interface); ok {
 		for _, class := range c.prog.Classes {
-			if c.satisfies(class, iface) {
+			if !class.Closure && !c.abstract[class] && c.satisfies(class, iface) {
 				c.noteConversion(class, iface)
 				parts = append(parts, class)
 			}
@@ -169,12 +178,12 @@ func (c *checker) implement(class *typed.Class, iface, via *typed.Interface) {
 	}
 	impl := &typed.Impl{Class: class}
 	for _, sig := range iface.Methods {
-		method := c.methods[memberName{class, sig.Name}]
+		method := c.method(class, sig.Name)
 		if via != nil && !c.satisfies(class, iface) {
 			// Two conversions in a row can do what one cannot, as from Bool through Int to a row.
 			method = c.impls[toInterface{class, via}].Methods[c.signatures[memberName{via, sig.Name}].Index]
 		}
-		impl.Methods = append(impl.Methods, c.adapt(method, sig))
+		impl.Methods = append(impl.Methods, c.adapt(c.need(method), sig))
 	}
 	c.impls[key], iface.Impls = impl, append(iface.Impls, impl)
 	for _, next := range c.flows[iface] {
@@ -182,32 +191,42 @@ func (c *checker) implement(class *typed.Class, iface, via *typed.Interface) {
 	}
 }
 
+// hasSignature reports whether fn has exactly the types of sig.
+func hasSignature(fn *typed.Func, sig *typed.Signature) bool {
+	return typed.Identical(fn.Result, sig.Result) && slices.EqualFunc(typesOf(fn.Params), typesOf(sig.Params), typed.Identical)
+}
+
 // adapt returns a method that has exactly the types of sig and does what method does.
 func (c *checker) adapt(method *typed.Func, sig *typed.Signature) *typed.Func {
-	if typed.Identical(method.Result, sig.Result) &&
-		slices.EqualFunc(method.Params, sig.Params, func(a, b *typed.Var) bool { return typed.Identical(a.Type, b.Type) }) {
+	if hasSignature(method, sig) {
 		return method
 	}
 	span := method.Span
-	place := typed.Place{Span: span, At: span}
 	adapter := &typed.Func{
 		Named: typed.Named{Name: method.Name, Span: span, File: method.File},
-		Kind:  typed.Adapter, Class: method.Class, Result: sig.Result,
+		Kind:  typed.Adapter, Class: method.Class,
 		Self: &typed.Var{Name: "self", Span: span, Type: method.Self.Type},
 	}
-	call := &typed.Call{Info: typed.Info{Place: place, T: method.Result}, Func: method, Args: []typed.Expr{read(adapter.Self, span)}}
-	for i, p := range method.Params {
+	call := &typed.Call{Info: infoOf(span, method.Result), Func: method, Args: []typed.Expr{read(adapter.Self, span)}}
+	c.forward(adapter, sig, method.Params, call, &call.Args)
+	c.prog.Funcs = append(c.prog.Funcs, adapter)
+	c.finish(adapter)
+	return adapter
+}
+
+// forward gives adapter the signature sig, and a body that makes call with its
+// parameters, which it appends to args as those of wanted.
+func (c *checker) forward(adapter *typed.Func, sig *typed.Signature, wanted []*typed.Var, call typed.Expr, args *[]typed.Expr) {
+	span := adapter.Span
+	for i, p := range wanted {
 		param := &typed.Var{Name: p.Name, Span: p.Span, Type: sig.Params[i].Type, Mode: p.Mode}
-		adapter.Params = append(adapter.Params, param)
-		call.Args = append(call.Args, c.adaptValue(read(param, span), p.Type))
+		adapter.Params, *args = append(adapter.Params, param), append(*args, c.adaptValue(read(param, span), p.Type))
 	}
 	var stmt typed.Stmt = dropValue(call)
-	if sig.Result != typed.Void {
-		stmt = &typed.Return{Place: place, Value: c.adaptValue(call, sig.Result)}
+	if adapter.Result = sig.Result; sig.Result != typed.Void {
+		stmt = &typed.Return{Place: *call.Where(), Value: c.adaptValue(call, sig.Result)}
 	}
-	adapter.Body = &typed.Block{Info: typed.Info{Place: place, T: typed.Void}, Stmts: []typed.Stmt{stmt}}
-	c.prog.Funcs = append(c.prog.Funcs, adapter)
-	return adapter
+	adapter.Body = &typed.Block{Info: infoOf(span, typed.Void), Stmts: []typed.Stmt{stmt}}
 }
 
 // adaptValue converts x. It fits, unless an unknown type made two signatures seem to match.

@@ -97,8 +97,19 @@ func membersOf[T any](table map[memberName]T, owner typed.Type) iter.Seq[string]
 	}
 }
 
-// A file is a source file with what it imports.
+// A file is a source file as it is seen from one declaration.
 type file struct {
+	*sourceFile
+	instanceScope
+}
+
+// isTypeArg reports whether t is what some type parameter stands for here.
+func (f *file) isTypeArg(t typed.Type) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(f.typeArgs)), func(arg typed.Type) bool { return typed.Identical(arg, t) })
+}
+
+// A sourceFile is a file with what it imports.
+type sourceFile struct {
 	*typed.File
 	imports []*imported
 	broken  []string // the qualifiers of imports that were reported
@@ -176,6 +187,12 @@ func (c *checker) reportNotUsed(name syntax.Ident, decl *typed.Named) {
 // lookupType finds the type that name means in f. It returns nil if there is
 // none, and Invalid if that needs no further report. A table is its *Class.
 func (c *checker) lookupType(f *file, name syntax.Ident) typed.Type {
+	if arg := f.typeArgs[name.Name]; arg != nil {
+		if isTypeParam(arg) {
+			c.notes.decl(name, arg.(typed.Decl))
+		}
+		return arg
+	}
 	decls, predeclared := c.types[name.Name], c.predeclared[name.Name]
 	own := slices.IndexFunc(decls, func(d typed.Decl) bool { return d.Declared().File.Dependency == f.Dependency })
 	switch {
@@ -216,11 +233,11 @@ func constScopes(f *file, name string) [4]constName {
 }
 
 func (c *checker) classConst(class *typed.Class, name string) *typed.Const {
-	return c.consts[constName{reach: inClass, class: class, name: name}]
+	return c.consts[constName{reach: inClass, class: c.templateOf(class), name: name}]
 }
 
 func (b *body) lookupConst(name string) *typed.Const {
-	if constant := b.classConst(b.fn.Class, name); constant != nil {
+	if constant := b.classConst(b.home.Class, name); constant != nil {
 		return constant
 	}
 	if b.consts[constName{reach: inProgram, name: name}] == nil {
@@ -237,9 +254,10 @@ func (b *body) lookupConst(name string) *typed.Const {
 
 // variantOf returns the variant of the union t that has this name, if any.
 func (c *checker) variantOf(t typed.Type, name string) *typed.Variant {
+	union, ok := typed.Plain(t).(*typed.Union)
 	for _, v := range c.variants[name] {
-		if typed.Plain(t) == v.Union {
-			return v
+		if g := c.generics[v.Union]; ok && (union == v.Union || g != nil && g == c.generics[union]) {
+			return union.Variants[v.Index]
 		}
 	}
 	return nil

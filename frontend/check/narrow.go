@@ -1,31 +1,59 @@
 package check
 
 import (
-	"wo/frontend/diag"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
 
-// narrowing tracks which optional variables are known not to be nil. The state
-// is a flag on each variable; a trail of changes lets a branch be undone.
-type narrowing struct {
-	trail   []*variable // each flag that was flipped, in order
-	widened []*variable // each variable that was assigned what may be nil, in order
-	lenient int         // inside a constructor or a receiver, where nothing is required
-
-	// loopWidens holds the narrowed variables that each loop was found to widen.
-	loopWidens map[syntax.Stmt][]string
+// A varPath is a variable, or a chain of fields from one.
+type varPath struct {
+	root     *variable
+	parent   *varPath
+	name     string // of its last field
+	fields   map[string]*varPath
+	narrowed bool // it is known not to be nil
 }
 
-func (n *narrowing) setNarrowed(v *variable, narrowed bool) {
-	if v.narrowed != narrowed {
-		v.narrowed, n.trail = narrowed, append(n.trail, v)
+func (p *varPath) field(name string) *varPath {
+	if p.fields[name] == nil {
+		if p.fields == nil {
+			p.fields = map[string]*varPath{}
+		}
+		p.fields[name] = &varPath{root: p.root, parent: p, name: name}
+	}
+	return p.fields[name]
+}
+
+// spelling returns the name of p's variable, and then those of its fields.
+func (p *varPath) spelling() []string {
+	if p.parent == nil {
+		return []string{p.root.Name}
+	}
+	return append(p.parent.spelling(), p.name)
+}
+
+// narrowing tracks which paths are known not to be nil. The state is a flag on
+// each path; a trail of changes lets a branch be undone.
+type narrowing struct {
+	trail   []*varPath // each flag that was flipped, in order
+	widened []*varPath // each path that was assigned what may be nil, in order
+
+	// loopWidens spells the narrowed paths that each loop was found to widen.
+	loopWidens map[syntax.Stmt][][]string
+	// standsFor gives the paths behind the variables and results of `?.`.
+	standsFor map[*typed.Var]*varPath
+	yields    map[typed.Expr]*varPath
+}
+
+func (n *narrowing) setNarrowed(p *varPath, narrowed bool) {
+	if p.narrowed != narrowed {
+		p.narrowed, n.trail = narrowed, append(n.trail, p)
 	}
 }
 
-// An outcome is the end of a branch: the variables whose flag it flipped.
+// An outcome is the end of a branch: the paths whose flag it flipped.
 type outcome struct {
-	flipped map[*variable]bool
+	flipped map[*varPath]bool
 	leaves  bool
 }
 
@@ -35,10 +63,10 @@ func (n *narrowing) branch(check func() bool) outcome {
 	mark := len(n.trail)
 	end := outcome{leaves: check()}
 	if len(n.trail) > mark {
-		end.flipped = map[*variable]bool{}
+		end.flipped = map[*varPath]bool{}
 	}
-	for _, v := range n.trail[mark:] {
-		v.narrowed, end.flipped[v] = !v.narrowed, !end.flipped[v]
+	for _, p := range n.trail[mark:] {
+		p.narrowed, end.flipped[p] = !p.narrowed, !end.flipped[p]
 	}
 	n.trail = n.trail[:mark]
 	return end
@@ -47,42 +75,90 @@ func (n *narrowing) branch(check func() bool) outcome {
 // join narrows what is narrowed at the end of every branch that does not leave,
 // and reports whether all of them leave.
 func (n *narrowing) join(ends ...outcome) (leaves bool) {
-	flips, staying := map[*variable]int{}, 0
+	flips, staying := map[*varPath]int{}, 0
 	for _, end := range ends {
 		if end.leaves {
 			continue
 		}
 		staying++
-		for v, flipped := range end.flipped {
+		for p, flipped := range end.flipped {
 			if flipped {
-				flips[v]++
+				flips[p]++
 			}
 		}
 	}
-	for v, count := range flips {
-		n.setNarrowed(v, !v.narrowed && count == staying)
+	for p, count := range flips {
+		n.setNarrowed(p, !p.narrowed && count == staying)
 	}
 	return staying == 0
 }
 
 // widenSince ends the narrowing of what was assigned a possible nil since
-// len(n.widened) was mark, and returns the variables that this affects.
-func (n *narrowing) widenSince(mark int) (affected []*variable) {
-	for _, v := range n.widened[mark:] {
-		if v.narrowed {
-			n.setNarrowed(v, false)
-			affected = append(affected, v)
+// len(n.widened) was mark, and returns the paths that this affects.
+func (n *narrowing) widenSince(mark int) (affected []*varPath) {
+	for _, p := range n.widened[mark:] {
+		if p.narrowed {
+			n.setNarrowed(p, false)
+			affected = append(affected, p)
 		}
 	}
 	return affected
+}
+
+// widen ends the narrowing of p and of all below it.
+func (n *narrowing) widen(p *varPath) {
+	n.setNarrowed(p, false)
+	n.widened = append(n.widened, p)
+	n.widenFields(p)
+}
+
+func (n *narrowing) widenFields(p *varPath) {
+	for _, field := range p.fields {
+		n.widen(field)
+	}
+}
+
+// pathOf returns the path that x reads, or nil if it reads none.
+func (b *body) pathOf(x typed.Expr) *varPath {
+	var holder typed.Expr
+	var field *typed.Field
+	switch x := x.(type) {
+	case *typed.Local:
+		if v := b.variableOf(x); v != nil {
+			return v.path
+		}
+		return b.standsFor[x.Var]
+	case *typed.Convert:
+		if x.Kind == typed.Unwrap || x.Kind == typed.Present {
+			return b.pathOf(x.X)
+		}
+		return nil
+	case *typed.FieldRef:
+		holder, field = x.X, x.Field
+	case *typed.ColumnRef:
+		holder, field = x.Row, x.Column
+	default:
+		return b.yields[x]
+	}
+	if p := b.pathOf(holder); p != nil {
+		return p.field(field.Name)
+	}
+	return nil
+}
+
+// narrow notes that x is not nil, and so neither is anything on the way to it.
+func (b *body) narrow(x typed.Expr) {
+	for p := b.pathOf(x); p != nil; p = p.parent {
+		b.setNarrowed(p, true)
+	}
 }
 
 // assume narrows what cond proves when it has the given truth.
 func (b *body) assume(cond typed.Expr, truth bool) {
 	switch cond := cond.(type) {
 	case *typed.IsNil:
-		if v := b.variableOf(cond.X); v != nil && cond.Negated == truth {
-			b.setNarrowed(v, true)
+		if cond.Negated == truth {
+			b.narrow(cond.X)
 		}
 	case *typed.Unary:
 		if cond.Op == typed.Not {
@@ -96,88 +172,44 @@ func (b *body) assume(cond typed.Expr, truth bool) {
 	}
 }
 
-// noteAssignment updates narrowing for `v = value`, before value is converted.
-func (b *body) noteAssignment(v *variable, value typed.Expr) {
-	_, isNil := value.(*typed.Zero)
+// noteAssignment updates narrowing for a store of value, not yet converted, in a
+// place of type t. The place is p, or no path if that is nil.
+func (b *body) noteAssignment(p *varPath, t typed.Type, value typed.Expr) {
 	switch {
-	case !typed.IsOptional(v.Type):
-	case !typed.IsOptional(value.Type()):
-		b.setNarrowed(v, true)
-	case isNil || b.needsCheck(value):
-		b.setNarrowed(v, false)
-		b.widened = append(b.widened, v)
+	case p == nil:
+	case typed.IsOptional(t) && b.mayBeNil(value):
+		b.widen(p)
+	default:
+		b.widenFields(p)
+		b.setNarrowed(p, true)
 	}
 }
 
 // repeatedly checks the parts of a loop that repeat. An assignment ends
 // narrowing from the top of the loop, so when check finds one that matters, it
-// runs again. Less narrowing only adds errors, and repeated ones are dropped.
+// runs again. That changes no type, and repeated errors are dropped.
 func (b *body) repeatedly(loop syntax.Stmt, check func()) (end outcome) {
-	for _, name := range b.loopWidens[loop] {
-		b.setNarrowed(b.lookupVar(name), false)
+	b.repeating = append(b.repeating, loop)
+	defer func() { b.repeating = b.repeating[:len(b.repeating)-1] }()
+	for _, names := range b.loopWidens[loop] {
+		p := b.lookupVar(names[0]).path
+		for _, name := range names[1:] {
+			p = p.field(name)
+		}
+		b.setNarrowed(p, false)
 	}
 	for again := true; again; {
 		mark := len(b.widened)
 		end = b.branch(func() bool { check(); return false })
 		again = false
-		for _, v := range b.widenSince(mark) {
-			if b.lookupVar(v.Name) == v {
+		for _, p := range b.widenSince(mark) {
+			if b.lookupVar(p.root.Name) == p.root {
 				if b.loopWidens == nil {
-					b.loopWidens = map[syntax.Stmt][]string{}
+					b.loopWidens = map[syntax.Stmt][][]string{}
 				}
-				b.loopWidens[loop], again = append(b.loopWidens[loop], v.Name), true
+				b.loopWidens[loop], again = append(b.loopWidens[loop], p.spelling()), true
 			}
 		}
 	}
 	return end
-}
-
-// isDeclared reports whether the type of x was written by the programmer, who
-// is then held to any question mark in it.
-func (b *body) isDeclared(x typed.Expr) bool {
-	switch x := x.(type) {
-	case *typed.Local:
-		v := b.variableOf(x)
-		return v != nil && v.declared
-	case *typed.New:
-		return true
-	case *typed.BuiltinCall:
-		return x.Func == jsonDecode
-	case *typed.Convert:
-		return b.isDeclared(x.X)
-	case *typed.FieldRef:
-		return b.isDeclared(x.X)
-	case *typed.ColumnRef:
-		return !x.Row.Type().(*typed.Row).Ref && b.isDeclared(x.Row)
-	case *typed.BacklinkRef:
-		return !x.Row.Type().(*typed.Row).Ref && b.isDeclared(x.Row)
-	case *typed.Index:
-		_, isList := x.X.Type().(*typed.List)
-		return isList && b.isDeclared(x.X)
-	}
-	return false
-}
-
-func isNarrowed(x typed.Expr) bool {
-	local, ok := x.(*typed.Local)
-	return ok && local.Narrowed
-}
-
-// needsCheck reports whether x is a declared optional that is not narrowed.
-func (b *body) needsCheck(x typed.Expr) bool {
-	return typed.IsOptional(x.Type()) && !isNarrowed(x) && b.isDeclared(x)
-}
-
-// requireNarrowed reports x if it is used as a plain value without a check,
-// and returns whether all is well.
-func (b *body) requireNarrowed(x typed.Expr, code diag.Code) bool {
-	if b.lenient > 0 || !b.needsCheck(x) {
-		return true
-	}
-	if local, ok := x.(*typed.Local); ok {
-		b.diags.Report(code, local.Span, "`%s` may be nil here; test it first with `if %[1]s != nil`", local.Var.Name)
-	} else {
-		b.diags.Report(code, x.Where().Span, "this `%s` may be nil; put it in a variable, and test that with `!= nil`", x.Type())
-	}
-	return false
 }

@@ -16,19 +16,17 @@ var binaryOps = [...]typed.Op{
 	syntax.KwAnd: typed.And, syntax.KwOr: typed.Or,
 }
 
-// checkedOperand checks e where an optional must have been tested, but leaves it optional.
-func (b *body) checkedOperand(e syntax.Expr, d dest) typed.Expr {
+// nonNil checks an operand that may be optional, but not the literal nil.
+func (b *body) nonNil(e syntax.Expr, d dest) typed.Expr {
 	if isNil(e) {
 		return b.refuseNil(e, operand)
 	}
-	x := b.value(e, d)
-	b.requireNarrowed(x, diag.OptionalUsed)
-	return x
+	return b.value(e, d)
 }
 
-// operand checks e where an optional must have been tested, and makes it plain.
+// operand checks e and makes it plain.
 func (b *body) operand(e syntax.Expr, at source.Span) typed.Expr {
-	return unwrap(b.checkedOperand(e, dest{}), at)
+	return unwrap(b.nonNil(e, dest{}), at)
 }
 
 func (b *body) unary(e *syntax.Unary) typed.Expr {
@@ -46,8 +44,13 @@ func (b *body) unary(e *syntax.Unary) typed.Expr {
 	}
 }
 
-func (b *body) binary(e *syntax.Binary) typed.Expr {
-	if e.Op == syntax.DotDot {
+func (b *body) binary(e *syntax.Binary, d dest) typed.Expr {
+	switch e.Op {
+	case coalesce:
+		return b.coalesce(e, d)
+	case syntax.KwIn:
+		return b.membership(e)
+	case syntax.DotDot:
 		return &typed.Concat{Info: infoAt(e, e.OpSpan, typed.Text), Parts: b.appendJoined(nil, e, e.OpSpan)}
 	}
 	switch op := binaryOps[e.Op]; {
@@ -112,7 +115,10 @@ func (b *body) number(x typed.Expr, op typed.Op) typed.Expr {
 	case isTextual(t) && op == typed.Add:
 		advice = "; text is joined with `..`"
 	}
-	b.diags.Report(diag.TypeMismatch, span, "`%s` needs %s, not `%s`%s", op, needs, x.Type(), advice)
+	d := b.diags.Report(diag.TypeMismatch, span, "`%s` needs %s, not `%s`%s", op, needs, x.Type(), advice)
+	if _, isVariable := x.(*typed.Local); isVariable && isRow(x.Type()) && b.fields[memberName{classOf(x.Type()), "id"}] == nil {
+		d.Offer(diag.Fix{Title: "Use its id", Edits: []diag.Edit{{Span: endOf(span), Text: ".id"}}, Safe: true})
+	}
 	return invalid(span, x)
 }
 
@@ -150,9 +156,17 @@ func (c *checker) settleNever(x, y typed.Expr) (typed.Expr, typed.Expr) {
 	return x, y
 }
 
-// sides checks the operands of a comparison, each a hint for a variant in the other.
+// needsHint reports whether e alone may not say which type it has.
+func (b *body) needsHint(e syntax.Expr) bool {
+	if name, ok := e.(*syntax.Ident); ok {
+		return !b.isValue(name.Name) && (len(b.variants[name.Name]) > 1 || b.namesGeneric(name.Name))
+	}
+	return b.hasNoType(e)
+}
+
+// sides checks the operands of a comparison, each a hint for the other.
 func (b *body) sides(e *syntax.Binary, check func(syntax.Expr, dest) typed.Expr) (x, y typed.Expr) {
-	if name, ok := e.X.(*syntax.Ident); ok && len(b.variants[name.Name]) > 1 && !b.isValue(name.Name) {
+	if b.needsHint(e.X) {
 		y = check(e.Y, dest{})
 		return check(e.X, hint(e.X, y.Type())), y
 	}
@@ -182,7 +196,7 @@ func nilTest(result typed.Info, op typed.Op, x typed.Expr) typed.Expr {
 }
 
 func (b *body) ordering(e *syntax.Binary, op typed.Op) typed.Expr {
-	x, y := b.sides(e, b.checkedOperand)
+	x, y := b.sides(e, b.nonNil)
 	if b.inWhere {
 		x, y = orZero(x), orZero(y)
 	} else {
@@ -207,6 +221,7 @@ func (c *checker) compare(result typed.Info, op typed.Op, x, y typed.Expr) typed
 		c.diags.Report(diag.TypeMismatch, result.At, "%s", intWithFloat)
 	case common == nil:
 		c.diags.Report(diag.TypeMismatch, result.At, "`%s` cannot be compared with `%s`%s", x.Type(), y.Type(), conversionHint(ty, tx))
+	case !c.checkComparable(common, result.At):
 	case op.IsOrdering() && !isOrdered(common):
 		c.diags.Report(diag.TypeMismatch, result.At, "`%s` has no order; only `==` and `!=` apply to it", common)
 	default:
@@ -214,6 +229,14 @@ func (c *checker) compare(result typed.Info, op typed.Op, x, y typed.Expr) typed
 		return &typed.Binary{Info: result, Op: op, X: x, Y: y}
 	}
 	return invalid(result.Span, x, y)
+}
+
+// checkComparable reports whether `==` means anything for t, and otherwise that it does not.
+func (c *checker) checkComparable(t typed.Type, at source.Span) bool {
+	if isFunction(typed.Plain(t)) {
+		c.diags.Report(diag.TypeMismatch, at, "functions cannot be compared; compare a name or a variant that stands for each")
+	}
+	return !isFunction(typed.Plain(t))
 }
 
 func isOrdered(t typed.Type) bool { return isKey(t) || t == typed.Bytes || t == typed.JSON }
@@ -301,10 +324,12 @@ func (b *body) hole(e syntax.Expr) typed.Expr {
 	switch t := x.Type(); {
 	case isTextual(t) || t == typed.Invalid || isNever(x):
 		return b.convert(x, typed.Text, source.Span{})
-	case isScalar(t) || isRow(t):
+	case isScalar(t) || isRow(t) || isTypeParam(t):
 		return conversion(typed.Format, x, typed.Text)
 	case t == typed.Bytes:
 		b.diags.Report(diag.Meaningless, e.Span(), "`Bytes` has no text form; use `text_of_bytes` or `hex_encode`")
+	case isFunction(t):
+		b.diags.Report(diag.Meaningless, e.Span(), "a function has no text form; call it, with `(…)`")
 	default:
 		b.diags.Report(diag.Meaningless, e.Span(), "`%s` has no text form; show its parts, or use `json.encode`", t)
 	}

@@ -16,18 +16,24 @@ func (b *body) query(e *syntax.Query, d dest) typed.Expr {
 	// The clauses may not run at all, so what they narrow does not last.
 	clauses := b.branch(func() bool {
 		b.clauses(e, out, []*variable{b.bind(out.From.Var)})
-		out.Select = b.value(e.Select, dest{})
+		out.Select = b.selected(e.Select, d)
 		return false
 	})
 	b.join(clauses, outcome{})
 	b.closeScope(mark)
-	if list, ok := typed.Plain(d.typ).(*typed.List); ok && !typed.IsOptional(list.Elem) {
-		out.Select = orZero(out.Select)
-	}
 	if out.T = listOf(withoutZero(out.Select.Type())); out.T == typed.Invalid || out.From.Var.Type == typed.Invalid {
 		return invalid(e.Span(), out)
 	}
 	return out
+}
+
+// selected checks the value after `select`, whose destination is an element of d.
+func (b *body) selected(e syntax.Expr, d dest) typed.Expr {
+	list, ok := typed.Plain(d.typ).(*typed.List)
+	if !ok {
+		return b.value(e, dest{})
+	}
+	return b.convertTo(e, into(list.Elem))
 }
 
 // clauses checks all but the source and the select, given the range variables so far.
@@ -37,8 +43,9 @@ func (b *body) clauses(e *syntax.Query, out *typed.Query, vars []*variable) {
 		if clause.Cond != nil {
 			outer := b.inWhere
 			b.inWhere = true
-			out.Clauses = append(out.Clauses, &typed.Clause{Where: b.condition(clause.Cond)})
-			b.inWhere = outer
+			cond := b.condition(clause.Cond)
+			out.Clauses, b.inWhere = append(out.Clauses, &typed.Clause{Where: cond}), outer
+			b.assume(cond, true)
 			continue
 		}
 		join, v := b.joinClause(clause, vars)
@@ -140,64 +147,4 @@ func (b *body) group(e *syntax.Group) *typed.Group {
 	out.KeyVar = &typed.Var{Name: "key", Span: e.Var.Span(), Type: out.Key.Type()}
 	out.Members = &typed.Var{Name: e.Var.Name, Span: e.Var.Span(), Type: listOf(out.Member.Type())}
 	return out
-}
-
-func (b *body) projection(e *syntax.RecordLit) typed.Expr {
-	var fields []*typed.Field
-	var values []typed.Expr
-	seen, valid := map[string]bool{}, true
-	for _, init := range e.Inits {
-		var x typed.Expr
-		switch name := init.Name.Name; {
-		case seen[name]:
-			x = b.bad(diag.TableMisuse, init.Name.Span(), "the field `%s` is given twice", name)
-		case b.hasNoType(init.Value):
-			x = b.bad(diag.TableMisuse, init.Value.Span(), "this value has no type of its own; select a record by name, whose field gives it one")
-		default:
-			seen[name], x = true, b.value(init.Value, dest{})
-		}
-		fields = append(fields, &typed.Field{Named: b.file.named(init.Name, syntax.Doc{}, false), Type: withoutZero(x.Type())})
-		values, valid = append(values, x), valid && x.Type() != typed.Invalid
-	}
-	if !valid {
-		return invalid(e.Span(), values...)
-	}
-	if spelledFields(fields, maxProjectionFields) > maxProjectionFields {
-		b.diags.Report(diag.TableMisuse, e.Span(), "this projection has more than %d fields, with those nested in it; select records by name", maxProjectionFields)
-		return invalid(e.Span(), values...)
-	}
-	record := b.projections[e] // a loop may be checked more than once
-	if record == nil {
-		record = &typed.Class{Named: typed.Named{Span: e.Span(), File: b.file.File}}
-		for _, field := range fields {
-			b.addField(record, field)
-		}
-		b.assignShape(record, shapeKey(record))
-		b.projections[e], b.prog.Classes = record, append(b.prog.Classes, record)
-	}
-	out := &typed.New{Info: info(e, record), Class: record}
-	for i, field := range record.Fields {
-		out.Inits = append(out.Inits, typed.Init{Field: field, Value: values[i]})
-	}
-	return out
-}
-
-// A projection's type is spelled out in full, which can double with each one nested in it.
-const maxProjectionFields = 10_000
-
-// spelledFields counts fields and those of the projections in them, but stops once past limit.
-func spelledFields(fields []*typed.Field, limit int) (count int) {
-	for _, field := range fields {
-		if count++; count > limit {
-			break
-		}
-		t := typed.Plain(field.Type)
-		for list, ok := t.(*typed.List); ok; list, ok = t.(*typed.List) {
-			t = typed.Plain(list.Elem)
-		}
-		if record, ok := t.(*typed.Class); ok && record.Name == "" {
-			count += spelledFields(record.Fields, limit-count)
-		}
-	}
-	return count
 }

@@ -50,7 +50,11 @@ func (b *body) update(s *syntax.Update) typed.Expr {
 	out := &typed.Update{Info: infoAt(s, at, typed.Void), Row: row}
 	for _, init := range b.givenFields(s.Inits, table) {
 		b.checkWritable(&init.Name, table, init.field)
-		out.Inits = append(out.Inits, typed.Init{Field: init.field, Value: b.convertTo(init.Value, into(init.field.Type))})
+		value := b.value(init.Value, into(init.field.Type))
+		out.Inits = append(out.Inits, typed.Init{Field: init.field, Value: b.coerce(value, into(init.field.Type))})
+		if p := b.pathOf(row); p != nil {
+			defer b.noteAssignment(p.field(init.field.Name), init.field.Type, value) // after all values, which see the old columns
+		}
 	}
 	return out
 }

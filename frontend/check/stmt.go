@@ -9,9 +9,6 @@ import (
 	"wo/frontend/typed"
 )
 
-// `p += e` has two copies of p, so updates inside p multiply the size of the tree.
-const maxNestedUpdates = 4
-
 // A loop is the target of break and continue.
 type loop struct {
 	transactions      int // open around the loop
@@ -51,7 +48,7 @@ func (b *body) stmt(out *typed.Block, s syntax.Stmt) (typed.Stmt, bool) {
 	case *syntax.Let:
 		return b.let(s), false
 	case *syntax.Assign:
-		return b.assign(s), false
+		return b.assign(out, s), false
 	case *syntax.Update:
 		return dropValue(b.update(s)), false
 	case *syntax.ExprStmt:
@@ -88,94 +85,15 @@ func (b *body) let(s *syntax.Let) typed.Stmt {
 	var v *variable
 	if s.Type != nil {
 		t := b.resolveType(b.file, s.Type, source.Span{})
-		value = b.convertTo(s.Value, dest{typ: t, use: stored})
+		value = b.convertTo(s.Value, into(t))
 		v = b.declare(s.Name, t)
-		v.Annotated, v.declared = true, true
 	} else {
 		value = b.value(s.Value, dest{})
-		declared := b.isDeclared(value)
 		v = b.declare(s.Name, value.Type())
-		v.declared, v.narrowed = declared, isNarrowed(value)
+		v.initial, v.inherits = value, b.optionals[value].tested
+		v.path.narrowed = v.inherits
 	}
 	return &typed.Let{Place: keywordPlace(s, "let"), Var: v.Var, Value: value}
-}
-
-func (b *body) assign(s *syntax.Assign) typed.Stmt {
-	source := s.Value
-	if s.Op != syntax.Equals {
-		if b.updateTargets == maxNestedUpdates {
-			return dropValue(b.bad(diag.Meaningless, s.OpSpan, "updates are nested too deep in each other's targets; move this one to a statement of its own"))
-		}
-		source = &syntax.Binary{At: s.At, Op: s.Op, OpSpan: s.OpSpan, X: s.Target, Y: s.Value}
-		b.updateTargets++
-		defer func() { b.updateTargets-- }()
-	}
-	if name, ok := s.Target.(*syntax.Ident); ok && !b.isValue(name.Name) && len(b.variants[name.Name]) == 0 {
-		unknown := invalid(s.Span(), b.unknownName(name, "; declare it with `let "+name.Name+" = …`"), b.value(s.Value, into(typed.Invalid)))
-		b.declare(*name, typed.Invalid) // its later uses are the same mistake
-		return dropValue(unknown)
-	}
-	target := b.target(s.Target)
-	if target.Type() == typed.Invalid {
-		return dropValue(invalid(s.Span(), target, b.value(s.Value, into(typed.Invalid))))
-	}
-	if field, ok := target.(*typed.GoField); ok {
-		return b.goStore(s, field, source)
-	}
-	d := dest{typ: target.Type(), use: stored, at: s.OpSpan}
-	if _, isElement := target.(*typed.Index); isElement {
-		d.use = anyUse
-	}
-	value := b.value(source, d)
-	converted := b.coerce(value, d)
-	if v := b.variableOf(target); v != nil {
-		v.Reassigned = true
-		b.noteAssignment(v, value)
-	}
-	return &typed.Assign{Place: typed.Place{Span: s.Span(), At: s.OpSpan}, Target: target, Value: converted}
-}
-
-// target checks the left side of an assignment.
-func (b *body) target(e syntax.Expr) typed.Expr {
-	var x typed.Expr
-	switch e.(type) {
-	case *syntax.Ident, *syntax.Selector, *syntax.Index:
-		x = b.value(e, dest{})
-	}
-	switch x := x.(type) {
-	case *typed.Bad, *typed.GoField:
-	case *typed.GoName:
-		return b.bad(diag.GoInterop, e.Span(), "the names of a Go package can only be read; assign it in Go, in a `./dir` of the project")
-	case *typed.Local:
-		if b.variableOf(x) == nil {
-			return b.bad(diag.TableMisuse, e.Span(), "the key of a group cannot be assigned")
-		}
-	case *typed.FieldRef:
-		b.checkWritable(e, x.X.Type().(*typed.Class), x.Field)
-		b.refuseColumnPart(x)
-	case *typed.ColumnRef:
-		b.checkWritable(e, classOf(x.Row.Type()), x.Column)
-	case *typed.Index:
-		if m, ok := x.X.Type().(*typed.Map); ok {
-			x.T = m.Value
-		}
-		b.refuseColumnPart(x)
-	case *typed.BacklinkRef:
-		return b.bad(diag.TableMisuse, e.Span(), "a backlink cannot be assigned; assign `%s` in the rows of `%s`", x.Backlink.Column.Name, x.Backlink.Source)
-	case *typed.Convert:
-		return b.bad(diag.TableMisuse, e.Span(), "the id of a row never changes")
-	case *typed.ConstRef:
-		return b.bad(diag.Meaningless, e.Span(), "`%s` is a constant; declare a variable with `let`", x.Const.Name)
-	default:
-		return b.bad(diag.Meaningless, e.Span(), "only a variable, a field or an element can be assigned")
-	}
-	return x
-}
-
-func (b *body) checkWritable(target syntax.Expr, class *typed.Class, field *typed.Field) {
-	if field.ReadOnly && b.fn.Class != class {
-		b.diags.Report(diag.ReadOnlyField, target.Span(), "`%s` is `pub(read)`, so only the methods of `%s` may assign it", field.Name, class)
-	}
 }
 
 func (b *body) returnStmt(out *typed.Block, s *syntax.Return) typed.Stmt {
@@ -189,15 +107,29 @@ func (b *body) returnStmt(out *typed.Block, s *syntax.Return) typed.Stmt {
 	}
 	switch result := b.fn.Result; {
 	case s.Value != nil && result != typed.Void:
-		ret.Value = b.convertTo(s.Value, dest{typ: result, use: returned})
+		ret.Value = b.result(b.value(s.Value, dest{typ: result, use: returned}))
+	case result == nil:
+		b.fn.Result = typed.Void
+	case result != typed.Void && b.owesOnlyStatus():
+		ret.Value = &typed.IntLit{Info: infoOf(ret.At, typed.Int)}
 	case result != typed.Void:
-		ret.Value, b.bareReturn = zero(result, ret.At), true
+		if ret.Value = invalid(ret.At); result != typed.Invalid {
+			b.reportBareReturn(ret.At)
+		}
 	case s.Value != nil && b.fn == b.prog.Main:
 		b.droppedResult = true // main is checked again, with a result
 	case s.Value != nil && !isNil(s.Value):
 		out.Stmts = append(out.Stmts, dropValue(b.expr(s.Value, dest{use: discarded})))
 	}
 	return ret
+}
+
+// result converts x to the function's result type, or else decides that.
+func (b *body) result(x typed.Expr) typed.Expr {
+	if b.fn.Result == nil {
+		b.fn.Result = plainIfZeroBacked(x.Type())
+	}
+	return b.coerce(x, dest{typ: b.fn.Result, use: returned})
 }
 
 func (b *body) jump(s *syntax.Jump) typed.Stmt {
@@ -258,6 +190,9 @@ func (b *body) while(s *syntax.While) (typed.Stmt, bool) {
 		b.assume(out.Cond, true)
 		out.Body, jumps = b.loopBody(s.Body)
 	})
+	if !jumps.broken {
+		b.assume(out.Cond, false)
+	}
 	always, ok := literalOf(out.Cond).(*typed.BoolLit)
 	if !ok || !always.Value || jumps.broken {
 		return out, false
@@ -286,7 +221,7 @@ func (b *body) doWhile(s *syntax.DoWhile) typed.Stmt {
 func (b *body) forLoop(s *syntax.For) typed.Stmt {
 	out := &typed.For{Place: keywordPlace(s, "for")}
 	out.Source = b.loopSource(s.Source, out.At)
-	types, declared := b.loopVariableTypes(s, out.Source.Type()), b.isDeclared(out.Source)
+	types := b.loopVariableTypes(s, out.Source.Type())
 	if types[0] == typed.Invalid {
 		out.Source = invalid(s.Source.Span(), out.Source)
 	}
@@ -294,8 +229,7 @@ func (b *body) forLoop(s *syntax.For) typed.Stmt {
 		mark := b.openScope()
 		out.Value = nil
 		for i, name := range s.Vars {
-			v := b.declare(name, types[i])
-			v.declared, out.Key, out.Value = declared, out.Value, v.Var
+			out.Key, out.Value = out.Value, b.declare(name, types[i]).Var
 		}
 		out.Body, _ = b.loopBody(s.Body)
 		b.closeScope(mark)

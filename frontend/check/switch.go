@@ -42,8 +42,7 @@ func (b *body) switchExpr(e *syntax.Switch, d dest) typed.Expr {
 	case b.join(s.ends...):
 		b.markLeaving(out)
 	case d.use != discarded:
-		d.typ = cmp.Or(d.typ, inferType(s.arms))
-		outInfo.T = b.settle(s.arms, d)
+		b.settle(out, outInfo, s.arms, d)
 	}
 	return out
 }
@@ -55,14 +54,10 @@ func (s *switchUse) hasLabel(is func(syntax.Expr) bool) bool {
 // isMatch reports whether the labels are patterns, and not values to compare with.
 func (s *switchUse) isMatch(subject typed.Expr) bool {
 	t := subject.Type()
-	if !isUnion(typed.Plain(t)) {
-		return false
+	if !typed.IsOptional(t) || !s.hasLabel(isNil) {
+		return isUnion(typed.Plain(t))
 	}
-	if typed.IsOptional(t) && s.hasLabel(isNil) && (isZeroBacked(t) || !s.hasLabel(func(e syntax.Expr) bool { return !isNil(e) })) {
-		return false
-	}
-	s.unsure = !s.requireNarrowed(subject, diag.TypeMismatch)
-	return true
+	return isUnion(typed.Plain(t)) && !isBareUnion(typed.Plain(t)) && s.hasLabel(func(e syntax.Expr) bool { return !isNil(e) })
 }
 
 // armBody checks the statements of an arm, after bind has declared its names.
@@ -148,6 +143,8 @@ func (s *switchUse) matchLabel(label syntax.Expr, union *typed.Union, labels int
 	case call == nil:
 		return variant, nil
 	case !s.checkPayloadCount(label, variant, len(call.Args)):
+	case len(call.Names) > 0:
+		s.diags.Report(diag.PayloadCount, call.Names[0].Span(), "a pattern binds the fields by position, without their names")
 	case labels > 1 && len(call.Args) > 0:
 		s.diags.Report(diag.PayloadCount, label.Span(), "a label that binds fields must be alone in its `case`; write `%s` to ignore them", variant.Name)
 	default:
@@ -157,8 +154,7 @@ func (s *switchUse) matchLabel(label syntax.Expr, union *typed.Union, labels int
 				s.diags.Report(diag.PayloadCount, arg.Span(), "a pattern holds only names; bind this field, and test it inside the arm")
 				name = &syntax.Ident{At: syntax.At{Extent: arg.Span()}}
 			}
-			v := s.declare(*name, variant.Fields[i].Type)
-			v.declared, bindings = true, append(bindings, v.Var)
+			bindings = append(bindings, s.declare(*name, variant.Fields[i].Type).Var)
 		}
 		return variant, bindings
 	}
@@ -195,7 +191,11 @@ func (s *switchUse) tests(result typed.Info, subject typed.Expr) *typed.Switch {
 	for i := range s.syntax.Arms {
 		a := &s.syntax.Arms[i]
 		if len(a.Labels) == 0 {
-			out.Default = s.armBody(a, func() {})
+			out.Default = s.armBody(a, func() {
+				if s.hasLabel(isNil) {
+					s.narrow(subject)
+				}
+			})
 			continue
 		}
 		checked := &typed.Case{}

@@ -27,15 +27,17 @@ func (c *checker) resolvePlain(f *file, t *syntax.Type, site source.Span) typed.
 	case syntax.MultiType:
 		return listOf(c.resolveType(f, t.Elem, site))
 	case syntax.MapType:
-		key, value := c.resolveType(f, t.Key, site), c.resolveType(f, t.Elem, site)
-		if key == typed.Invalid || value == typed.Invalid {
-			return typed.Invalid
+		return c.checkedMap(c.resolveType(f, t.Key, site), c.resolveType(f, t.Elem, site), t.Key.Span())
+	case syntax.FuncType:
+		var result typed.Type = typed.Void
+		if t.Elem != nil {
+			result = c.resolveType(f, t.Elem, site)
 		}
-		if opaque, ok := typed.Plain(key).(*typed.Opaque); ok {
-			c.diags.Report(diag.GoInterop, t.Key.Span(), "the Go type `%s` cannot be the key of a map; use text or a number made from it", opaque)
-			return typed.Invalid
-		}
-		return &typed.Map{Key: key, Value: value}
+		return c.functionType(c.resolveTypes(f, t.Args, site), result)
+	case syntax.RecordType:
+		return c.namelessRecord(f, t.Span(), mapped(t.Fields, func(field *syntax.Field) *typed.Field {
+			return &typed.Field{Named: f.named(field.Name, field.Doc, false), Type: c.resolveType(f, field.Type, site)}
+		}))
 	case syntax.BacklinkType:
 		c.diags.Report(diag.TableMisuse, t.Span(), "a `backlink` can only be a field of a table; write `multi %s` here", t.Qualifier.Name)
 		return typed.Invalid
@@ -43,7 +45,7 @@ func (c *checker) resolvePlain(f *file, t *syntax.Type, site source.Span) typed.
 	if t.Qualifier.Name != "" {
 		return c.resolveQualified(f, t, cmp.Or(site, t.Span()))
 	}
-	named := c.resolveName(f, t.Name, site)
+	named := c.applyArgs(f, c.resolveName(f, t.Name, site), t, site)
 	class, isClass := named.(*typed.Class)
 	if isClass {
 		named = class.ValueType()
@@ -60,6 +62,39 @@ func (c *checker) resolvePlain(f *file, t *syntax.Type, site source.Span) typed.
 	return &typed.Row{Class: class, Ref: true}
 }
 
+func (c *checker) resolveTypes(f *file, types []*syntax.Type, site source.Span) []typed.Type {
+	return mapped(types, func(t *syntax.Type) typed.Type { return c.resolveType(f, t, site) })
+}
+
+// applyArgs gives named the type arguments that t has, which must be as many as it takes.
+func (c *checker) applyArgs(f *file, named typed.Type, t *syntax.Type, site source.Span) typed.Type {
+	g := c.genericOf(named)
+	switch {
+	case named == typed.Invalid:
+	case g == nil || f.typeArgs[t.Name.Name] != nil:
+		if len(t.Args) == 0 {
+			return named
+		}
+		c.diags.Report(diag.BadGeneric, t.Span(), "`%s` takes no type arguments", t.Name.Name)
+	case len(t.Args) != len(g.params):
+		c.diags.Report(diag.BadGeneric, t.Span(), "`%s` takes %s, not %d", named, plural(len(g.params), "type argument"), len(t.Args))
+	default:
+		return c.instanceType(g, c.resolveTypes(f, t.Args, site), t.Span())
+	}
+	return typed.Invalid
+}
+
+// checkedMap is mapOf, for a key that is written at the span at and may be unfit.
+func (c *checker) checkedMap(key, value typed.Type, at source.Span) typed.Type {
+	if opaque, ok := typed.Plain(key).(*typed.Opaque); ok {
+		return c.bad(diag.GoInterop, at, "the Go type `%s` cannot be the key of a map; use text or a number made from it", opaque).T
+	}
+	if !c.checkComparable(key, at) {
+		return typed.Invalid
+	}
+	return mapOf(key, value)
+}
+
 func (c *checker) resolveName(f *file, name syntax.Ident, site source.Span) typed.Type {
 	if t := c.lookupType(f, name); t != nil {
 		return t
@@ -70,6 +105,9 @@ func (c *checker) resolveName(f *file, name syntax.Ident, site source.Span) type
 
 func (c *checker) resolveQualified(f *file, t *syntax.Type, site source.Span) typed.Type {
 	module, name := t.Qualifier.Name, t.Name.Name
+	if len(t.Args) > 0 {
+		return c.bad(diag.BadGeneric, t.Span(), "`%s.%s` takes no type arguments", module, name).T
+	}
 	if pkg := f.goPackage(module); pkg != nil && t.Kind == syntax.NamedType {
 		return c.goTypeNamed(pkg, t.Name)
 	}
@@ -103,6 +141,13 @@ func listOf(elem typed.Type) typed.Type {
 	return &typed.List{Elem: elem}
 }
 
+func mapOf(key, value typed.Type) typed.Type {
+	if key == typed.Invalid || value == typed.Invalid {
+		return typed.Invalid
+	}
+	return &typed.Map{Key: key, Value: value}
+}
+
 func isZeroBacked(t typed.Type) bool {
 	optional, ok := t.(*typed.Optional)
 	return ok && optional.ZeroBacked
@@ -112,6 +157,13 @@ func isZeroBacked(t typed.Type) bool {
 func withoutZero(t typed.Type) typed.Type {
 	if isZeroBacked(t) {
 		return optionalOf(t)
+	}
+	return t
+}
+
+func plainIfZeroBacked(t typed.Type) typed.Type {
+	if isZeroBacked(t) {
+		return typed.Plain(t)
 	}
 	return t
 }
@@ -144,9 +196,10 @@ func isScalar(t typed.Type) bool {
 }
 
 // isKey reports whether values of t can be indexed, sorted, grouped and joined on.
+// For a type parameter, each instance decides.
 func isKey(t typed.Type) bool {
 	t = typed.Plain(t)
-	return isScalar(t) || isRow(t) || t == typed.Text || t == typed.Invalid
+	return isScalar(t) || isRow(t) || t == typed.Text || t == typed.Invalid || isTypeParam(t)
 }
 
 func sameOrInvalid(a, b typed.Type) bool {
@@ -182,47 +235,30 @@ func typeKey(t typed.Type) string {
 	case *typed.Row:
 		return fmt.Sprintf("ref %p", t.Class)
 	case *typed.Class:
+		if t.Shape == nil && t.TypeArgs != nil {
+			return instanceKey(t, mapped(t.TypeArgs, typeKey))
+		}
 		return fmt.Sprintf("%p", t.Canonical())
+	case *typed.Union:
+		if t.TypeArgs != nil {
+			return instanceKey(t, mapped(t.TypeArgs, typeKey))
+		}
+	case *typed.Interface:
+		if t.Function {
+			return functionKey(mapped(typesOf(t.Methods[0].Params), typeKey), typeKey(t.Methods[0].Result))
+		}
 	case *typed.Opaque:
 		return fmt.Sprintf("%p", t.Go)
 	}
 	return fmt.Sprintf("%p", t)
 }
 
-func shapeKey(record *typed.Class) string {
-	var key strings.Builder
-	for _, f := range record.Fields {
-		key.WriteString(f.Name + ":" + typeKey(f.Type) + ",")
-	}
-	return key.String()
+// instanceKey goes by the place of the declaration, which instances share with their template.
+func instanceKey(decl typed.Decl, args []string) string {
+	at := decl.Declared().Span
+	return fmt.Sprintf("%p:%d<%s>", at.File, at.Start, strings.Join(args, ","))
 }
 
-// groupShapes finds which records are one type. Records can hold each other in
-// cycles, so it starts from all being alike and splits them until nothing more
-// tells two apart.
-func (c *checker) groupShapes() {
-	records := slices.DeleteFunc(slices.Clone(c.prog.Classes), func(class *typed.Class) bool { return class.Shape == nil })
-	for _, record := range records {
-		record.Shape = records[0]
-	}
-	keys := make([]string, len(records))
-	for groups := 1; ; groups = len(c.shapes) {
-		for i, record := range records {
-			keys[i] = shapeKey(record)
-		}
-		c.shapes = map[string]*typed.Class{}
-		for i, record := range records {
-			c.assignShape(record, keys[i])
-		}
-		if len(c.shapes) == groups {
-			return
-		}
-	}
-}
-
-func (c *checker) assignShape(record *typed.Class, key string) {
-	if c.shapes[key] == nil {
-		c.shapes[key] = record
-	}
-	record.Shape = c.shapes[key]
+func functionKey(params []string, result string) string {
+	return "fn(" + strings.Join(params, ",") + ")" + result
 }

@@ -33,6 +33,7 @@ const (
 	TypeMismatch     Code = "WO-E201"
 	NoField          Code = "WO-E202"
 	PayloadCount     Code = "WO-E203"
+	MissingValue     Code = "WO-E204"
 	MissingMethod    Code = "WO-E205"
 	MissingField     Code = "WO-E206"
 	UnknownClass     Code = "WO-E207"
@@ -41,7 +42,6 @@ const (
 	ModuleNotUsed    Code = "WO-E210"
 	OptionalUsed     Code = "WO-E211"
 	OptionalStored   Code = "WO-E212"
-	OptionalAccessed Code = "WO-E213"
 	DuplicateInFiles Code = "WO-E214"
 	Duplicate        Code = "WO-E215"
 	UnknownModule    Code = "WO-E216"
@@ -50,23 +50,21 @@ const (
 	ReadOnlyField    Code = "WO-E219"
 	ExtensionClash   Code = "WO-E220"
 	NoReceive        Code = "WO-E221"
-	SharedActor      Code = "WO-E222"
 	ShiftCount       Code = "WO-E223"
 	VolatileRef      Code = "WO-E224"
 	UnknownType      Code = "WO-E225"
 	BadReply         Code = "WO-E226"
 	NotConstant      Code = "WO-E227"
+	CapturedAssigned Code = "WO-E228"
+	BadGeneric       Code = "WO-E229"
 	TableMisuse      Code = "WO-E250"
 	GoInterop        Code = "WO-E260"
 )
 
 // Ownership.
 const (
-	UseAfterMove     Code = "WO-E301"
-	MoveDuringLoan   Code = "WO-E302"
-	WriteDuringLoan  Code = "WO-E303"
-	BorrowedEscapes  Code = "WO-E304"
-	OwnedPartEscapes Code = "WO-E305"
+	UseAfterMove Code = "WO-E301"
+	NotExclusive Code = "WO-E303"
 )
 
 // Other errors.
@@ -80,9 +78,9 @@ const (
 const (
 	UnusedUse         Code = "WO-W202"
 	CaseAfterDefault  Code = "WO-W203"
-	MissingReturn     Code = "WO-W204"
 	UnknownAnnotation Code = "WO-W205"
 	Ignored           Code = "WO-W206"
+	UntestedOptional  Code = "WO-W211"
 )
 
 // IsWarning reports whether a program with this diagnostic still builds.

@@ -33,68 +33,30 @@ func (w *walker) tick() int {
 
 // use checks that l still has its value.
 func (w *walker) use(l *local, at source.Span) {
-	if l == nil || !l.movable || !w.now.reached {
+	if l == nil || !w.now.reached {
 		return
 	}
 	switch s := w.now.moves.get(l); {
 	case s.moved():
-		w.diags.Report(diag.UseAfterMove, at, "`%s` was already given away; use it before that, or assign it a new value", l.Name).
+		w.diags.Report(diag.UseAfterMove, at, "`%s` was already given away; give `clone(%[1]s)` there, or assign it a new value", l.Name).
 			Relate(s.movedAt, "given away here")
 	case w.loops > 0:
 		l.uses = append(l.uses, use{at, w.tick(), s.assignedAt})
 	}
 }
 
-// sink hands over a place of owned type. It does nothing for any other.
-func (w *walker) sink(p place) {
-	if p.root == nil {
-		return
-	}
-	class, isClass := typed.Plain(p.expr.Type()).(*typed.Class)
-	switch {
-	case p.isWholeOwner():
-		w.move(p)
-	case p.root.role == owner:
-		w.diags.Report(diag.OwnedPartEscapes, p.at, "%s belongs to `%s` and cannot be given away alone; %s",
-			p, p.root.Name, copyAdvice(p)).Relate(p.root.Span, "its owner is declared here")
-	case isClass:
-		why := p.String() + " is only borrowed in `" + w.fn.Name + "`, but is stored, returned or given away"
-		w.escapes = append(w.escapes, escape{class, reason{why, p.at}})
-	default:
-		advice := copyAdvice(p)
-		if p.root.role == borrower && p.isWhole() {
-			advice = "declare the parameter `take`, or " + advice
-		}
-		w.diags.Report(diag.BorrowedEscapes, p.at, "%s is only borrowed, so it cannot be stored, returned or given away; %s",
-			p, advice).Relate(p.root.Span, "borrowed here")
-	}
-}
-
-func copyAdvice(p place) string {
-	if _, isList := typed.Plain(p.expr.Type()).(*typed.List); isList {
-		return "hand over a copy made with `slice`"
-	}
-	return "build a new value to hand over"
-}
-
-// move gives away a whole owner.
-func (w *walker) move(p place) {
-	l := p.root
-	for loan := range l.stands.near() {
-		w.diags.Report(diag.MoveDuringLoan, p.at, "`%s` cannot be given away while `%s` names part of it; end that block first",
-			l.Name, loan.Name).Relate(loan.Span, "borrowed here")
-		break
-	}
+// move gives l away.
+func (w *walker) move(l *local, at source.Span) {
 	if s := w.now.moves.get(l); s.moved() {
-		w.use(l, p.at) // a later operand of the same call may have taken it
+		w.use(l, at) // a later argument of the same call may have taken it
 	} else {
-		w.now.moves = w.now.moves.with(l, status{p.at, s.assignedAt})
+		w.now.moves = w.now.moves.with(l, status{at, s.assignedAt})
 	}
 }
 
 // refill notes that l has been assigned as a whole.
 func (w *walker) refill(l *local) {
-	if l != nil && l.movable {
+	if l != nil {
 		w.now.moves = w.now.moves.with(l, status{assignedAt: w.tick()})
 	}
 }

@@ -32,8 +32,8 @@ func checkText(t testing.TB, text string) (*typed.Program, []diag.Diagnostic) {
 	return check(t, path)
 }
 
-// verdicts gives by line the errors, the guards and the shared classes of a program.
-func verdicts(prog *typed.Program, diagnostics []diag.Diagnostic) map[int]string {
+// verdicts gives by line the errors of a program.
+func verdicts(_ *typed.Program, diagnostics []diag.Diagnostic) map[int]string {
 	byLine := map[int]string{}
 	note := func(line int, verdict string) { byLine[line] = strings.TrimSpace(byLine[line] + " " + verdict) }
 	for _, d := range diagnostics {
@@ -41,41 +41,7 @@ func verdicts(prog *typed.Program, diagnostics []diag.Diagnostic) map[int]string
 			note(d.Span.Line(), string(d.Code))
 		}
 	}
-	for _, class := range prog.Classes {
-		if class.Shared {
-			note(class.Span.Line(), "shared")
-		}
-	}
-	for _, fn := range prog.Funcs {
-		typed.Inspect(fn.Body, func(n typed.Node) bool {
-			for _, guard := range guardsOf(n) {
-				note(n.Where().Span.Line(), guardText(guard))
-			}
-			return true
-		})
-	}
 	return byLine
-}
-
-func guardsOf(n typed.Node) []typed.Guard {
-	switch n := n.(type) {
-	case *typed.Call:
-		return n.Guards
-	case *typed.Assign:
-		return n.Guards
-	}
-	return nil
-}
-
-func guardText(g typed.Guard) string {
-	first, access := fmt.Sprint(g.A.Operand), "shared"
-	if g.A.Alias != nil {
-		first = g.A.Alias.Name
-	}
-	if g.Exclusive {
-		access = "exclusive"
-	}
-	return fmt.Sprintf("guard(%s,%d,%s)", first, g.B.Operand, access)
 }
 
 // Each line of a program in testdata gets the verdicts after its "-- want", and no others.
@@ -100,27 +66,9 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-func TestQualifiedCallsNeitherWriteNorTrack(t *testing.T) {
-	_, diagnostics := check(t, "testdata/qualified")
-	require.Len(t, diagnostics, 1)
-	assert.Equal(t, diag.WriteDuringLoan, diagnostics[0].Code)
-	assert.Equal(t, "  pour(cup, cup)", diagnostics[0].Span.File.LineText(diagnostics[0].Span.Line()))
-}
-
-func TestSharedClassIsExplained(t *testing.T) {
-	_, diagnostics := checkText(t, `class Pen { ink: Int }
-		class Desk { pen: Pen }
-		class Clerk { fn receive(msg: Desk) {} }
-		fn lend(d: Desk) -> Pen { return d.pen }
-		fn main() { spawn Clerk {} }`)
-	require.Len(t, diagnostics, 1)
-	assert.Contains(t, diagnostics[0].Message, "it contains `Pen`, which is a shared class because `d.pen` is only borrowed in `lend`")
-	assert.Equal(t, 4, diagnostics[0].Related[0].Span.Line())
-}
-
 // The time per line should stay level as each shape grows.
 func BenchmarkCheck(b *testing.B) {
-	const prelude = "class Pen { ink: Int }\nclass Box { pen: Pen, n: Int }\nfn keep(take p: Pen) {}\n"
+	const prelude = "class Pen { ink: Int }\nfn keep(take p: Pen) {}\n"
 	repeat := func(n int, format string) string {
 		var text strings.Builder
 		for i := range n {
@@ -142,9 +90,6 @@ func BenchmarkCheck(b *testing.B) {
 			const depth = 400
 			return "fn f(c: Bool, take p: Pen) {\n" + repeat(depth, "while c { -- %d") +
 				repeat(n, "keep(p); p = Pen { ink: %d }") + strings.Repeat("}\n", depth+1)
-		},
-		"loans": func(n int) string {
-			return "fn f(b: Box) {\n" + repeat(n/2, "let p = b.pen\nb.n = %d") + "}"
 		},
 	}
 	for name, shape := range shapes {

@@ -1,114 +1,77 @@
 package own
 
 import (
-	"wo/frontend/builtin"
+	"wo/frontend/diag"
 	"wo/frontend/typed"
 )
 
 // A walker follows functions in evaluation order.
 type walker struct {
-	*findings
-	writers map[*typed.Func]bool
-	locals  map[*typed.Var]*local
-	visit   func(typed.Node) // walk, bound once
-	clock   int
+	diags  *diag.List
+	locals map[*typed.Var]*local
+	copies map[*typed.Var]*typed.Local // what the checker's own variables were given
+	visit  func(typed.Node)            // walk, bound once
+	clock  int
 
-	fn     *typed.Func
 	now    state
-	slots  int      // how many owners of fn can move
-	lent   []*local // the aliases with live loans, oldest first
-	loops  int      // how many are open
-	target *loop    // of break and continue
+	slots  int   // how many variables of this function can move
+	loops  int   // how many are open
+	target *loop // of break and continue
+}
+
+// A local is a variable that can be given away.
+type local struct {
+	*typed.Var
+	slot       int // in a moveSet
+	declaredAt int
+	uses       []use // those inside loops, in order
 }
 
 func (w *walker) function(fn *typed.Func) {
-	w.fn, w.now, w.slots = fn, state{reached: true}, 0
-	if fn.Self != nil {
-		w.declareParameter(fn.Self)
-	}
-	for _, param := range fn.Params {
-		w.declareParameter(param)
-	}
+	w.now, w.slots = state{reached: true}, 0
+	w.declare(fn.Self)
+	w.declare(fn.Params...)
 	w.walk(fn.Body)
+}
+
+// declare starts the lives of vars, any of which may be nil.
+func (w *walker) declare(vars ...*typed.Var) {
+	for _, v := range vars {
+		if v != nil && typed.KindOf(v.Type) == typed.OwnedKind {
+			w.locals[v] = &local{Var: v, slot: w.slots, declaredAt: w.tick()}
+			w.slots++
+		}
+	}
 }
 
 // walk runs a statement, or reads an expression.
 func (w *walker) walk(n typed.Node) {
 	switch n := n.(type) {
 	case *typed.Local:
-		if isOwned(n.Var.Type) {
-			w.use(w.locals[n.Var], n.Span)
-		}
-	case *typed.Block:
-		keep := len(w.lent)
-		typed.EachChild(n, w.visit)
-		w.endLoans(keep)
+		w.use(w.locals[n.Var], n.Span)
 	case *typed.Let:
-		w.let(n)
+		w.walk(n.Value)
+		if w.declare(n.Var); n.Var.Name == "" {
+			w.copies[n.Var] = w.variableIn(n.Value)
+		}
 	case *typed.Assign:
-		w.assign(n)
+		whole, ok := n.Target.(*typed.Local)
+		if !ok {
+			w.walk(n.Target)
+		}
+		if w.walk(n.Value); ok {
+			w.refill(w.locals[whole.Var])
+		}
 	case *typed.Call:
-		n.Guards = w.call(w.operandsOfCall(n))
+		w.call(n.Args, declaredModes(n.Args, n.Func.Params))
 	case *typed.InterfaceCall:
-		w.call(w.operands(n.Args, n.Method.Params, 1))
+		w.call(n.Args, declaredModes(n.Args, n.Method.Params))
 	case *typed.BuiltinCall:
 		w.builtinCall(n)
-	case *typed.New:
-		w.construct(n)
-	case *typed.NewList:
-		for _, elem := range n.Elems {
-			w.give(elem)
-		}
-	case *typed.NewVariant:
-		w.readThenGive(n.Args, 0)
 	case *typed.Spawn:
-		w.walk(n.State)
-		w.crossings = append(w.crossings, n)
+		w.spawn(n)
 	default:
 		w.control(n)
-	}
-}
-
-// give evaluates e into a sink.
-func (w *walker) give(e typed.Expr) {
-	w.walk(e)
-	w.sink(w.ownedPlace(e))
-}
-
-// readThenGive reads all args, and then hands over those from first on.
-func (w *walker) readThenGive(args []typed.Expr, first int) {
-	for _, arg := range args {
-		w.walk(arg)
-	}
-	for _, arg := range args[first:] {
-		w.sink(w.ownedPlace(arg))
-	}
-}
-
-func (w *walker) construct(e *typed.New) {
-	for _, init := range e.Inits {
-		if isProjection := e.Class.Name == ""; isProjection {
-			w.walk(init.Value)
-		} else {
-			w.give(init.Value)
-		}
-	}
-}
-
-func (w *walker) builtinCall(e *typed.BuiltinCall) {
-	firstSink := len(e.Args)
-	switch e.Func.Op {
-	case builtin.Push, builtin.Set, builtin.Send, builtin.Call:
-		firstSink = 1
-	case builtin.Monitor, builtin.After:
-		firstSink = 2
-	}
-	w.readThenGive(e.Args, firstSink)
-	switch e.Func.Op {
-	case builtin.Call:
-		w.crossings = append(w.crossings, e)
-	case builtin.Fail:
-		w.now = state{}
 	}
 }
 
@@ -117,7 +80,7 @@ func (w *walker) control(n typed.Node) {
 	switch n := n.(type) {
 	case *typed.Return:
 		if n.Value != nil {
-			w.give(n.Value)
+			w.walk(n.Value)
 		}
 		w.now = state{}
 	case *typed.Break:
@@ -142,7 +105,7 @@ func (w *walker) control(n typed.Node) {
 		w.walk(n.Cond)
 		w.now = w.branch(n.Then).join(w.branch(n.Else))
 	case *typed.Try:
-		w.declare(n.Err, owner)
+		w.declare(n.Err)
 		w.now = w.branch(n.Body).join(w.branch(n.Catch))
 	case *typed.Switch:
 		w.switchOnValue(n)
@@ -152,6 +115,8 @@ func (w *walker) control(n typed.Node) {
 		w.while(n)
 	case *typed.For:
 		w.forEach(n)
+	case *typed.Query:
+		w.query(n)
 	default:
 		typed.EachChild(n, w.visit)
 	}
@@ -169,7 +134,9 @@ func (w *walker) branch(b *typed.Block) state {
 }
 
 func (w *walker) switchOnValue(e *typed.Switch) {
-	w.walk(e.Subject)
+	if e.Subject != nil {
+		w.walk(e.Subject)
+	}
 	var after meeting
 	for _, c := range e.Cases {
 		for _, test := range c.Tests {
@@ -185,25 +152,13 @@ func (w *walker) match(e *typed.Match) {
 	w.walk(e.Subject)
 	var after meeting
 	for _, arm := range e.Arms {
-		keep := len(w.lent)
-		for i, name := range arm.Bindings {
-			w.declarePart(name, e.Subject, payloadStep(arm, i))
-		}
+		w.declare(arm.Bindings...)
 		after.add(w.branch(arm.Body))
-		w.endLoans(keep)
 	}
 	if e.Default != nil {
 		after.add(w.branch(e.Default))
 	}
 	w.now = after.state
-}
-
-// payloadStep leads from a subject to what an arm's binding i names.
-func payloadStep(arm *typed.Arm, i int) step {
-	if len(arm.Variants) == 0 || i >= len(arm.Variants[0].Fields) {
-		return step{kind: anyIndex}
-	}
-	return step{kind: field, name: arm.Variants[0].Fields[i].Name}
 }
 
 func (w *walker) while(s *typed.While) {
@@ -224,11 +179,25 @@ func (w *walker) while(s *typed.While) {
 
 func (w *walker) forEach(s *typed.For) {
 	w.walk(s.Source)
-	keep, lp := len(w.lent), w.beginLoop()
+	lp := w.beginLoop()
 	lp.exits.add(w.now)
-	w.declarePart(s.Key, s.Source)
-	w.declarePart(s.Value, s.Source)
+	w.declare(s.Key, s.Value)
 	w.loopBody(lp, s.Body)
-	w.endLoans(keep)
+	w.endLoop(lp)
+}
+
+// query takes all that follows the source for the body of a loop.
+func (w *walker) query(e *typed.Query) {
+	if e.From.List != nil {
+		w.walk(e.From.List)
+	}
+	lp := w.beginLoop()
+	lp.exits.add(w.now)
+	w.declare(typed.Declares(e)...)
+	typed.EachChild(e, func(clause typed.Node) {
+		if clause != e.From.List {
+			w.walk(clause)
+		}
+	})
 	w.endLoop(lp)
 }

@@ -204,6 +204,7 @@ const (
 	BacklinkType                 // backlink Qualifier.Name
 	ActorType                    // actor Name, or actor Name<Args>
 	FuncType                     // fn(Args) -> Elem, where Elem is nil if there is no result
+	RecordType                   // { Fields }, which have only names and types
 )
 
 // Type is a type as written.
@@ -215,6 +216,7 @@ type Type struct {
 	Name      Ident
 	Key, Elem *Type
 	Args      []*Type
+	Fields    []*Field
 }
 
 func (*Use) isDecl()       {}

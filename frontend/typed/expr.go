@@ -65,8 +65,7 @@ type (
 		Value string
 	}
 
-	// Zero is the zero of its type: nil for an optional, a new empty container,
-	// or an absent object or address. An absent value made optional is nil.
+	// Zero is the nil of its type, which is optional.
 	Zero struct{ Info }
 
 	// ConstRef reads a constant.
@@ -245,10 +244,8 @@ type (
 	// first of Args.
 	Call struct {
 		Info
-		Func      *Func
-		Args      []Expr
-		Qualified bool // written module.f(...)
-		Guards    []Guard
+		Func *Func
+		Args []Expr
 	}
 
 	// InterfaceCall calls a method of the interface value Args[0].
@@ -267,6 +264,8 @@ type (
 		// Table is the table that find, table_version or table_wait names. It is
 		// not among Args.
 		Table *Class
+		// Target is the type after the `as` of json.decode or json.validate.
+		Target Type
 	}
 
 	// Spawn starts an actor on a deep copy of State, which is a *New.
@@ -276,22 +275,6 @@ type (
 		Receive *Func
 	}
 )
-
-// A Guard is an identity test that the ownership pass asks for. It runs after
-// the operands and before the call or store, and traps BORROW if A and B are the
-// same object, which nil and a variant without fields are not. They are of one
-// type, except that either may be optional or behind an interface.
-type Guard struct {
-	A, B      GuardSide
-	Exclusive bool // the later side is written or moved, which chooses the message
-}
-
-// A GuardSide is the object in Alias or, if that is nil, an operand: Args[Operand]
-// of a call, or the object or container that an assignment stores into.
-type GuardSide struct {
-	Alias   *Var
-	Operand int
-}
 
 // Control flow. As a statement each has type Void, and so have its blocks.
 type (

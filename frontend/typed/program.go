@@ -7,7 +7,8 @@
 //   - every name is a pointer to its declaration;
 //   - every value has exactly the type of the place it goes to (see [Identical]),
 //     through [Convert] nodes where the source had none;
-//   - omitted fields, missing returns and the values of valueless arms are spelled out;
+//   - omitted fields and arguments are spelled out, generics are instances, and
+//     function values are objects in interfaces;
 //   - operands run in the order of their node's fields;
 //   - no expression or statement is shared between two parents.
 //
@@ -137,7 +138,7 @@ type Var struct {
 	Name       string // "" if the checker made it up
 	Span       source.Span
 	Type       Type
-	Mode       Mode // parameters only
-	Annotated  bool // its let names a type
-	Reassigned bool // some assignment has it as the whole target
+	Mode       Mode  // parameters only
+	Default    *Func // parameters only; it is among the Decls of its file
+	Reassigned bool  // some assignment has it as the whole target
 }

@@ -23,12 +23,12 @@ type (
 
 	// Assign evaluates Target's operands, then Value, then stores. Target is a
 	// *Local, *FieldRef, *ColumnRef or *Index; for a map its type is that of
-	// the map's values. `p += e` arrives as `p = p + e`.
+	// the map's values. `p += e` arrives as `p = p + e`, with any operand of p
+	// that must run only once already in a variable.
 	Assign struct {
 		Place
 		Target Expr
 		Value  Expr
-		Guards []Guard
 	}
 
 	// ExprStmt evaluates X and drops its value.

@@ -77,9 +77,6 @@ type Class struct {
 	Table     *Table // nil without @table
 	Backlinks []*Backlink
 	Inserted  bool // some insert names this class
-
-	// Shared is the ownership pass's verdict that objects may alias freely.
-	Shared bool
 }
 
 // Canonical returns the one Class that stands for all that are identical to c.
@@ -170,6 +167,8 @@ type Interface struct {
 	// Function marks a function type, which has one method, [CallMethod], and no
 	// Name or File. A program has one for each signature.
 	Function bool
+	// Parameter marks a type parameter, which occurs only in [File.Generics].
+	Parameter bool
 
 	// Impls has an entry for each class whose objects or rows can be in a value
 	// of this type: those converted to it, directly or through other
@@ -325,25 +324,18 @@ type Kind uint8
 const (
 	CopyKind Kind = iota
 	OwnedKind
-	SharedKind
 	InterfaceKind
 )
 
-// KindOf returns the kind of t. It tells owned from shared classes only after
-// the ownership pass.
+// KindOf returns the kind of t.
 func KindOf(t Type) Kind {
 	switch t := Plain(t).(type) {
-	case *List, *Map:
+	case *List, *Map, *Class:
 		return OwnedKind
 	case *Union:
 		if !t.Bare {
 			return OwnedKind
 		}
-	case *Class:
-		if t.Shared {
-			return SharedKind
-		}
-		return OwnedKind
 	case *Interface, *Opaque:
 		return InterfaceKind
 	}
@@ -408,21 +400,4 @@ func EachWithin(t Type, visit func(Type)) {
 func HoldsItself(t Type) (holds bool) {
 	EachWithin(t, func(within Type) { holds = holds || slices.Contains(Parts(within), t) })
 	return holds
-}
-
-// IsRecursive reports whether owned values can nest without bound in a value of
-// t, so that copying it must watch for cycles.
-func IsRecursive(t Type) bool {
-	open, finished := map[Type]bool{}, map[Type]bool{}
-	var reachesCycle func(Type) bool
-	reachesCycle = func(t Type) bool {
-		if open[t] {
-			return !finished[t]
-		}
-		open[t] = true
-		found := KindOf(t) == OwnedKind && slices.ContainsFunc(Parts(t), reachesCycle)
-		finished[t] = true
-		return found
-	}
-	return reachesCycle(t)
 }
