@@ -2,5 +2,3 @@ package check
 
 // stored is the use of a value that is assigned.
 const stored = anyUse
-
-const coalesce = 255

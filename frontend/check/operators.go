@@ -46,7 +46,7 @@ func (b *body) unary(e *syntax.Unary) typed.Expr {
 
 func (b *body) binary(e *syntax.Binary, d dest) typed.Expr {
 	switch e.Op {
-	case coalesce:
+	case syntax.Coalesce:
 		return b.coalesce(e, d)
 	case syntax.KwIn:
 		return b.membership(e)
