@@ -121,11 +121,11 @@ func (b *body) joinClause(clause *syntax.Clause, earlier []*variable) (*typed.Jo
 	setHidden(earlier, false)
 	repeated := slices.ContainsFunc(earlier, func(v *variable) bool { return v.Name == clause.Var.Name })
 	v := b.bind(out.Source.Var)
-	out.Outer, out.Inner = b.key(clause.Left, "joined"), b.key(clause.Right, "joined")
+	out.Outer, out.Inner = b.key(clause.Keys[0].X, "joined"), b.key(clause.Keys[0].Y, "joined")
 	if typed.Uses(out.Outer, v.Var) {
 		out.Outer, out.Inner = out.Inner, out.Outer
 	}
-	keys := clause.Left.Span().To(clause.Right.Span())
+	keys := clause.Keys[0].X.Span().To(clause.Keys[0].Y.Span())
 	outer, inner := typed.Plain(out.Outer.Type()), typed.Plain(out.Inner.Type())
 	switch common := b.commonType(outer, inner); {
 	case repeated:

@@ -312,6 +312,7 @@ type (
 		Group      *Group // nil if there is none
 		Order      []SortKey
 		Take, Skip Expr // nil if not given
+		Distinct   bool
 		Select     Expr
 	}
 )
@@ -350,20 +351,25 @@ type Arm struct {
 	Body   *Block
 }
 
-// Clause is `where Cond` or, when Cond is nil, `join Var in Source on Left == Right`.
+// Clause is `where Cond` or, when Cond is nil, `join Var in Source on Keys`.
 type Clause struct {
 	At
-	Cond        Expr
-	Var         Ident
-	Source      Expr
-	Left, Right Expr
+	Cond   Expr
+	Left   bool // it is a `left join`
+	Var    Ident
+	Source Expr
+	Keys   []JoinKey // with `and` between them
 }
 
-// Group is `group Elem by Key into Var`.
+// JoinKey is `X == Y` after `on`.
+type JoinKey struct{ X, Y Expr }
+
+// Group is `group Elem by Key into Var`, and the `where` clauses after it.
 type Group struct {
 	At
 	Elem, Key Expr
 	Var       Ident
+	Where     []Expr
 }
 
 // SortKey is one key of `order by`.

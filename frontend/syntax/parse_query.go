@@ -12,6 +12,10 @@ func (p *parser) query() *Query {
 			clause.Cond = p.exprIn(true)
 		} else if p.acceptWord("join") {
 			clause = p.join()
+		} else if p.acceptWord("left") {
+			p.expectWord("join")
+			clause = p.join()
+			clause.Left = true
 		} else {
 			break
 		}
@@ -35,9 +39,10 @@ func (p *parser) query() *Query {
 		if p.isWord(p.tok, "asc") {
 			p.fail("there is no `asc`; ascending is the default")
 		}
-		p.unexpected("`select` (clauses go in the order `where` or `join`, `group`, `order by`, `take` or `skip`, `select`)")
+		p.unexpected("`select` (clauses go in the order `where` or `join`, `group` and its `where`, `order by`, `take` or `skip`, `select`)")
 	}
-	q.Select = p.exprOrProjection(p.head)
+	q.Distinct = p.startsDistinct() && p.acceptWord("distinct")
+	q.Select = p.expr()
 	q.At = p.from(first)
 	return q
 }
@@ -66,9 +71,13 @@ func (p *parser) join() (join Clause) {
 	p.descend()
 	outer := p.head
 	p.head = true
-	join.Left = p.binary(DotDot.Precedence())
-	p.expect(Eq)
-	join.Right = p.binary(DotDot.Precedence())
+	for more := true; more; more = p.acceptOnAnyLine(KwAnd) {
+		p.skipNewline()
+		x := p.binary(Coalesce.Precedence())
+		p.expect(Eq)
+		p.skipNewline()
+		join.Keys = append(join.Keys, JoinKey{x, p.binary(Coalesce.Precedence())})
+	}
 	p.head = outer
 	p.nesting--
 	return join
@@ -77,11 +86,14 @@ func (p *parser) join() (join Clause) {
 func (p *parser) group() *Group {
 	first := p.tok
 	p.advance()
-	group := &Group{Elem: p.exprOrProjection(true)}
+	group := &Group{Elem: p.exprIn(true)}
 	p.expectClause("by")
 	group.Key = p.exprIn(true)
 	p.expectClause("into")
 	group.Var = p.name("a variable name")
+	for p.acceptClause("where") {
+		group.Where = append(group.Where, p.exprIn(true))
+	}
 	group.At = p.from(first)
 	return group
 }
@@ -98,11 +110,20 @@ func (p *parser) sortKeys() (keys []SortKey) {
 	}
 }
 
-func (p *parser) exprOrProjection(head bool) Expr {
-	first, n := p.tok, p.pastNewline(1)
-	if first.kind != LBrace || !isMember(p.ahead(n)) || p.ahead(n+1).kind != Colon {
-		return p.exprIn(head)
+// startsDistinct tells the word `distinct` from a name of the program's own: a
+// blank follows it, and then a value.
+func (p *parser) startsDistinct() bool {
+	next, after := p.ahead(1), p.ahead(p.pastNewline(2))
+	if !p.isWord(p.tok, "distinct") || next.start == p.tok.end {
+		return false
 	}
-	inits := p.inits()
-	return &RecordLit{p.from(first), inits}
+	switch next.kind {
+	case Name, Int, Float, Text, KwTrue, KwFalse, KwNil, KwNot, KwIf, KwSwitch, KwTry, LParen, LBracket:
+		return true
+	case Minus:
+		return after.start == next.end
+	case LBrace:
+		return !p.head || p.ahead(p.pastNewline(2)+1).kind == Colon
+	}
+	return false
 }
