@@ -37,9 +37,12 @@ func (b *body) groupAggregate(e *syntax.Call, name syntax.Ident) typed.Expr {
 		return &typed.BuiltinCall{Info: infoAt(e, name.Span(), typed.Int), Func: countItems, Args: []typed.Expr{members}}
 	}
 	out := newAggregate(e, name, f, members)
-	for _, step := range path {
-		out.Value = b.field(step, unwrap(out.Value, step.Name.Span()))
+	step := syntax.Expr(&checked{e.Args[0], out.Value})
+	for _, written := range path {
+		next := *written
+		next.X, step = step, &next
 	}
+	out.Value = b.value(step, dest{})
 	return b.finishAggregate(out, typed.IsOptional(out.Value.Type()))
 }
 

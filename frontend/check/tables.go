@@ -63,7 +63,7 @@ func (c *checker) checkIndexable(class *typed.Class, column *typed.Field) {
 
 func (c *checker) checkSearchable(class *typed.Class, column *typed.Field) {
 	if !sameOrInvalid(typed.Plain(column.Type), typed.Text) {
-		c.diags.Report(diag.Meaningless, class.Span, "`%s` is `%s`, and only `Text` has words to search", column.Name, column.Type)
+		c.diags.Report(diag.Meaningless, column.Span, "`%s` is `%s`, and only `Text` has words to search", column.Name, column.Type)
 	}
 }
 
