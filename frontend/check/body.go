@@ -16,7 +16,6 @@ type body struct {
 	*frame
 
 	inScope []*variable // in the order of their declarations
-	lenient int
 	narrowing
 	repeating []syntax.Stmt // the loops around this point, outermost first
 	guards    []nilGuard    // of each `?.` in the chains around this point

@@ -142,7 +142,7 @@ func inGoInterface(t typed.Type, iface types.Type) *typed.GoMapping {
 
 // goStore checks the assignment of value to a field of a Go struct.
 func (b *body) goStore(s *syntax.Assign, target *typed.GoField, value syntax.Expr) typed.Stmt {
-	arg := b.goArg(value, target.From, dest{use: stored, at: s.OpSpan})
+	arg := b.goArg(value, target.From, dest{at: s.OpSpan})
 	return dropValue(&typed.GoStore{Info: infoAt(s, s.OpSpan, typed.Void), Target: target, Value: arg})
 }
 

@@ -212,7 +212,6 @@ func (b *body) goCtor(e *syntax.Ctor, pkg *types.Package) typed.Expr {
 		return b.badCtor(e)
 	}
 	out := &typed.GoNew{Info: infoAt(e, e.Name.Span(), opaque)}
-	b.lenient++
 	for _, init := range e.Inits {
 		as := b.goCtorField(out, init.Name)
 		if as == nil {
@@ -221,7 +220,6 @@ func (b *body) goCtor(e *syntax.Ctor, pkg *types.Package) typed.Expr {
 		}
 		out.Inits = append(out.Inits, typed.GoInit{Field: init.Name.Name, GoArg: b.goArg(init.Value, as, dest{})})
 	}
-	b.lenient--
 	return out
 }
 
