@@ -165,7 +165,7 @@ type Layout struct {
 type File struct {
 	Number uint64
 	Size   int64 // up to the end of its last whole commit
-	last   int64 // where the last frame of that starts
+	synced int64 // how much of that was surely on disk when it was read: all, or all but one frame
 }
 
 func (l *Layout) active() *File { return &l.Logs[len(l.Logs)-1] }

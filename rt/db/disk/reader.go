@@ -42,20 +42,13 @@ func (r *frameReader) next(keep bool) error {
 		return errNoFrame
 	}
 	_, _ = r.in.Discard(len(header)) // what was peeked is there
-	if keep = keep || h.is(holdsSchema); keep {
-		r.payload = slices.Grow(r.payload[:0], int(h.length))
+	read := r.skip
+	if keep || h.is(holdsSchema) {
+		read = r.keep
 	}
-	var sum uint32
-	for left := h.length; left > 0; {
-		piece, err := r.in.Peek(int(min(left, int64(r.in.Size()))))
-		if err != nil {
-			return err
-		}
-		if sum = crc32.Update(sum, crc32.IEEETable, piece); keep {
-			r.payload = append(r.payload, piece...)
-		}
-		_, _ = r.in.Discard(len(piece))
-		left -= int64(len(piece))
+	sum, err := read(int(h.length))
+	if err != nil {
+		return err
 	}
 	if last, err := r.in.ReadByte(); err != nil {
 		return err
@@ -67,6 +60,23 @@ func (r *frameReader) next(keep bool) error {
 		r.progress(size)
 	}
 	return nil
+}
+
+// keep reads a payload, and returns its checksum.
+func (r *frameReader) keep(length int) (uint32, error) {
+	r.payload = slices.Grow(r.payload[:0], length)[:length]
+	_, err := io.ReadFull(r.in, r.payload)
+	return crc32.ChecksumIEEE(r.payload), err
+}
+
+// skip is keep without the memory.
+func (r *frameReader) skip(length int) (sum uint32, err error) {
+	for piece := []byte(nil); length > 0 && err == nil; length -= len(piece) {
+		piece, err = r.in.Peek(min(length, r.in.Size()))
+		sum = crc32.Update(sum, crc32.IEEETable, piece)
+		_, _ = r.in.Discard(len(piece))
+	}
+	return sum, err
 }
 
 // A tail is the rest of a log, from where its last good frame ends.

@@ -40,11 +40,11 @@ func repairLog(f vfs.File, log File) error {
 	}
 	// After a failed sync, Linux keeps serving pages that it will never write.
 	// Only the last frame can be in that state, and writing it again cures it.
-	last := make([]byte, log.Size-log.last)
-	if _, err := f.ReadAt(last, log.last); err != nil {
+	last := make([]byte, log.Size-log.synced)
+	if _, err := f.ReadAt(last, log.synced); err != nil {
 		return err
 	}
-	if _, err := f.WriteAt(last, log.last); err != nil {
+	if _, err := f.WriteAt(last, log.synced); err != nil {
 		return err
 	}
 	return f.Sync()

@@ -65,10 +65,14 @@ func (s *survey) readLog(i int) error {
 		if r.is(holdsSchema) {
 			schema = bytes.Clone(r.payload)
 		}
-		if !r.is(continues) {
-			log.last, log.Size, s.End, s.Schema = r.start, r.end, r.Position, schema
-			s.reached = s.reached || s.End == s.least.synced
+		if r.is(continues) {
+			continue
 		}
+		log.Size, s.End, s.Schema = r.end, r.Position, schema
+		if log.synced = r.start; s.End.Commit <= s.least.synced.Commit {
+			log.synced = r.end
+		}
+		s.reached = s.reached || s.End == s.least.synced
 	}
 	if err != errNoFrame {
 		return err
