@@ -1,10 +1,9 @@
 // Package format lays out .wo source in the standard way.
 //
 // It works on tokens, not on the syntax tree, and changes only the blanks
-// between them. So it keeps what the tree lacks (comments, inactive sections,
-// skipped members), and it cannot change meaning: the parser sees the same
-// tokens before and after. Line breaks are tokens too, so the author still
-// chooses where a line ends.
+// between them. So it keeps what the tree lacks (comments, inactive sections),
+// and it cannot change meaning: the parser sees the same tokens before and
+// after. Line breaks are tokens too, so the author still chooses where a line ends.
 package format
 
 import (

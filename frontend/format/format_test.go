@@ -54,7 +54,7 @@ func TestEncodings(t *testing.T) {
 }
 
 func TestSyntaxErrorsAreRefused(t *testing.T) {
-	out, errs := Source("main.wo", []byte("@odd class C {}\nfn f() { let = 1 }"))
+	out, errs := Source("main.wo", []byte("@table(resident: keys) class C {}\nfn f() { let = 1 }"))
 	assert.Nil(t, out)
 	require.Len(t, errs, 1)
 	assert.Equal(t, diag.Syntax, errs[0].Code)
@@ -130,7 +130,7 @@ func checkStandard(t *testing.T, text string, spacing *rand.Rand) bool {
 func TestEverySourceInTheRepository(t *testing.T) {
 	formatted, spacing := 0, rand.New(rand.NewPCG(1, 2))
 	require.NoError(t, filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".git" {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
 			return fs.SkipDir
 		}
 		if ext := filepath.Ext(path); err != nil || entry.IsDir() || ext != ".wo" && ext != ".txtar" {
@@ -156,7 +156,7 @@ func TestGeneratedPrograms(t *testing.T) {
 
 // An inactive section may hold any tokens, so every pair must stay a pair.
 func TestNoTokensAreJoined(t *testing.T) {
-	spellings := strings.Fields(`{ } ( ) [ ] , ; : . .. ? @ -> => = -= /= == != < <= > >= + - * / << >> a a- e5 1 1.5 "t" pub use map`)
+	spellings := strings.Fields(`{ } ( ) [ ] , ; : . .. ? ?. ?? ! @ -> => = ..= -= /= == != < <= > >= + - * / << >> a a- e5 1 1.5 "t" pub use map fn`)
 	for _, before := range []string{"", "a", "use a", ": map < a ,", ": map < a , map < a , a"} {
 		var text strings.Builder
 		for _, a := range spellings {

@@ -111,13 +111,15 @@ func (l *layout) startLine(first token) int {
 
 // continues reports whether a line that starts with first goes on with the one before.
 func (l *layout) continues(first token) bool {
-	switch l.prev.kind {
-	case syntax.DotDot, syntax.Pipe, syntax.KwInsert:
+	switch prev := l.prev; {
+	case l.queries > 0, selects(first.kind), prev.kind == syntax.KwInsert:
 		return true
-	case syntax.RBrace:
-		return l.queries > 0
+	case prev.kind == syntax.Colon:
+		return !l.arms
+	case prev.kind.AwaitsOperand():
+		return !prev.endsOperand()
 	}
-	return l.queries > 0 || first.kind == syntax.KwCatch
+	return first.kind == syntax.KwCatch && l.prev.kind != syntax.RBrace
 }
 
 func (l *layout) endItem() { l.head, l.queries, l.inUse = syntax.EOF, 0, false }
@@ -152,7 +154,7 @@ func (l *layout) read(t *token, next, afterNext token) {
 			t.role = prefix
 		}
 	case syntax.Name:
-		if l.prev.kind != syntax.Dot && l.prev.kind != syntax.KwFn && l.readWord(t.text, next, afterNext) {
+		if !selects(l.prev.kind) && l.prev.kind != syntax.KwFn && l.readWord(t.text, next, afterNext) {
 			t.role = word
 		}
 	}
@@ -183,7 +185,8 @@ func (l *layout) readWord(name string, next, afterNext token) bool {
 
 func (l *layout) open(bracket token) {
 	inner := frame{opener: l.base, item: l.base, caught: l.prev.kind == syntax.KwCatch}
-	isLiteral := l.prev.role == word || l.second.kind == syntax.KwSpawn || strings.EqualFold(l.second.text, "insert")
+	awaited := l.prev.role == word || l.prev.kind == l.head || l.prev.kind.AwaitsOperand() && !l.prev.endsOperand()
+	isLiteral := awaited || l.second.kind == syntax.KwSpawn || strings.EqualFold(l.second.text, "insert")
 	if bracket.kind == syntax.LBrace && l.head != syntax.EOF && !isLiteral {
 		inner.opener, inner.arms = l.headAt, l.head == syntax.KwSwitch
 		l.head = syntax.EOF

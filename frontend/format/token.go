@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"strings"
 
 	"wo/frontend/source"
@@ -21,7 +22,7 @@ type role uint8
 const (
 	plain   role = iota
 	prefix       // a `-` that negates
-	angle        // a bracket of `map<K, V>`
+	angle        // a bracket of type parameters or arguments
 	pathSep      // the `/` in a module's path
 	word         // a name that serves as a keyword here, such as `where`, or the end of `catch (e)`
 )
@@ -43,8 +44,8 @@ func readTokens(src *source.File) []token {
 		tokens[i], end = t, l.Span.End
 	}
 	for i := 0; i < len(tokens); i++ {
-		if startsMapType(tokens, i) {
-			i += markAngles(tokens[i+1:])
+		if i > 1 && tokens[i].kind == syntax.Lt && tokens[i-1].kind == syntax.Name {
+			i += markAngles(tokens[i:], introducer(tokens[:i-1]))
 		}
 	}
 	return tokens
@@ -53,49 +54,60 @@ func readTokens(src *source.File) []token {
 // namesMember reports whether the keyword at i is the name of a field or method.
 // `default:` is left for the layout, which knows whether it is in a switch.
 func namesMember(lexemes []syntax.Lexeme, i int) bool {
-	return i > 0 && lexemes[i-1].Kind == syntax.Dot ||
+	return i > 0 && selects(lexemes[i-1].Kind) ||
 		i+1 < len(lexemes) && lexemes[i+1].Kind == syntax.Colon && lexemes[i].Kind != syntax.KwDefault
 }
 
-func startsMapType(tokens []token, i int) bool {
-	if i == 0 || i+1 == len(tokens) || tokens[i].text != "map" || tokens[i+1].kind != syntax.Lt {
-		return false
+func selects(kind syntax.Token) bool { return kind == syntax.Dot || kind == syntax.QuestionDot }
+
+// introducer returns the token that introduces a name, given all that come before
+// it. It passes over a qualifier.
+func introducer(before []token) token {
+	if n := len(before); n > 2 && before[n-1].kind == syntax.Dot {
+		return before[n-3]
 	}
-	switch tokens[i-1].text {
-	case ":", "->", "?", "multi", "as":
-		return true
-	}
-	return false
+	return before[len(before)-1]
 }
 
-// markAngles marks the brackets of the type arguments that tokens start with,
-// unless they turn out to be a comparison. It returns how many tokens it read.
-func markAngles(tokens []token) int {
+// markAngles marks the brackets of the type parameters or arguments that tokens
+// start with, unless they turn out to be comparisons. The name before them follows
+// intro. It returns how many tokens after the first need no second look.
+func markAngles(tokens []token, intro token) int {
+	declares := intro.is("fn", "class", "type", "typedef")
 	var brackets []*token
-	depth, hasComma := 0, false
+	angles, others := 0, 0
 	for i := range tokens {
-		switch t := &tokens[i]; t.kind {
-		case syntax.Lt:
-			depth, brackets = depth+1, append(brackets, t)
-		case syntax.Gt, syntax.Ge, syntax.Shr:
-			depth, brackets = depth-strings.Count(t.text, ">"), append(brackets, t)
-		case syntax.Comma:
-			hasComma = true
-		case syntax.Name, syntax.Question, syntax.Dot:
-		default:
+		switch t := &tokens[i]; {
+		case t.breaks > 0:
+			return max(i-1, 0)
+		case t.is("<"):
+			angles, brackets = angles+1, append(brackets, t)
+		case t.is(">", ">=", ">>"):
+			angles, brackets = angles-strings.Count(t.text, ">"), append(brackets, t)
+		case t.is("(") && tokens[i-1].is("fn"), t.is("{") && (tokens[i-1].awaitsType() || tokens[i-1].is("<", ",", "(")):
+			others++
+		case t.closes():
+			others--
+		case t.kind != syntax.Name && !t.is(",", "?", ".", "fn", "->") && !(t.is(":") && (declares || others > 0)):
 			return i
 		}
-		if depth <= 0 {
+		if angles > 0 && others >= 0 {
+			continue
+		}
+		// A comparison would need an operand next.
+		if angles == 0 && others == 0 && (declares || intro.awaitsType() || at(tokens, i+1).is(",", ")")) {
 			for _, t := range brackets {
-				if hasComma {
-					t.role = angle
-				}
+				t.role = angle
 			}
-			return i
 		}
+		return i
 	}
 	return len(tokens)
 }
+
+func (t token) is(spellings ...string) bool { return slices.Contains(spellings, t.text) }
+
+func (t token) awaitsType() bool { return t.is(":", "->", "?", "multi", "actor", "as") }
 
 func (t token) opens() bool {
 	return t.kind == syntax.LBrace || t.kind == syntax.LParen || t.kind == syntax.LBracket
@@ -115,7 +127,10 @@ func (t token) isAtom() bool {
 	return false
 }
 
-func (t token) endsOperand() bool { return (t.isAtom() || t.closes()) && t.role != word }
+func (t token) endsOperand() bool {
+	closesAngle := t.role == angle && (t.kind == syntax.Gt || t.kind == syntax.Shr)
+	return (t.isAtom() || t.closes() || t.kind == syntax.Bang || closesAngle) && t.role != word
+}
 
 // spaced reports whether a space parts a from b, which follows it on one line
 // and comes before next. No two tokens are joined that would then read as others.
@@ -127,9 +142,11 @@ func spaced(a, b, next token) bool {
 		return false
 	case b.role == angle:
 		return a.role == angle
-	case a.role == angle && a.kind == syntax.Lt, a.kind == syntax.Question:
-		return !b.isMember() && b.kind != syntax.Question
-	case a.kind == syntax.Dot || a.kind == syntax.AtSign || a.role == pathSep:
+	case a.role == angle && a.kind == syntax.Lt:
+		return !b.isMember() && b.kind != syntax.Question && b.kind != syntax.LBrace
+	case a.kind == syntax.Question:
+		return !b.isMember() && b.kind != syntax.LBrace
+	case selects(a.kind) || a.kind == syntax.AtSign || a.role == pathSep:
 		return !b.isMember()
 	case a.role == prefix:
 		return !b.isAtom() && !b.opens()
@@ -139,8 +156,10 @@ func spaced(a, b, next token) bool {
 		return false
 	case syntax.RBrace:
 		return a.kind != syntax.LBrace
-	case syntax.LParen, syntax.LBracket, syntax.Dot:
-		return !a.endsOperand() && a.kind != syntax.KwPub
+	case syntax.LParen:
+		return !a.endsOperand() && a.kind != syntax.KwPub && a.kind != syntax.KwFn
+	case syntax.LBracket, syntax.Dot, syntax.QuestionDot, syntax.Bang:
+		return !a.endsOperand()
 	case syntax.Question:
 		return next.kind != syntax.Arrow
 	}

@@ -92,6 +92,11 @@ func (t *Type) String() string {
 		if text = "fn(" + strings.Join(args, ", ") + ")"; t.Elem != nil {
 			text += " -> " + t.Elem.String()
 		}
+	case RecordType:
+		for _, field := range t.Fields {
+			args = append(args, field.Name.Name+": "+field.Type.String())
+		}
+		text = "{ " + strings.Join(args, ", ") + " }"
 	case MultiType:
 		text = "multi " + t.Elem.String()
 	case MapType:

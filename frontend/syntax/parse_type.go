@@ -13,7 +13,10 @@ func (p *parser) typeIn(inExpr bool) *Type {
 	case LBracket:
 		p.fail("a list type is written `multi T`")
 	case LBrace:
-		p.fail("a record's type needs a name; declare one with `typedef Name = { … }`")
+		if !p.startsEntry() && p.ahead(p.pastNewline(1)).kind != Question {
+			p.unexpected("a type")
+		}
+		p.recordType(t)
 	case LParen:
 		p.fail("a type has no parentheses; a function's is written `fn(Int) -> Text`")
 	case Coalesce:
@@ -40,6 +43,26 @@ func (p *parser) funcType(t *Type, inExpr bool) {
 	})
 	if p.accept(Arrow) {
 		t.Elem = p.typeIn(inExpr)
+	}
+}
+
+// recordType reads `{ a: Int, ?b: Text }`.
+func (p *parser) recordType(t *Type) {
+	t.Kind = RecordType
+	p.advance()
+	for p.skipNewline(); !p.accept(RBrace); p.skipNewline() {
+		first := p.tok
+		optional := p.accept(Question)
+		field := &Field{Name: p.member()}
+		p.expect(Colon)
+		field.Type = p.typ()
+		field.At, field.Type.Optional = p.from(first), field.Type.Optional || optional
+		if p.tok.kind == Equals || p.tok.kind == AtSign {
+			p.fail("a record without a name has only names and types; for defaults and annotations, declare a `typedef`")
+		}
+		if t.Fields = append(t.Fields, field); !p.accept(Comma) {
+			p.end()
+		}
 	}
 }
 
@@ -148,10 +171,14 @@ func spanTypeArgs(tokens []token) (n int, several bool) {
 			angles--
 		case Shr:
 			angles -= 2
-		case LParen:
+		case LParen, LBrace:
 			parens++
-		case RParen:
+		case RParen, RBrace:
 			parens--
+		case Colon:
+			if parens == 0 {
+				return 0, false
+			}
 		case Comma:
 			several = several || angles == 1 && parens == 0
 		case Name, KwFn, Question, Dot, Arrow:
