@@ -3,38 +3,68 @@ package lower
 import (
 	"slices"
 
+	"wo/frontend/builtin"
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
 
 var (
-	fitType                     = json("Fit")
-	fits, misfit, nullOrMissing = json("Fits"), json("Misfit"), json("Absent")
+	decoderType          = pointer(json("Decoder"))
+	fitType              = json("Fit")
+	fits, misfit, absent = json("Fits"), json("Misfit"), json("Absent")
 )
 
 func (f *function) decode(e *typed.BuiltinCall) ir.Expr {
 	input := content(f.expr(e.Args[0]), e.Args[0].Type()) // nil fails as "" does
-	read := f.decoder(typed.Plain(e.Type()))
+	read := f.decoder(e.Target)
 	if slices.ContainsFunc(facts.Callees(e), f.recursesThrough) {
-		d := variable("d", pointer(json("Decoder")))
+		d := variable("d", decoderType)
 		read = &ir.Closure{
-			Params: []*ir.Var{d}, Results: []ir.Type{f.goType(e.Type()), fitType},
+			Params: []*ir.Var{d}, Results: []ir.Type{f.goType(e.Target), fitType},
 			Body: []ir.Stmt{assign(field(d, "Calls"), f.depth), returns(call(read, d))},
 		}
 	}
-	return call(json("Decode"), f.taskOrNil(), input, read, f.siteOf(e))
+	args := []ir.Expr{f.taskOrNil(), input, read, f.siteOf(e)}
+	if e.Func != builtin.JSONValidate {
+		return fromOpt(call(json("Decode"), args...), e.Target)
+	}
+	return call(f.validator(e.Type().(*typed.Class), e.Target), args...)
 }
 
-// decoder returns the function that reads a t from JSON, and says how it fitted.
-// Unless it fits, the value is Go's zero.
+// fromOpt makes a ?t of x, an rt.Opt of t.
+func fromOpt(x ir.Expr, t typed.Type) ir.Expr {
+	if hasNil(t) || typed.IsOptional(t) {
+		return field(x, "Val")
+	}
+	return x
+}
+
+// validator returns json.Validate with its two results in the record result.
+func (l *lowerer) validator(result *typed.Class, target typed.Type) ir.Expr {
+	return l.helper("validate", target, func(f *function) *ir.Closure {
+		reader := json("Reader", l.goType(target))
+		task, input, read, at := variable("task", taskType), variable("text", goString), variable("read", reader), variable("at", rt("Site"))
+		return f.closure(l.goType(result), func() {
+			value, problems := variable("value", nil), variable("problems", nil)
+			f.emit(define(call(json("Validate"), task, input, read, at), value, problems))
+			f.emit(returns(addressOf(elements(l.structType(result), []ir.Expr{fromOpt(value, target), problems}))))
+		}, task, input, read, at)
+	})
+}
+
+// decoder returns the json.Reader of a t.
 func (l *lowerer) decoder(t typed.Type) ir.Expr {
+	if basic, ok := t.(typed.Basic); ok {
+		return json(jsonLeaf(basic))
+	}
+	if typed.Plain(t) == typed.JSON {
+		return json("OptionalValue")
+	}
 	return l.helper("decode", t, func(f *function) *ir.Closure {
-		r := jsonReader{f, variable("d", pointer(json("Decoder")))}
+		r := jsonReader{f, variable("d", decoderType)}
 		f.task, f.depth, f.at = field(r.d, "Task"), field(r.d, "Calls"), field(r.d, "At")
-		c := f.closure(nil, func() { r.parts(t) }, r.d)
-		c.Results = []ir.Type{l.goType(t), fitType}
-		return c
+		return r.reading(t, func() { r.parts(t) }, r.d)
 	})
 }
 
@@ -44,191 +74,154 @@ type jsonReader struct {
 	d *ir.Var
 }
 
-// read returns a call that gives a t and its fit.
-func (r jsonReader) read(t typed.Type) ir.Expr {
-	switch basic, ok := t.(typed.Basic); {
-	case t == typed.JSON:
-		return method(r.d, "Value")
-	case ok:
-		return method(r.d, primitives[basic])
-	}
-	return call(r.decoder(t), r.d)
+// reading returns a function literal that gives a t and its fit.
+func (r jsonReader) reading(t typed.Type, body func(), param *ir.Var) *ir.Closure {
+	c := r.closure(nil, body, param)
+	c.Results = []ir.Type{r.goType(t), fitType}
+	return c
 }
 
-// readInto emits a read into new variables.
-func (r jsonReader) readInto(read ir.Expr) (value, fit *ir.Var) {
-	value, fit = variable("value", nil), variable("fit", nil)
-	r.emit(define(read, value, fit))
-	return value, fit
+// adapt emits the return of what read gives, passed through convert.
+func (r jsonReader) adapt(read ir.Expr, convert func(ir.Expr) ir.Expr) {
+	value, fit := variable("value", nil), variable("fit", nil)
+	r.emit(define(read, value, fit), returns(convert(value), fit))
 }
 
 func (r jsonReader) parts(t typed.Type) {
+	fromInt := func(n ir.Expr) ir.Expr { return r.fromInt(n, t) }
 	switch t := t.(type) {
 	case *typed.Optional:
-		if hasNil(t) {
-			r.emit(returns(r.read(t.Elem)))
-			return
-		}
-		value, fit := r.readInto(r.read(t.Elem))
-		r.emit(returns(call(rt("Maybe"), value, binary(fit, "==", fits)), fit))
+		r.adapt(call(json("Optional"), r.d, r.decoder(t.Elem)), func(x ir.Expr) ir.Expr { return fromOpt(x, t.Elem) })
 	case *typed.List:
-		r.list(t)
+		r.emit(returns(call(json("List"), r.d, r.decoder(t.Elem))))
 	case *typed.Map:
-		r.entries(t)
+		m := r.temp("entries", r.zero(t))
+		r.emit(returns(m, call(json("Entries"), r.d, r.decoder(t.JSONKey()), r.decoder(t.Value), field(m, "Set"))))
 	case *typed.Class:
-		r.object(t)
+		r.object(r.structType(t), t.Fields)
 	case *typed.Row:
 		if t.Ref {
-			id, fit := r.readInto(r.read(typed.Int))
-			r.emit(returns(r.fromInt(id, t), fit))
+			r.adapt(call(json("Int"), r.d), fromInt)
 		}
 	case *typed.Union:
 		if t.Bare {
-			position, fit := r.readInto(method(r.d, "Position", integer(int64(len(t.Variants)))))
-			r.emit(returns(r.fromInt(position, t), fit))
+			r.adapt(method(r.describeUnion(t), "Bare", r.d), fromInt)
+		} else {
+			r.variants(t)
 		}
 	}
-	r.emit(returns(r.goZero(t), method(r.d, "Reject"))) // reached only for a type that nothing fits
+	r.emit(returns(call(json("Nothing", r.goType(t)), r.d))) // dropped unless nothing fits a t
 }
 
-// open emits the start of an array or object, giving up if something else is there.
-func (r jsonReader) open(what string) {
-	fit := variable("fit", nil)
-	r.emit(&ir.If{Init: define(method(r.d, what), fit), Cond: binary(fit, "!=", fits), Then: []ir.Stmt{returns(ir.Nil, fit)}})
+// describeUnion declares the json.Union of u.
+func (l *lowerer) describeUnion(u *typed.Union) ir.Expr {
+	describe := call(json("NewUnion"))
+	for _, v := range u.Variants {
+		items := []ir.Item{{Field: "Name", Value: text(v.Name)}}
+		if v.Was != "" {
+			items = append(items, ir.Item{Field: "Was", Value: text(v.Was)})
+		}
+		if len(v.Fields) > 0 {
+			items = append(items, ir.Item{Field: "HasFields", Value: goTrue})
+		}
+		describe.Args = append(describe.Args, composite(json("Variant"), items...))
+	}
+	name := l.names.globals.Take("variantsOf" + l.names.label(u))
+	l.helpers = append(l.helpers, &ir.Values{Specs: []ir.Value{{Name: name, Value: describe}}})
+	return global(name)
 }
 
-// eachKey emits the loop over an object's keys.
-func (r jsonReader) eachKey(body func(key ir.Expr)) {
-	key, ok, next := variable("key", nil), variable("ok", nil), method(r.d, "NextKey")
+func (r jsonReader) variants(u *typed.Union) {
+	position := variable("position", goInt64)
+	build := r.reading(u, func() {
+		choice := &ir.Switch{Tag: position}
+		for _, v := range u.Variants {
+			choice.Cases = append(choice.Cases, ir.Case{Labels: []ir.Expr{integer(int64(v.Index))}, Body: r.capture(func() {
+				if len(v.Fields) == 0 {
+					r.emit(returns(composite(r.named(v)), fits))
+				} else {
+					r.object(r.named(v), v.Fields)
+				}
+			})})
+		}
+		r.emit(choice, unreachable())
+	}, position)
+	r.emit(returns(call(json("Choose"), r.d, r.describeUnion(u), build)))
+}
+
+// A fieldReading is a field of the object being read, and the variable for its fit.
+type fieldReading struct {
+	*typed.Field
+	slot, fit ir.Expr
+}
+
+func (p fieldReading) set(read ir.Expr) ir.Stmt {
+	return &ir.Assign{Targets: []ir.Expr{p.slot, p.fit}, Op: "=", Value: read}
+}
+
+func (p fieldReading) ifAbsent(then ...ir.Stmt) ir.Stmt {
+	return when(binary(p.fit, "==", absent), then...)
+}
+
+func (r jsonReader) object(structType ir.Type, fields []*typed.Field) {
+	object, ok := variable("object", nil), variable("ok", nil)
+	r.emit(define(method(r.d, "Object"), object, ok), when(not(ok), returns(ir.Nil, misfit)))
+	v := r.temp("v", addressOf(composite(structType)))
+	parts := make([]fieldReading, len(fields))
+	for i, part := range fields {
+		fit := variable(camel(part.Name)+"Fit", fitType)
+		if part.Default == nil && typed.IsOptional(part.Type) {
+			r.emit(define(fits, fit)) // nil until its key comes
+		} else {
+			r.emit(&ir.Declare{Var: fit})
+		}
+		parts[i] = fieldReading{part, field(v, r.names.of[part]), fit}
+	}
+	r.members(parts)
+
+	var defaults []ir.Stmt
+	for _, part := range parts {
+		if part.Default != nil {
+			defaults = append(defaults, part.ifAbsent(r.capture(func() {
+				r.emit(assign(part.slot, r.defaultOf(part.Default, r.at)), assign(part.fit, fits))
+			})...))
+		} else if !typed.IsOptional(part.Type) {
+			r.emit(part.ifAbsent(part.set(call(json("Missing"), r.d, object, text(part.JSONName), r.decoder(part.Type)))))
+		}
+	}
+	if defaults != nil {
+		r.emit(when(binary(method(r.d, "Fit", object), "==", fits), defaults...))
+	}
+	r.checks(object, parts)
+	r.emit(returns(v, method(r.d, "Fit", object)))
+}
+
+// members emits the loop over an object's keys.
+func (r jsonReader) members(parts []fieldReading) {
+	key, more, next := variable("key", nil), variable("more", nil), method(r.d, "NextKey")
+	keys := &ir.Switch{Tag: key}
+	for _, part := range parts {
+		read := call(r.decoder(part.Type), r.d)
+		if part.NullMeansDefault() {
+			read = call(json("Defaulted"), r.d, r.decoder(part.Type))
+		}
+		keys.Cases = append(keys.Cases, ir.Case{Labels: []ir.Expr{text(part.JSONName)}, Body: []ir.Stmt{part.set(read)}})
+	}
 	r.emit(&ir.Loop{
-		Init: define(next, key, ok), Cond: ok, Post: &ir.Assign{Targets: []ir.Expr{key, ok}, Op: "=", Value: next},
-		Body: r.capture(func() { body(key) }),
+		Init: define(next, key, more), Cond: more, Post: &ir.Assign{Targets: []ir.Expr{key, more}, Op: "=", Value: next},
+		Body: []ir.Stmt{withDefault(keys, []ir.Stmt{do(method(r.d, "Skip"))})},
 	})
 }
 
-// hasEmpty reports whether null stands for the zero of t, instead of being a misfit.
-func hasEmpty(t typed.Type) bool {
-	switch t := t.(type) {
-	case *typed.Optional, *typed.List, *typed.Map:
-		return true
-	case *typed.Union:
-		return t.Bare
-	}
-	return t == typed.Int || t == typed.Float || t == typed.Bool || t == typed.JSON
-}
-
-// spoils tests whether a value that fitted so makes what holds it a misfit.
-func spoils(fit ir.Expr, nullIsFine bool) ir.Expr {
-	if nullIsFine {
-		return binary(fit, "==", misfit)
-	}
-	return binary(fit, "!=", fits)
-}
-
-// fillEmpty emits the zero of t for a null, where that is not Go's zero.
-func (r jsonReader) fillEmpty(value, fit ir.Expr, t typed.Type) {
-	switch t.(type) {
-	case *typed.List, *typed.Map:
-		r.emit(when(binary(fit, "==", nullOrMissing), assign(value, r.zero(t))))
-	}
-}
-
-// item reads one item of an array or map, and tells whether it is a misfit.
-func (r jsonReader) item(t typed.Type) (value, spoiled ir.Expr) {
-	value, fit := r.readInto(r.read(t))
-	r.fillEmpty(value, fit, t)
-	return value, spoils(fit, hasEmpty(t))
-}
-
-func (r jsonReader) list(t *typed.List) {
-	r.open("Array")
-	list, spoiled := r.temp("list", r.zero(t)), r.temp("spoiled", goFalse)
-	r.emit(&ir.Loop{Cond: method(r.d, "NextItem"), Body: r.capture(func() {
-		value, bad := r.item(t.Elem)
-		r.emit(assign(spoiled, binary(spoiled, "||", bad)), do(method(list, "Push", value)))
-	})})
-	r.emit(when(spoiled, returns(ir.Nil, misfit)), returns(list, fits))
-}
-
-func (r jsonReader) entries(t *typed.Map) {
-	r.open("Object")
-	m, spoiled := r.temp("entries", r.zero(t)), r.temp("spoiled", goFalse)
-	r.eachKey(func(key ir.Expr) {
-		value, bad := r.item(t.Value)
-		if t.Key != typed.Text {
-			var keyFits ir.Expr
-			key, keyFits = r.key(key, t.Key)
-			bad = binary(bad, "||", not(keyFits))
+func (r jsonReader) checks(object ir.Expr, parts []fieldReading) {
+	for _, part := range parts {
+		for _, check := range part.Checks {
+			var values, readFits []ir.Expr
+			for _, read := range check.Reads {
+				values, readFits = append(values, parts[read.Index].slot), append(readFits, parts[read.Index].fit)
+			}
+			condition := r.closure(goBool, func() { r.emit(returns(r.invoke(check.Cond, values))) })
+			r.emit(do(method(r.d, "Check", append([]ir.Expr{object, text(part.JSONName), text(check.Message), condition}, readFits...)...)))
 		}
-		r.emit(assign(spoiled, binary(spoiled, "||", bad)), do(method(m, "Set", key, value)))
-	})
-	r.emit(when(spoiled, returns(ir.Nil, misfit)), returns(m, fits))
-}
-
-// key reads a map's key back from the text that encoding makes of a t.
-func (r jsonReader) key(quoted ir.Expr, t typed.Type) (key, ok ir.Expr) {
-	parsed, keyFits := variable("parsed", nil), variable("keyFits", nil)
-	switch t := t.(type) {
-	case typed.Basic:
-		if t == typed.JSON {
-			return quoted, goTrue
-		}
-		r.emit(define(call(json(primitives[t]+"Key"), quoted), parsed, keyFits))
-		return parsed, keyFits
-	case *typed.Row:
-		r.emit(define(call(json("IntKey"), quoted), parsed, keyFits))
-		return r.fromInt(parsed, t), keyFits
-	case *typed.Union:
-		if t.Bare {
-			r.emit(define(call(json("PositionKey"), quoted, integer(int64(len(t.Variants)))), parsed, keyFits))
-			return r.fromInt(parsed, t), keyFits
-		}
-	}
-	r.emit(assign(ir.Blank, quoted))
-	return r.goZero(t), goFalse
-}
-
-func (r jsonReader) object(class *typed.Class) {
-	r.open("Object")
-	object := r.temp("v", addressOf(composite(r.structType(class))))
-	keys := &ir.Switch{}
-	fitOf := make([]ir.Expr, len(class.Fields))
-	var spoiled []ir.Expr
-	for i, part := range class.Fields {
-		fitOf[i] = ir.Blank // an optional field is nil whatever went wrong
-		if !typed.IsOptional(part.Type) {
-			fitOf[i] = r.declare(camel(part.Name)+"Fit", fitType)
-			spoiled = append(spoiled, spoils(fitOf[i], hasEmpty(part.Type) || part.Default != nil))
-		}
-		read := &ir.Assign{Targets: []ir.Expr{field(object, r.names.of[part]), fitOf[i]}, Op: "=", Value: r.read(part.Type)}
-		keys.Cases = append(keys.Cases, ir.Case{Labels: []ir.Expr{text(part.Name)}, Body: []ir.Stmt{read}})
-	}
-	r.eachKey(func(key ir.Expr) {
-		keys.Tag = key
-		r.emit(withDefault(keys, []ir.Stmt{do(method(r.d, "Skip"))}))
-	})
-	if spoiled != nil {
-		r.emit(when(chain("||", spoiled), returns(ir.Nil, misfit)))
-	}
-	for i, part := range class.Fields {
-		if !typed.IsOptional(part.Type) {
-			r.fillField(field(object, r.names.of[part]), fitOf[i], part)
-		}
-	}
-	r.emit(returns(object, fits))
-}
-
-func (r jsonReader) fillField(slot, fit ir.Expr, part *typed.Field) {
-	missing := binary(fit, "==", nullOrMissing)
-	switch {
-	case part.Default != nil:
-		if part.Type == typed.JSON { // null is a value that fits it
-			missing = binary(missing, "||", binary(slot, "==", text("null")))
-		}
-		r.emit(when(missing, r.capture(func() { r.emit(assign(slot, r.defaultOf(part.Default, r.at))) })...))
-	case part.Type == typed.JSON:
-		r.emit(when(missing, assign(slot, text("null"))))
-	default:
-		r.fillEmpty(slot, fit, part.Type)
 	}
 }

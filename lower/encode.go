@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"strings"
+
+	"wo/frontend/builtin"
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
@@ -14,24 +17,30 @@ func (f *function) encode(e *typed.BuiltinCall) ir.Expr {
 		value = f.keepAs("rows", value)
 	}
 	return f.viewed(manyRows, goString, func() ir.Expr {
-		return infer(json("Encode"), f.taskOrNil(), value, f.encoder(t, false), f.siteOf(e))
+		write := f.encoder(t, jsonStyle{withSecrets: e.Func == builtin.JSONEncodeWithSecrets})
+		return infer(json("Encode"), f.taskOrNil(), value, write, f.siteOf(e))
 	})
 }
 
-// encoder returns the function that writes a t as JSON. Inside a column, rows are
-// written as their ids.
-func (l *lowerer) encoder(t typed.Type, inColumn bool) ir.Expr {
+// A jsonStyle is what decides a value's JSON, apart from its type.
+type jsonStyle struct {
+	withSecrets bool
+	inColumn    bool // where a row is only its id
+}
+
+// encoder returns the function that writes a t as JSON.
+func (l *lowerer) encoder(t typed.Type, style jsonStyle) ir.Expr {
 	job := "encode"
-	if inColumn {
-		job = "encodeStored"
+	if style.withSecrets {
+		job += "Whole"
+	}
+	if style.inColumn {
+		job += "Stored"
 	}
 	return l.helper(job, t, func(f *function) *ir.Closure {
-		w := jsonWriter{f, variable("e", pointer(json("Encoder"))), inColumn}
+		w := jsonWriter{f, variable("e", pointer(json("Encoder"))), style}
 		v := variable("v", l.goType(t))
 		return f.closure(nil, func() {
-			if _, isActor := t.(*typed.Actor); !isActor && l.facts.MayBeAbsent(t) {
-				f.emit(when(binary(v, "==", ir.Nil), w.call("Null"), returns()))
-			}
 			f.watchDepth(w.e, t, func() { w.parts(v, t) })
 		}, w.e, v)
 	})
@@ -40,13 +49,22 @@ func (l *lowerer) encoder(t typed.Type, inColumn bool) ir.Expr {
 // jsonWriter emits calls on the encoder e.
 type jsonWriter struct {
 	*function
-	e        *ir.Var
-	inColumn bool
+	e *ir.Var
+	jsonStyle
 }
 
 func (w jsonWriter) call(name string, args ...ir.Expr) ir.Stmt { return do(method(w.e, name, args...)) }
 
 func (w jsonWriter) raw(s string) { w.emit(w.call("Raw", text(s))) }
+
+// key emits before, and then name as the key of an object.
+func (w jsonWriter) key(before, name string) {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		w.raw(before + `"` + name + `":`)
+		return
+	}
+	w.emit(w.call("Raw", text(before)), w.call("Text", text(name)), w.call("Raw", text(":")))
+}
 
 // value emits the encoding of x, in place if that is short.
 func (w jsonWriter) value(x ir.Expr, t typed.Type) {
@@ -54,7 +72,7 @@ func (w jsonWriter) value(x ir.Expr, t typed.Type) {
 		w.parts(x, t)
 		return
 	}
-	w.emit(do(call(w.encoder(t, w.inColumn), w.e, x)))
+	w.emit(do(call(w.encoder(t, w.jsonStyle), w.e, x)))
 }
 
 func (w jsonWriter) isComposite(t typed.Type) bool {
@@ -67,11 +85,7 @@ func (w jsonWriter) isComposite(t typed.Type) bool {
 func (w jsonWriter) parts(x ir.Expr, t typed.Type) {
 	switch t := t.(type) {
 	case typed.Basic:
-		if t == typed.JSON {
-			w.emit(w.call("Raw", x))
-		} else {
-			w.emit(w.call(primitives[t], x))
-		}
+		w.emit(w.call(jsonLeaf(t), x))
 	case *typed.Actor:
 		w.emit(w.call("Null"))
 	case *typed.Opaque:
@@ -91,16 +105,25 @@ func (w jsonWriter) parts(x ir.Expr, t typed.Type) {
 	case *typed.Class:
 		w.inColumn = w.inColumn || t.Table != nil
 		w.object(t.Fields, func(part *typed.Field) ir.Expr { return field(x, w.names.of[part]) })
-	default:
-		if !w.isComposite(t) {
-			w.emit(w.call("Int", w.asInt(x, t)))
-		} else if row, ok := t.(*typed.Row); ok {
-			w.row(x, w.tables[row.Class])
+	case *typed.Row:
+		if w.isComposite(t) {
+			w.row(x, w.tables[t.Class])
 		} else {
-			w.alternative(x, t)
+			w.emit(w.call("Int", w.asInt(x, t)))
 		}
+	case *typed.Union:
+		if t.Bare {
+			w.emit(w.call("Text", call(w.variantNames(t), x)))
+		} else {
+			w.switchOver(x, t, w.variant)
+		}
+	case *typed.Interface:
+		w.switchOver(x, t, w.implementation)
 	}
 }
+
+// jsonLeaf names both the method that writes a t and the function that reads one.
+func jsonLeaf(t typed.Basic) string { return strings.TrimPrefix(t.String(), "json.") }
 
 func (w jsonWriter) entries(x ir.Expr, t *typed.Map) {
 	w.raw("{")
@@ -121,27 +144,32 @@ func (w jsonWriter) row(handle ir.Expr, t *table) {
 	w.object(t.Columns, func(column *typed.Field) ir.Expr { return w.loaded(field(row, w.names.of[column]), column.Type) })
 }
 
-func (w jsonWriter) alternative(x ir.Expr, t typed.Type) {
-	w.switchOver(x, t, func(a alternative, it ir.Expr) {
-		if a.variant == nil {
-			w.value(it, a.concrete)
-			return
-		}
-		w.object(a.variant.Fields, func(part *typed.Field) ir.Expr { return field(it, w.names.of[part]) })
-	})
-}
-
-// object relies on field names needing no escapes, which the lexer ensures.
-func (w jsonWriter) object(fields []*typed.Field, valueOf func(*typed.Field) ir.Expr) {
-	if len(fields) == 0 {
-		w.raw("{}")
+func (w jsonWriter) variant(a alternative, it ir.Expr) {
+	if len(a.variant.Fields) == 0 {
+		w.emit(w.call("Text", text(a.variant.Name)))
 		return
 	}
-	before := "{"
-	for _, part := range fields {
-		w.raw(before + `"` + part.Name + `":`)
-		w.value(valueOf(part), part.Type)
-		before = ","
-	}
+	w.key("{", a.variant.Name)
+	w.object(a.variant.Fields, func(part *typed.Field) ir.Expr { return field(it, w.names.of[part]) })
 	w.raw("}")
+}
+
+func (w jsonWriter) implementation(a alternative, it ir.Expr) {
+	if class, ok := a.concrete.(*typed.Class); ok && class.Closure {
+		w.emit(w.call("Function"))
+	} else {
+		w.value(it, a.concrete)
+	}
+}
+
+func (w jsonWriter) object(fields []*typed.Field, valueOf func(*typed.Field) ir.Expr) {
+	before, after := "{", "{}"
+	for _, part := range fields {
+		if !part.Secret || w.withSecrets {
+			w.key(before, part.JSONName)
+			w.value(valueOf(part), part.Type)
+			before, after = ",", "}"
+		}
+	}
+	w.raw(after)
 }

@@ -96,6 +96,9 @@ func (n *names) declare(d typed.Decl) {
 			if field.Default != nil {
 				n.global(field.Default, "default"+pascal(d.Name)+pascal(field.Name))
 			}
+			for _, check := range field.Checks {
+				n.global(check.Cond, "check"+pascal(d.Name)+pascal(field.Name))
+			}
 		}
 	default:
 		n.global(d, identifier(d.Declared().Name))

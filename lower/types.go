@@ -142,6 +142,9 @@ func (l *lowerer) class(class *typed.Class) []ir.Decl {
 		if f.Default != nil && l.inlineDefault(f.Default) == nil {
 			decls = append(decls, l.function(f.Default)...)
 		}
+		for _, check := range f.Checks {
+			decls = append(decls, l.function(check.Cond)...)
+		}
 	}
 	for _, fn := range class.Methods {
 		decls = append(decls, l.function(fn)...)

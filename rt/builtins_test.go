@@ -33,8 +33,9 @@ func TestText(t *testing.T) {
 		{rt.Substr("planet", math.MaxInt64, math.MaxInt64), ""},
 		{rt.CharOf(256 + 233), "\xe9"},
 		{rt.Trim(" \t\r\n\va\u00a0\f \n"), "\va\u00a0\f"},
-		{rt.ToLower("@AZ[`az{É\xff"), "@az[`az{É\xff"},
-		{rt.ToUpper("@AZ[`az{é\xff"), "@AZ[`AZ{é\xff"},
+		{rt.ToLower("@AZ[`az{É\xff"), "@az[`az{é\xff"},
+		{rt.ToLower("\xc3Ж\ufffd\xe2\x82Ⱥ"), "\xc3ж\ufffd\xe2\x82ⱥ"},
+		{rt.ToUpper("@AZ[`az{é\xff"), "@AZ[`AZ{É\xff"},
 		{rt.Esc("<a b='&'>\"\xff"), "&lt;a b=&#39;&amp;&#39;&gt;&quot;\xff"},
 		{rt.Replace("aaa", "aa", "b"), "ba"},
 		{rt.Replace("abc", "", "-"), "abc"},
@@ -54,12 +55,12 @@ func TestText(t *testing.T) {
 
 func TestParseInt(t *testing.T) {
 	for text, want := range map[string]int64{
-		"0": 0, " -18": -18, "+007": 7, "64kb": 64, "2.9": 2, "1_000": 1, "0x1F": 0,
+		"0": 0, " -18\r\n": -18, "+007": 7,
 		"-9223372036854775808": math.MinInt64, strings.Repeat("0", 50) + "1": 1,
 	} {
 		assert.Equal(t, rt.Some(want), rt.ParseInt(text), text)
 	}
-	for _, text := range []string{"", "-", "- 4", "v2", "+-1", "\v1", "9223372036854775808"} {
+	for _, text := range []string{"", "-", "- 4", "v2", "+-1", "\v1", "9223372036854775808", "64kb", "2.0", "1_000", "1,000", "1 0", "1e3", "0x1F", "٣"} {
 		assert.Zero(t, rt.ParseInt(text), text)
 	}
 }
@@ -92,17 +93,18 @@ func TestParseFloat(t *testing.T) {
 		text string
 		want float64
 	}{
-		{" \n7.", 7}, {"+.5", 0.5}, {"1.5E-3", 0.0015}, {"-InFinity", math.Inf(-1)}, {"1e999", math.Inf(1)}, {"-1e-999", negativeZero},
+		{" \n7.\r\n", 7}, {"+.5", 0.5}, {"1.5E-3", 0.0015}, {"-InFinity", math.Inf(-1)}, {"-1e-999", negativeZero},
 		{"-25" + zeros + "e-200001", -2.5},
 		{"0." + zeros + "25E+200001", 2.5},
 		{"9007199254740993" + zeros + "1e-200001", 9007199254740994},
 		{"-" + zeros, negativeZero},
-		{zeros + "1e99999999999999999999", math.Inf(1)},
 	} {
-		assert.True(t, sameBits(c.want, rt.ParseFloat(c.text)), "case %d gives %v", i, rt.ParseFloat(c.text))
+		got := rt.ParseFloat(c.text)
+		assert.True(t, got.OK && sameBits(c.want, got.Val), "case %d gives %v", i, got)
 	}
-	for _, text := range []string{"", "1 ", "2.5m", "1_0", "0x1p4", ".", "1e", "infin", "nan", "-NaN"} {
-		assert.True(t, math.IsNaN(rt.ParseFloat(text)), text)
+	assert.True(t, math.IsNaN(rt.ParseFloat("nan").Val))
+	for i, text := range []string{"", "1 2", "2.5m", "2,5", "1_0", "0x1p4", ".", "1e", "infin", "1e999", zeros + "1e99999999999999999999", zeros + "m"} {
+		assert.Zero(t, rt.ParseFloat(text), "case %d", i)
 	}
 }
 

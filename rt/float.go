@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -79,21 +80,21 @@ func FloatFixed(x float64, digits int64) string {
 }
 
 // ParseFloat is parse_float.
-func ParseFloat(s string) float64 {
-	s = trimLeft(s)
+func ParseFloat(s string) Opt[float64] {
+	s = Trim(s)
 	for i := range len(s) {
 		if s[i] == '_' || s[i] == 'x' || s[i] == 'X' { // Go's own notations
-			return math.NaN()
+			return Opt[float64]{}
 		}
 	}
 	x, err := strconv.ParseFloat(s, 64)
-	if err != nil && !math.IsInf(x, 0) {
-		return math.NaN()
+	if len(s) > strconvDigits && !errors.Is(err, strconv.ErrSyntax) {
+		x, err = strconv.ParseFloat(normalizeDecimal(s), 64)
 	}
-	if len(s) > strconvDigits {
-		x, _ = strconv.ParseFloat(normalizeDecimal(s), 64)
+	if err != nil {
+		return Opt[float64]{}
 	}
-	return x
+	return Some(x)
 }
 
 // strconvDigits is how many digits strconv keeps. It can misplace the point of

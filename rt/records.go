@@ -21,5 +21,8 @@ type Child struct{ Id, Stdin, Stdout, Stderr int64 }
 // Signal is the message that signal.on sends.
 type Signal struct{ Sig int64 }
 
+// Problem is a reason why json.validate refuses a text.
+type Problem struct{ Path, Message string }
+
 // TermSize is the record that term.size gives.
 type TermSize struct{ Cols, Rows int64 }

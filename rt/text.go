@@ -3,6 +3,7 @@ package rt
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -51,42 +52,34 @@ func Contains(s, part string) bool { return strings.Contains(s, part) }
 
 // Trim is trim.
 func Trim(s string) string {
-	s = trimLeft(s)
+	for s != "" && isSpace(s[0]) {
+		s = s[1:]
+	}
 	for s != "" && isSpace(s[len(s)-1]) {
 		s = s[:len(s)-1]
 	}
 	return s
 }
 
-func trimLeft(s string) string {
-	for s != "" && isSpace(s[0]) {
-		s = s[1:]
-	}
-	return s
-}
-
 // ToLower is to_lower.
-func ToLower(s string) string { return switchCase(s, 'A') }
+func ToLower(s string) string { return switchCase(s, strings.ToLower) }
 
 // ToUpper is to_upper.
-func ToUpper(s string) string { return switchCase(s, 'a') }
+func ToUpper(s string) string { return switchCase(s, strings.ToUpper) }
 
-// switchCase changes the case of the 26 letters that begin with a.
-func switchCase(s string, a byte) string {
-	i := 0
-	for i < len(s) && s[i]-a >= 26 {
-		i++
+// switchCase converts what lies between the invalid bytes of s, which convert
+// would replace.
+func switchCase(s string, convert func(string) string) string {
+	if utf8.ValidString(s) {
+		return convert(s)
 	}
-	if i == len(s) {
-		return s
-	}
-	out := []byte(s)
-	for ; i < len(out); i++ {
-		if out[i]-a < 26 {
-			out[i] ^= 'a' ^ 'A'
+	out, start := make([]byte, 0, len(s)), 0
+	for i, r := range s {
+		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
+			out, start = append(append(out, convert(s[start:i])...), s[i]), i+1
 		}
 	}
-	return Freeze(out)
+	return Freeze(append(out, convert(s[start:])...))
 }
 
 var htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#39;")
@@ -151,27 +144,30 @@ func IntToText(n int64) string { return strconv.FormatInt(n, 10) }
 // BoolToText is how interpolation shows b.
 func BoolToText(b bool) string { return strconv.FormatBool(b) }
 
-// ParseInt is parse_int, which reads a prefix of s.
+// ParseInt is parse_int. It leaves only long numbers to strconv, whose errors allocate.
 func ParseInt(s string) Opt[int64] {
-	s = trimLeft(s)
-	end := 0
+	s = Trim(s)
+	digits := s
 	if s != "" && (s[0] == '+' || s[0] == '-') {
-		end++
+		digits = s[1:]
 	}
-	first, magnitude := end, int64(0)
-	for ; end < len(s) && isDigit(s[end]); end++ {
-		magnitude = magnitude*10 + int64(s[end]-'0')
+	var magnitude int64
+	for i := range len(digits) {
+		if !isDigit(digits[i]) {
+			return Opt[int64]{}
+		}
+		magnitude = magnitude*10 + int64(digits[i]-'0')
 	}
 	const alwaysFit = 18
 	switch {
-	case end == first:
+	case digits == "":
 		return Opt[int64]{}
-	case end-first <= alwaysFit && s[0] == '-':
+	case len(digits) <= alwaysFit && s[0] == '-':
 		return Some(-magnitude)
-	case end-first <= alwaysFit:
+	case len(digits) <= alwaysFit:
 		return Some(magnitude)
 	}
-	n, err := strconv.ParseInt(s[:end], 10, 64)
+	n, err := strconv.ParseInt(s, 10, 64)
 	if err != nil {
 		return Opt[int64]{}
 	}

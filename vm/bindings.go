@@ -10,6 +10,7 @@ import (
 	fs "wo/rt/std/fs"
 	httpd "wo/rt/std/httpd"
 	serving "wo/rt/std/httpd/serving"
+	json "wo/rt/std/json"
 	net "wo/rt/std/net"
 	proc "wo/rt/std/proc"
 	signal "wo/rt/std/signal"
@@ -196,6 +197,33 @@ var bindings = map[string]native{
 	"join": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.Join(a[0].textList(), a[1].text()))
 	},
+	"json.bool": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptBool(json.AsBool(a[0].optText()))
+	},
+	"json.fields": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextMap(json.Fields(a[0].optText()))
+	},
+	"json.float": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptFloat(json.AsFloat(a[0].optText()))
+	},
+	"json.get": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(json.Get(a[0].optText(), a[1].text()))
+	},
+	"json.has": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(json.Has(a[0].optText(), a[1].text()))
+	},
+	"json.int": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptInt(json.AsInt(a[0].optText()))
+	},
+	"json.is_null": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(json.IsNull(a[0].optText()))
+	},
+	"json.items": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(json.Items(a[0].optText()))
+	},
+	"json.text": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(json.AsText(a[0].optText()))
+	},
 	"last_index_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.LastIndexOf(a[0].text(), a[1].text()))
 	},
@@ -290,7 +318,7 @@ var bindings = map[string]native{
 		return ofInt(rt.Now())
 	},
 	"parse_float": func(t *rt.Task, a []value, at rt.Site) value {
-		return ofFloat(rt.ParseFloat(a[0].text()))
+		return ofOptFloat(rt.ParseFloat(a[0].text()))
 	},
 	"parse_int": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofOptInt(rt.ParseInt(a[0].text()))
@@ -448,6 +476,13 @@ func ofSignal(r *rt.Signal) value {
 		return value{}
 	}
 	return ofFields([]value{ofInt(r.Sig)})
+}
+
+func ofProblem(r *rt.Problem) value {
+	if r == nil {
+		return value{}
+	}
+	return ofFields([]value{ofText(r.Path), ofText(r.Message)})
 }
 
 func ofTermSize(r *rt.TermSize) value {

@@ -35,11 +35,11 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 	case builtin.TableVersion, builtin.TableWait:
 		c.apply(dst, name, c.tables[e.Table].watcher(e.Func.Op), e, args...)
 	case builtin.Encode:
-		c.apply(dst, name, c.encoderOf(args[0].Type()), e, args...)
+		c.apply(dst, name, c.encoderOf(e), e, args...)
 	case builtin.Decode:
 		text := c.window(args[0])
 		c.gather(link)
-		c.native(dst, name, c.decoderOf(typed.Plain(e.Type()).(*typed.Class)), text, 2, e)
+		c.native(dst, name, c.decoderOf(e), text, 2, e)
 	default:
 		if t, isMap := args[0].Type().(*typed.Map); isMap {
 			c.apply(dst, name, mapBuiltin(e.Func.Op, t), e, args...)

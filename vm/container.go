@@ -203,10 +203,12 @@ func newAppender(*rt.Task, []value, rt.Site) value { return ofPointer(new(rt.App
 
 // The conversions to and from the types in builtin.Type.
 
-func (v value) optInt() rt.Opt[int64]   { return optional(v, value.int) }
-func (v value) optText() rt.Opt[string] { return optional(v, value.text) }
-func ofOptInt(o rt.Opt[int64]) value    { return ofOptional(o, ofInt) }
-func ofOptText(o rt.Opt[string]) value  { return ofOptional(o, ofText) }
+func (v value) optInt() rt.Opt[int64]    { return optional(v, value.int) }
+func (v value) optText() rt.Opt[string]  { return optional(v, value.text) }
+func ofOptInt(o rt.Opt[int64]) value     { return ofOptional(o, ofInt) }
+func ofOptFloat(o rt.Opt[float64]) value { return ofOptional(o, ofFloat) }
+func ofOptBool(o rt.Opt[bool]) value     { return ofOptional(o, ofBool) }
+func ofOptText(o rt.Opt[string]) value   { return ofOptional(o, ofText) }
 
 func (v value) textList() *rt.List[string] {
 	return rt.NewList(mapSlice(v.list().Items, value.text)...)

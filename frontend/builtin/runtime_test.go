@@ -17,6 +17,8 @@ import (
 var goTypes = map[Type]string{
 	Int: "int64", Float: "float64", Bool: "bool", Text: "string", Bytes: "string",
 	OptInt: "Opt[int64]", OptText: "Opt[string]", OptBytes: "Opt[string]",
+	OptFloat: "Opt[float64]", OptBool: "Opt[bool]",
+	OptJSON: "Opt[string]", JSONList: "*List[string]", JSONMap: "*Map[string, string]",
 	TextList: "*List[string]", TextMap: "*Map[string, string]",
 	OptStat: "*Stat", TimeParts: "*TimeParts", OptProc: "*Proc", OptChild: "*Child", OptTermSize: "*TermSize",
 	SignalActor: "*Actor", Callback: "Callback",

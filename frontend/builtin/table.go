@@ -77,7 +77,7 @@ var table = []*Func{
 	plain("float_cmp", takes{Float, Float}, Int, 0, "rt.FloatCmp"),
 	plain("float_to_text", takes{Float}, Text, 0, "rt.FloatToText"),
 	plain("float_fixed", takes{Float, Int}, Text, 0, "rt.FloatFixed"),
-	plain("parse_float", takes{Text}, Float, 0, "rt.ParseFloat"),
+	plain("parse_float", takes{Text}, OptFloat, 0, "rt.ParseFloat"),
 
 	// Bytes.
 	plain("bytes_of_text", takes{Text}, Bytes, 0, "rt.BytesOfText"),
@@ -114,7 +114,7 @@ var table = []*Func{
 	plain("fs.exists", takes{Text}, Bool, Acts, "rt/std/fs.Exists"),
 	plain("fs.stat", takes{Text}, OptStat, Acts, "rt/std/fs.Stat"),
 	plain("fs.list", takes{Text}, TextList, Acts|Traps, "rt/std/fs.List"),
-	plain("fs.read_all", takes{Text, Int}, Text, Acts|Traps, "rt/std/fs.ReadAll"),
+	plain("fs.read_all", takes{Text, Int}, Text, Acts|Traps|Limited, "rt/std/fs.ReadAll"),
 	plain("fs.read_at", takes{Text, Int, Int}, Text, Acts|Traps, "rt/std/fs.ReadAt"),
 	plain("fs.append", takes{Text, Text}, Void, outward, "rt/std/fs.Append"),
 	plain("fs.write", takes{Text, Text}, Void, outward, "rt/std/fs.Write"),
@@ -141,7 +141,18 @@ var table = []*Func{
 	plain("httpd.one_line", takes{Text}, Text, 0, "rt.OneLine"),
 
 	generic("json.encode", 1, Traps, Encode),
+	generic("json.encode_with_secrets", 1, Traps, Encode),
 	generic("json.decode", 1, 0, Decode),
+	generic("json.validate", 1, 0, Decode),
+	plain("json.get", takes{OptJSON, Text}, OptJSON, 0, "rt/std/json.Get"),
+	plain("json.has", takes{OptJSON, Text}, Bool, 0, "rt/std/json.Has"),
+	plain("json.items", takes{OptJSON}, JSONList, 0, "rt/std/json.Items"),
+	plain("json.fields", takes{OptJSON}, JSONMap, 0, "rt/std/json.Fields"),
+	plain("json.is_null", takes{OptJSON}, Bool, 0, "rt/std/json.IsNull"),
+	plain("json.text", takes{OptJSON}, OptText, 0, "rt/std/json.AsText"),
+	plain("json.int", takes{OptJSON}, OptInt, 0, "rt/std/json.AsInt"),
+	plain("json.float", takes{OptJSON}, OptFloat, 0, "rt/std/json.AsFloat"),
+	plain("json.bool", takes{OptJSON}, OptBool, 0, "rt/std/json.AsBool"),
 
 	plain("math.sqrt", takes{Float}, Float, 0, "rt.Sqrt"),
 	plain("math.floor", takes{Float}, Float, 0, "rt.Floor"),

@@ -217,8 +217,8 @@ func (b *body) qualifiedCall(e *syntax.Call, owner, name syntax.Ident, d dest) t
 		b.diags.Report(diag.Meaningless, e.Callee.Span(), "variants are never qualified; write `%s(…)`", name.Name)
 	case t != nil:
 		b.diags.Report(diag.Meaningless, name.Span(), "`%s` has no static method `%s`%s", owner.Name, name.Name, b.suggest(name.Name, membersOf(b.methods, t)))
-	case owner.Name == "json" && name.Name == "decode":
-		return b.builtinCall(e, name, jsonDecode, dest{})
+	case isDecoder(owner.Name, name.Name):
+		return b.builtinCall(e, name, builtin.Lookup(owner.Name, name.Name), dest{})
 	default:
 		module := b.moduleCalled(owner.Name)
 		if module == "" {
@@ -292,6 +292,8 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector, d dest) typed
 			name.Name, t, extensions[0].File.Module)
 	case len(extensions) > 0:
 		return b.funcCall(e, name, b.onlyFunc(name, extensions), d, receiver)
+	case b.accessor(t, name.Name) != nil:
+		return b.accessorCall(e, name, b.accessor(t, name.Name), receiver)
 	case isOpaque(t):
 		return b.goMethodCall(e, receiver, name)
 	case method != nil && method.Self != nil:

@@ -141,7 +141,7 @@ func Callees(n typed.Node) []Callee {
 		return []Callee{n.Method}
 	case *typed.BuiltinCall:
 		if n.Func.Op == builtin.Decode {
-			return defaultsWithin(n.Type())
+			return decodingCalls(n.Target)
 		}
 		for i, param := range n.Func.Params {
 			if param == builtin.Callback {
@@ -152,16 +152,19 @@ func Callees(n typed.Node) []Callee {
 	return nil
 }
 
-// defaultsWithin lists the field defaults that decoding a t may need.
-func defaultsWithin(t typed.Type) (defaults []Callee) {
+// decodingCalls lists the defaults and checks that decoding a t may need.
+func decodingCalls(t typed.Type) (callees []Callee) {
 	typed.EachWithin(t, func(t typed.Type) {
 		if class, ok := t.(*typed.Class); ok {
 			for _, field := range class.Fields {
 				if field.Default != nil {
-					defaults = append(defaults, field.Default)
+					callees = append(callees, field.Default)
+				}
+				for _, check := range field.Checks {
+					callees = append(callees, check.Cond)
 				}
 			}
 		}
 	})
-	return defaults
+	return callees
 }

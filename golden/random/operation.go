@@ -19,7 +19,7 @@ func (g *generator) operation(t *typ) *node {
 	case t == floatType:
 		return g.choose(
 			g.apply(8, "(# "+pick(g, []string{"+", "-", "*", "/"})+" #)", t, t), g.apply(1, "(# * # + #)", t, t, t),
-			g.apply(1, "(-#)", t), g.apply(2, "float(#)", intType), g.apply(1, "parse_float(#)", textType),
+			g.apply(1, "(-#)", t), g.apply(2, "float(#)", intType), g.apply(1, "(parse_float(#) ?? 0.5)", textType),
 		)
 	case t == bytesType:
 		return g.choose(g.apply(2, "bytes_of_text(#)", textType), g.apply(1, "bytes_slice(bytes_concat(#, #), #, 9)", t, t, intType))

@@ -4,7 +4,9 @@ package fs
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"wo/rt"
@@ -40,7 +42,14 @@ func List(path string, at rt.Site) *rt.List[string] {
 }
 
 // ReadAll is fs.read_all.
-func ReadAll(path string, limit int64, at rt.Site) string { return read(path, 0, max(limit, 0), at) }
+func ReadAll(path string, limit int64, at rt.Site) string {
+	limit = min(max(limit, 0), math.MaxInt64-1)
+	content := read(path, 0, limit+1, at)
+	if int64(len(content)) > limit {
+		panic(syserr.Trap(fmt.Sprintf("file is larger than the limit of %d bytes", limit), at))
+	}
+	return content
+}
 
 // ReadAt is fs.read_at.
 func ReadAt(path string, offset, n int64, at rt.Site) string {

@@ -31,8 +31,8 @@ func TestFilesAndDirectories(t *testing.T) {
 	Append(task, "a/Zé x", "net", at)
 	Write(task, "a/.dot", "", at)
 	assert.Equal(t, []string{".dot", "Zé x", "b"}, List("a", at).Items)
-	assert.Equal(t, []string{"planet", "pl", "", "an", "et", "", ""}, []string{
-		ReadAll("a/Zé x", math.MaxInt64, at), ReadAll("a/Zé x", 2, at), ReadAll("a/Zé x", -1, at),
+	assert.Equal(t, []string{"planet", "planet", "", "an", "et", "", ""}, []string{
+		ReadAll("a/Zé x", math.MaxInt64, at), ReadAll("a/Zé x", 6, at), ReadAll("a/.dot", -1, at),
 		ReadAt("a/Zé x", 2, 2, at), ReadAt("a/Zé x", 4, math.MaxInt64, at), ReadAt("a/Zé x", 9, 1, at),
 		ReadAt("a/Zé x", math.MaxInt64, math.MaxInt64, at),
 	})
@@ -51,11 +51,13 @@ func TestRefusals(t *testing.T) {
 	task := inTempDir(t)
 	Mkdir(task, "dir/inner", at)
 	Write(task, "file", "", at)
+	Write(task, "six", "planet", at)
 	for msg, calls := range map[string][]func(){
 		"No such file or directory": {
 			func() { ReadAll("gone", 0, at) }, func() { List("gone", at) }, func() { Remove(task, "gone", at) },
 			func() { Append(task, "gone/f", "", at) }, func() { Write(task, "gone/f", "", at) }, func() { Write(task, "", "", at) },
 		},
+		"file is larger than the limit of 5 bytes": {func() { ReadAll("six", 5, at) }, func() { ReadAll("/dev/zero", 5, at) }},
 		"Is a directory":      {func() { ReadAll("dir", 1, at) }, func() { Write(task, "dir", "", at) }},
 		"Not a directory":     {func() { List("file", at) }, func() { Mkdir(task, "file/sub", at) }},
 		"Directory not empty": {func() { Remove(task, "dir", at) }},
@@ -66,7 +68,7 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	rttest.Traps(t, rt.Bounds, "negative offset or length", func() { ReadAt("gone", -1, 0, at) })
-	assert.Equal(t, []string{"dir", "file"}, List(".", at).Items, "no draft is left behind")
+	assert.Equal(t, []string{"dir", "file", "six"}, List(".", at).Items, "no draft is left behind")
 }
 
 func TestWriteKeepsLinksAndModes(t *testing.T) {

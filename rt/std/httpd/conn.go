@@ -30,7 +30,6 @@ func (s *server) admit(socket net.Conn, id int64) {
 	c.number = serving.Register(s.task.Process, c)
 	s.conns.Store(socket, c)
 	s.live.Add(1)
-	rt.State[crowd](s.task.Process).join()
 	go func() {
 		(&exchange{conn: c}).run(eventAccepted)
 		if !s.ready.give(socket) {
@@ -48,7 +47,6 @@ func (c *conn) retire() {
 			serving.Forget(s.task.Process, c.number)
 		}
 		s.conns.Delete(c.socket)
-		rt.State[crowd](s.task.Process).leave()
 		s.live.Done()
 	})
 }

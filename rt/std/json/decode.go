@@ -1,7 +1,6 @@
 package json
 
 import (
-	"strconv"
 	"strings"
 
 	"wo/rt"
@@ -12,97 +11,93 @@ type Fit uint8
 
 // The fits.
 const (
-	Absent Fit = iota // no value, or null
+	Absent Fit = iota // a field that has yet to get a value
 	Fits
-	Misfit
+	Misfit // and the decoder has been told why
 )
 
-// A Decoder reads one document. Every reader consumes exactly one value,
-// whatever it returns. Once the document is known to fail, readers give Misfit
-// and the Next methods report the end.
+// A Decoder reads one document. Once that is known to fail, nothing is left to
+// read, so no reader need look at how the others fared.
 type Decoder struct {
-	Task *rt.Task // for evaluating defaults
+	Task *rt.Task // for evaluating defaults and checks
 	At   rt.Site
 
 	// Calls is how deep the program is in a recursion that goes through defaults.
 	Calls int
 
-	text   string
-	pos    int
-	depth  int
-	opened bool // a bracket was the last thing read, so no comma is due
-	failed bool
+	scanner
+	lists    bool // a misfit is noted in problems, instead of failing the document
+	problems []problem
 }
 
-// Decode returns what decode makes of text, or nil unless text is one valid
-// object that fits.
-func Decode[T any](t *rt.Task, text string, decode func(*Decoder) (*T, Fit), at rt.Site) *T {
-	d := &Decoder{Task: t, At: at, text: text}
-	if d.peek() != '{' {
-		return nil
-	}
-	if v, fit := decode(d); fit == Fits && d.atEnd() {
-		return v
-	}
-	return nil
+// A Reader consumes exactly one value, whether or not it fits a T.
+type Reader[T any] = func(*Decoder) (T, Fit)
+
+// Decode is json.decode. The value is zero unless it fits.
+func Decode[T any](t *rt.Task, text string, read Reader[T], at rt.Site) rt.Opt[T] {
+	return document(&Decoder{Task: t, At: at, scanner: scan(text)}, read)
 }
 
-// Int reads an integer.
-func (d *Decoder) Int() (int64, Fit) {
+func document[T any](d *Decoder, read Reader[T]) rt.Opt[T] {
+	if v, fit := read(d); d.finish() && fit == Fits {
+		return rt.Some(v)
+	}
+	return rt.Opt[T]{}
+}
+
+// Int reads a whole number, however it is written.
+func Int(d *Decoder) (int64, Fit) {
+	const notWhole = "must be a whole number"
 	if !startsNumber(d.peek()) {
-		return 0, d.Reject()
+		return 0, d.reject(notWhole)
 	}
-	n, size, ok := leadingInteger(d.text[d.pos:])
-	if !ok {
-		return 0, d.fail()
+	if n, ok := d.shortInteger(); ok {
+		return n, Fits
 	}
-	// A fraction or an exponent fails the document, being what cannot follow a value.
-	d.pos += size
-	return n, Fits
+	start := d.pos
+	switch n, whole, inRange := exactInteger(d.number()); {
+	case !whole:
+		return 0, d.refuse(start, notWhole)
+	case !inRange:
+		return 0, d.refuse(start, outOfRange)
+	default:
+		return n, Fits
+	}
 }
 
-// Float reads any number.
-func (d *Decoder) Float() (float64, Fit) {
+const outOfRange = "is out of range"
+
+// Float reads a number.
+func Float(d *Decoder) (float64, Fit) {
 	if !startsNumber(d.peek()) {
-		return 0, d.Reject()
+		return 0, d.reject("must be a number")
 	}
-	number := d.number()
-	if d.failed {
-		return 0, Misfit
+	start := d.pos
+	if x := rt.ParseFloat(d.number()); x.OK {
+		return x.Val, Fits
 	}
-	return rt.ParseFloat(number), Fits
+	return 0, d.refuse(start, outOfRange)
 }
 
 // Bool reads true, false, 1 or 0.
-func (d *Decoder) Bool() (bool, Fit) {
-	switch d.peek() {
-	case 't':
-		return true, d.word("true", Fits)
-	case 'f':
-		return false, d.word("false", Fits)
+func Bool(d *Decoder) (bool, Fit) {
+	d.peek()
+	start := d.pos
+	switch d.skip(); d.text[start:d.pos] {
+	case "true", "1":
+		return true, Fits
+	case "false", "0":
+		return false, Fits
 	}
-	n, fit := d.Position(2)
-	return n == 1, fit
-}
-
-// Position reads the position of one of count variants.
-func (d *Decoder) Position(count int64) (int64, Fit) {
-	n, fit := d.Int()
-	if fit == Fits && (n < 0 || n >= count) {
-		return 0, Misfit
-	}
-	return n, fit
+	return false, d.refuse(start, "must be true or false")
 }
 
 // Text reads a string.
-func (d *Decoder) Text() (string, Fit) {
+func Text(d *Decoder) (string, Fit) {
 	if d.peek() != '"' {
-		return "", d.Reject()
+		return "", d.reject("must be a string")
 	}
 	s, shared := d.string()
-	if d.failed {
-		return "", Misfit
-	}
 	if shared {
 		s = d.detach(s)
 	}
@@ -110,22 +105,24 @@ func (d *Decoder) Text() (string, Fit) {
 }
 
 // Bytes reads a string in base 64.
-func (d *Decoder) Bytes() (string, Fit) {
+func Bytes(d *Decoder) (string, Fit) {
+	const notBase64 = "must be a string of base64"
 	if d.peek() != '"' {
-		return "", d.Reject()
+		return "", d.reject(notBase64)
 	}
+	start := d.pos
 	s, _ := d.string()
-	if b := rt.Base64Decode(s); b.OK && !d.failed {
+	if b := rt.Base64Decode(s); b.OK {
 		return b.Val, Fits
 	}
-	return "", Misfit
+	return "", d.refuse(start, notBase64)
 }
 
 // Value reads the source text of any value, null included.
-func (d *Decoder) Value() (string, Fit) {
+func Value(d *Decoder) (string, Fit) {
 	d.peek()
 	start := d.pos
-	d.Skip()
+	d.skip()
 	return d.detach(d.text[start:d.pos]), Fits
 }
 
@@ -137,50 +134,114 @@ func (d *Decoder) detach(piece string) string {
 	return piece
 }
 
-// Reject reads a value that is not of the type wanted.
-func (d *Decoder) Reject() Fit {
-	switch b := d.peek(); {
-	case b == 'n':
-		return d.word("null", Absent)
-	case startsNumber(b):
-		d.Int() // even here, any other number fails the document
-	default:
-		d.Skip()
+// Nothing is the reader of the types that no value fits.
+func Nothing[T any](d *Decoder) (none T, _ Fit) { return none, d.reject("cannot be given") }
+
+// Optional reads null as nil.
+func Optional[T any](d *Decoder, read Reader[T]) (rt.Opt[T], Fit) {
+	if d.null() {
+		return rt.Opt[T]{}, Fits
 	}
-	return Misfit
+	v, fit := read(d)
+	return rt.Some(v), fit
 }
 
-// Skip reads a value that nobody wants.
-func (d *Decoder) Skip() {
-	switch d.peek() {
-	case '{':
-		for d.open(); d.next('}'); d.Skip() {
-			d.key()
-		}
-	case '[':
-		for d.open(); d.next(']'); {
-			d.Skip()
-		}
-	case '"':
-		d.string()
-	case 't':
-		d.word("true", Fits)
-	case 'f':
-		d.word("false", Fits)
-	case 'n':
-		d.word("null", Absent)
-	default:
-		d.number()
-	}
+// OptionalValue reads a ?json.Value, for which null is a value like any other.
+func OptionalValue(d *Decoder) (rt.Opt[string], Fit) {
+	v, fit := Value(d)
+	return rt.Some(v), fit
 }
 
-// Object starts on an object. If it fits, call NextKey until the end.
-func (d *Decoder) Object() Fit {
-	if d.peek() != '{' {
-		return d.Reject()
+// List reads an array, or null for an empty one.
+func List[T any](d *Decoder, read Reader[T]) (*rt.List[T], Fit) {
+	list := rt.NewList[T]()
+	if d.null() {
+		return list, Fits
 	}
-	return d.open()
+	array, ok := d.enter('[', "must be an array")
+	for ok && d.next(']') {
+		item, _ := read(d)
+		list.Push(item)
+	}
+	return list, d.Fit(array)
 }
+
+// Entries reads an object into a map, or null for an empty one.
+func Entries[K, V any](d *Decoder, readKey Reader[K], readValue Reader[V], set func(K, V)) Fit {
+	if d.null() {
+		return Fits
+	}
+	object, ok := d.Object()
+	for ok && d.next('}') {
+		key, keyFits := mapKey(d, readKey)
+		if !keyFits {
+			d.peek()
+			d.refuse(d.pos, "is not a valid key")
+		}
+		if value, _ := readValue(d); keyFits {
+			set(key, value)
+		}
+	}
+	return d.Fit(object)
+}
+
+// mapKey undoes [Encoder.KeyEnd]: a key fits as the string that it is, or else as
+// the document within that.
+func mapKey[K any](d *Decoder, read Reader[K]) (K, bool) {
+	asString := d.scanner
+	within := scanner{text: d.key(), depth: d.depth}
+	if key, fit := aside(d, asString, read); fit == Fits {
+		return key, true
+	}
+	key, fit := aside(d, within, func(d *Decoder) (K, Fit) {
+		key, fit := read(d)
+		d.finish()
+		return key, fit
+	})
+	return key, fit == Fits
+}
+
+// aside reads from elsewhere, and leaves d as it was.
+func aside[T any](d *Decoder, elsewhere scanner, read Reader[T]) (T, Fit) {
+	here, lists := d.scanner, d.lists
+	d.scanner, d.lists = elsewhere, false
+	v, fit := read(d)
+	if d.failed {
+		fit = Misfit
+	}
+	d.scanner, d.lists = here, lists
+	return v, fit
+}
+
+// A Group is an object or an array that is being read.
+type Group struct {
+	start    int
+	problems int // how many there were before it
+}
+
+func (d *Decoder) enter(opener byte, otherwise string) (g Group, ok bool) {
+	ok = d.peek() == opener
+	if g = (Group{d.pos, len(d.problems)}); ok {
+		d.open()
+	} else {
+		d.reject(otherwise)
+	}
+	return g, ok
+}
+
+// Fit says whether everything in g has fitted so far.
+func (d *Decoder) Fit(g Group) Fit {
+	if d.failed || len(d.problems) > g.problems {
+		return Misfit
+	}
+	return Fits
+}
+
+// The fields of a class or a variant are read in these steps: Object, and NextKey
+// until the end; Missing; then the defaults, if all has fitted; and last, Check.
+
+// Object starts on an object, and reports whether there is one.
+func (d *Decoder) Object() (Group, bool) { return d.enter('{', "must be an object") }
 
 // NextKey reads up to the object's next value, or past its end.
 func (d *Decoder) NextKey() (key string, ok bool) {
@@ -191,63 +252,39 @@ func (d *Decoder) NextKey() (key string, ok bool) {
 	return key, !d.failed
 }
 
-// Array starts on an array. If it fits, call NextItem until the end.
-func (d *Decoder) Array() Fit {
-	if d.peek() != '[' {
-		return d.Reject()
+// Skip reads the value of a key that names no field.
+func (d *Decoder) Skip() { d.skip() }
+
+// Defaulted reads a required field that has a default, which null asks for.
+func Defaulted[T any](d *Decoder, read Reader[T]) (none T, _ Fit) {
+	if d.null() {
+		return none, Absent
 	}
-	return d.open()
+	return read(d)
 }
 
-// NextItem reads up to the array's next item, or past its end.
-func (d *Decoder) NextItem() bool { return d.next(']') }
-
-// IntKey reads the key of a map whose keys are integers.
-func IntKey(key string) (int64, bool) {
-	if n, size, ok := leadingInteger(key); ok && size == len(key) {
-		return n, true
+// Missing gives a required field that has no key and no default what null would.
+func Missing[T any](d *Decoder, object Group, key string, read Reader[T]) (T, Fit) {
+	v, fit := aside(d, scan("null"), read)
+	if fit != Fits {
+		d.note(problem{at: object.start, inField: true, key: key, message: "is required"})
 	}
-	return 0, false
+	return v, fit
 }
 
-// PositionKey reads a key that is the position of one of count variants.
-func PositionKey(key string, count int64) (int64, bool) {
-	n, ok := IntKey(key)
-	return n, ok && 0 <= n && n < count
-}
-
-// BoolKey reads a key that is true or false.
-func BoolKey(key string) (value, ok bool) { return key == "true", key == "true" || key == "false" }
-
-// FloatKey reads a key that is any number.
-func FloatKey(key string) (float64, bool) {
-	d := Decoder{text: key}
-	x, fit := d.Float()
-	return x, fit == Fits && d.atEnd()
-}
-
-// BytesKey reads a key in base 64.
-func BytesKey(key string) (string, bool) {
-	b := rt.Base64Decode(key)
-	return b.Val, b.OK
-}
-
-// leadingInteger reads the JSON integer that s begins with, if it fits an Int.
-func leadingInteger(s string) (n int64, size int, ok bool) {
-	sign := int64(1)
-	if s != "" && s[0] == '-' {
-		sign, size = -1, 1
+// Check judges a @check of the field called key, if all the fields that it reads
+// fit. A condition that traps is not met.
+func (d *Decoder) Check(object Group, key, message string, condition func() bool, reads ...Fit) {
+	for _, fit := range reads {
+		if fit != Fits {
+			return
+		}
 	}
-	start := size
-	for ; size < len(s) && isDigit(s[size]); size++ {
-		n = n*10 + int64(s[size]-'0')
+	if d.failed {
+		return
 	}
-	switch digits := size - start; {
-	case digits == 0, digits > 1 && s[start] == '0':
-		return 0, 0, false
-	case digits > 18: // n may have wrapped
-		n, err := strconv.ParseInt(s[:size], 10, 64)
-		return n, size, err == nil
+	met := false
+	if rt.Catch(func() { met = condition() }); !met {
+		d.note(problem{at: object.start, inField: true, key: key, message: message})
 	}
-	return sign * n, size, true
 }

@@ -1,14 +1,17 @@
-// Package json has the primitives behind json.encode and json.decode. It knows
-// no program types: each back end walks those, and calls it for the leaves.
+// Package json is the standard module json, and has its rules of what fits. It
+// knows no program types: each back end walks those, and calls it for each part.
 package json
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"wo/rt"
 )
@@ -82,17 +85,45 @@ func (e *Encoder) Bytes(b string) {
 }
 
 // Text writes s as a string, escaping only what JSON forbids.
-func (e *Encoder) Text(s string) {
-	buf := append(e.buf, '"')
-	for {
-		n := plainPrefix(s)
+func (e *Encoder) Text(s string) { e.extend(appendString(e.buf, s)) }
+
+func appendString(buf []byte, s string) []byte {
+	buf = append(buf, '"')
+	for unchecked := true; ; {
+		n := plainPrefix(s, unchecked)
 		buf = append(buf, s[:n]...)
-		if n == len(s) {
-			break
+		switch {
+		case n == len(s):
+			return append(buf, '"')
+		case s[n] >= utf8.RuneSelf:
+			s, unchecked = wellFormed(s[n:]), false
+		default:
+			buf, s = appendEscape(buf, s[n]), s[n+1:]
 		}
-		buf, s = appendEscape(buf, s[n]), s[n+1:]
 	}
-	e.extend(append(buf, '"'))
+}
+
+// wellFormed puts U+FFFD for each byte that is not part of a character.
+func wellFormed(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return strings.Map(func(r rune) rune { return r }, s)
+}
+
+// Value writes a json.Value. Any Text converts to one, so it is checked here.
+// The empty one, which is the type's zero, is null.
+func (e *Encoder) Value(v string) {
+	s := scan(cmp.Or(v, "null"))
+	if s.skip(); !s.finish() {
+		panic(&rt.Trap{Code: rt.Bounds, Msg: "json.Value " + s.failure(), At: e.At})
+	}
+	e.Raw(wellFormed(s.text))
+}
+
+// Function traps, for a function value that an interface was hiding.
+func (e *Encoder) Function() {
+	panic(&rt.Trap{Code: rt.Bounds, Msg: "a function cannot be in JSON", At: e.At})
 }
 
 func appendEscape(buf []byte, b byte) []byte {
@@ -107,18 +138,23 @@ func appendEscape(buf []byte, b byte) []byte {
 }
 
 // plainPrefix returns how many leading bytes of s stand for themselves in a
-// JSON string: all but quotes, backslashes and control bytes.
-func plainPrefix(s string) (n int) {
+// JSON string: all but quotes, backslashes and control bytes. With onlyASCII, it
+// stops at other bytes too.
+func plainPrefix(s string, onlyASCII bool) (n int) {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	var barred uint64
+	if onlyASCII {
+		barred = highs
+	}
 	for ; n+8 <= len(s); n += 8 {
 		// Subtracting sets the high bit of the first byte that is too small for it.
 		w := binary.LittleEndian.Uint64(rt.View(s)[n:])
 		special := (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)
-		if special &= highs &^ w; special != 0 {
+		if special = special&highs&^w | w&barred; special != 0 {
 			return n + bits.TrailingZeros64(special)/8
 		}
 	}
-	for n < len(s) && s[n] >= ' ' && s[n] != '"' && s[n] != '\\' {
+	for n < len(s) && s[n] >= ' ' && s[n] != '"' && s[n] != '\\' && s[n]&byte(barred) == 0 {
 		n++
 	}
 	return n

@@ -30,7 +30,7 @@ func TestEncode(t *testing.T) {
 		}
 	}
 	for want, write := range map[string]func(*Encoder){
-		`"\"\\\b\t\n\u000b\f\r\u0000\u001f` + "/<>&\x7f\xff\u2028\"": func(e *Encoder) {
+		`"\"\\\b\t\n\u000b\f\r\u0000\u001f` + "/<>&\x7f\ufffd\u2028\"": func(e *Encoder) {
 			e.Text("\"\\\b\t\n\v\f\r\x00\x1f/<>&\x7f\xff\u2028")
 		},
 		`4.0`:         func(e *Encoder) { e.Float(4) },
@@ -44,6 +44,15 @@ func TestEncode(t *testing.T) {
 	}
 }
 
+func TestEncodingAValueChecksIt(t *testing.T) {
+	for value, want := range map[string]string{" [1, 2]": " [1, 2]", "": "null", "\"\xff\"": "\"\ufffd\"", "\ufeff1": "1"} {
+		assert.Equal(t, want, encoded(func(e *Encoder) { e.Value(value) }))
+	}
+	rttest.Traps(t, rt.Bounds, "json.Value is not valid JSON at line 2, column 5", func() {
+		encoded(func(e *Encoder) { e.Value("\n\"é\" ,\"admin\":true") })
+	})
+}
+
 func TestEncodingACycleTraps(t *testing.T) {
 	var cycle func(*Encoder)
 	cycle = func(e *Encoder) {
@@ -54,87 +63,98 @@ func TestEncodingACycleTraps(t *testing.T) {
 	rttest.Traps(t, rt.Stack, "frame stack overflow (10000 frames)", func() { encoded(cycle) })
 }
 
-type outcome[T any] struct {
-	value T
-	fit   Fit
+// problems lists what is wrong with text, one problem a line.
+func problems[T any](text string, read Reader[T]) string {
+	v, list := Validate(nil, text, read, at)
+	var lines []string
+	for _, p := range list.Items {
+		lines = append(lines, strings.TrimSpace(p.Path+" "+p.Message))
+	}
+	if v.OK != (len(lines) == 0) || v.OK != Decode(nil, text, read, at).OK {
+		lines = append(lines, "the results disagree")
+	}
+	return strings.Join(lines, "\n")
 }
 
-// field reads value as the one field of an object. Nil means that the whole document fails.
-func field[T any](value string, read func(*Decoder) (T, Fit)) *outcome[T] {
-	return Decode(nil, ` {"k": `+value+" }\n", func(d *Decoder) (*outcome[T], Fit) {
-		o := new(outcome[T])
-		fit := d.Object()
-		for _, ok := d.NextKey(); ok; _, ok = d.NextKey() {
-			o.value, o.fit = read(d)
-		}
-		return o, fit
-	}, at)
-}
-
-func checkReader[T any](t *testing.T, read func(*Decoder) (T, Fit), fits map[string]T, misfits, failures string) {
+func checkReader[T any](t *testing.T, read Reader[T], fits map[string]T, misfits map[string]string) {
 	t.Helper()
-	for value, want := range fits {
-		assert.Equal(t, &outcome[T]{want, Fits}, field(value, read), value)
+	for text, want := range fits {
+		assert.Equal(t, rt.Some(want), Decode(nil, "\ufeff "+text+"\r\n", read, at), text)
 	}
-	for value := range strings.FieldsSeq(misfits) {
-		assert.Equal(t, &outcome[T]{fit: Misfit}, field(value, read), value)
-	}
-	for value := range strings.FieldsSeq(failures) {
-		assert.Nil(t, field(value, read), value)
-	}
-	if _, fitsNull := fits["null"]; !fitsNull {
-		assert.Equal(t, &outcome[T]{fit: Absent}, field("null", read))
+	for want, texts := range misfits {
+		for text := range strings.FieldsSeq(texts) {
+			assert.Regexp(t, "^"+want+"[^\n]*$", problems(text, read), text)
+		}
 	}
 }
+
+func ints(d *Decoder) (*rt.List[int64], Fit) { return List(d, Int) }
 
 func TestReaders(t *testing.T) {
-	const inexact = "2.0 1e3 9223372036854775808 -9223372036854775809 18446744073709551617 "
-	checkReader(t, (*Decoder).Int,
-		map[string]int64{"-0": 0, "-12": -12, "-9223372036854775808": math.MinInt64, "9223372036854775807": math.MaxInt64},
-		`"3" true [1.5] {"a":2.0}`, inexact+"01 - +1 nul")
-	checkReader(t, (*Decoder).Float, map[string]float64{"3": 3, "-1.5E+2": -150, "1e999": math.Inf(1)}, `"3" []`, "1. .5 1e 01")
-	checkReader(t, (*Decoder).Bool, map[string]bool{"true": true, "1": true, "false": false, "0": false}, `2 -1 "true"`, inexact+"tru")
-	checkReader(t, (*Decoder).Text,
-		map[string]string{`"\u00e9\ud83d\ude00\/\n"`: "é😀/\n", `"\ud800\u0041\udc00"`: "\ufffdA\ufffd", "\"\xff\"": "\xff"},
-		"3 {}", inexact+`"\x" "\u12" "\u+123" "open`)
-	checkReader(t, (*Decoder).Bytes, map[string]string{`"+\/8="`: "\xfb\xff"}, `"YQ" 3`, inexact)
-	checkReader(t, (*Decoder).Value, map[string]string{"null": "null", `[ 1.5, "\n" ]`: `[ 1.5, "\n" ]`}, "", "[1,] {,}")
-	checkReader(t, func(d *Decoder) (int, Fit) {
-		fit, items := d.Array(), 0
-		for ; fit == Fits && d.NextItem(); items++ {
-			d.Skip()
-		}
-		return items, fit
-	}, map[string]int{"[]": 0, "[[],[]]": 2}, "{} 1", inexact+"[,] [[][]] [}")
+	const invalid = "is not valid JSON"
+	checkReader(t, Int, map[string]int64{
+		"-0": 0, "-12": -12, "-9223372036854775808": math.MinInt64, "9223372036854775807": math.MaxInt64,
+		"3.0": 3, "-1.5E+2": -150, "1200e-2": 12, "0.0e99999999999999999999": 0, "9007199254740993.00": 9007199254740993, "0.001e21": 1e18,
+	}, map[string]string{
+		"must be a whole number": `"3" true null [1.5] 2.5 1e-1 1.0000000000000000001 1e-99999999999999999999`,
+		"is out of range":        "9223372036854775808 -9223372036854775809 18446744073709551617 1e19 1e99999999999999999999",
+		invalid:                  "01 - +1 nul 1. 1e 1,",
+	})
+	checkReader(t, Float, map[string]float64{"3": 3, "-1.5E+2": -150},
+		map[string]string{"must be a number": `"3" [] null`, "is out of range": "1e999", invalid: "1. .5 1e 01"})
+	checkReader(t, Bool, map[string]bool{"true": true, "1": true, "false": false, "0": false},
+		map[string]string{"must be true or false": `2 -1 "true" null 10`, invalid: "tru"})
+	checkReader(t, Text, map[string]string{`"\u00e9\ud83d\ude00\/\n"`: "é😀/\n", `"\ud800\u0041\udc00"`: "\ufffdA\ufffd", "\"\xff\"": "\xff"},
+		map[string]string{"must be a string": "3 {} null", invalid: `"\x" "\u12" "\u+123" "open`})
+	checkReader(t, Bytes, map[string]string{`"+\/8="`: "\xfb\xff"}, map[string]string{"must be a string of base64": `"YQ" 3`})
+	checkReader(t, Value, map[string]string{"null": "null", `[ 1.5, "\n" ]`: `[ 1.5, "\n" ]`}, map[string]string{invalid: "[1,] {,}"})
+	checkReader(t, ints, map[string]*rt.List[int64]{"null": rt.NewList[int64](), "[1,2]": rt.NewList[int64](1, 2)},
+		map[string]string{"must be an array": "{} 1", `\[1] must be`: "[1,null]", invalid: `[,] [[][]] [} ["a",`})
+
+	roles := NewUnion(Variant{Name: "Admin", Was: "Guest"}, Variant{Name: "Guest", Was: "Visitor"}, Variant{Name: "Team", HasFields: true})
+	checkReader(t, roles.Bare, map[string]int64{`"Admin"`: 0, `"Guest"`: 1, `"Visitor"`: 1, "1": 1},
+		map[string]string{`must be one of "Admin", "Guest", {"Team":{…}}`: `"admin" "" "Team" 2 3 -1 0.5 null {}`})
 }
 
-func TestIntKey(t *testing.T) {
-	assert.Equal(t, rt.Some[int64](-7), rt.Maybe(IntKey("-7")))
-	for _, key := range []string{"", "+7", "07", "7 ", "7.0", "9223372036854775808"} {
-		assert.Zero(t, rt.Maybe(IntKey(key)), key)
-	}
+// nests reads maps within maps, so that no value but an object or null fits.
+func nests(d *Decoder) (bool, Fit) { return true, Entries(d, Text, nests, func(string, bool) {}) }
+
+func TestPaths(t *testing.T) {
+	assert.Equal(t, `a.@b must be an object
+["x.y"][""]["\""] must be an object
+z must be an object`, problems("\ufeff"+`{"a": {"ok": {}, "@b": 1}, "x.y": {"": {"\"": []}}, "z": 1}`, nests))
+	assert.Equal(t, "nests more than 10000 deep", problems(strings.Repeat(`{"":`, maxDepth+1), nests))
+
+	many := `{"` + strings.Repeat("k", 100_000) + `":{` + strings.Repeat(`"a":1,`, 50_000) + `"a":1}}`
+	listed := problems(many, nests)
+	assert.Less(t, len(listed), 12*len(many))
+	assert.Regexp(t, `\nhas \d+ more problems$`, listed[len(listed)-99:])
 }
 
 func FuzzAgainstEncodingJSON(f *testing.F) {
 	nested := func(depth int) string { return strings.Repeat(`{"":`, depth) + "1" + strings.Repeat("}", depth) }
 	for _, seed := range []string{
-		`{"a":[1,-2.5e+3,true,false,null,{}],"b\u00e9":"\ud83d\ude00 and a long plain tail\n"} `,
-		"", "[]", "{} x", "{}\x00", `{"a":1,}`, `{"a" 1}`, "{\"\t\":1}", nested(maxDepth), nested(maxDepth + 1),
+		`{"a":[1,-2.5e+3,true,false,null,{}],"b\u00e9":"\ud83d\ude00 and a long plain tail\n"} `, "-120.50e1",
+		"", "[]", "{} x", "{}\x00", `{"a":1,}`, `{"a" 1}`, "{\"\t\":1}", "more than a word\xc3é\n\xff", nested(maxDepth), nested(maxDepth + 1),
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got := Decode(nil, text, func(d *Decoder) (*string, Fit) {
-			value, fit := d.Value()
-			return &value, fit
-		}, at)
-		require.Equal(t, stdjson.Valid([]byte(text)) && rt.Trim(text)[0] == '{', got != nil)
+		require.Equal(t, stdjson.Valid([]byte(strings.TrimPrefix(text, "\ufeff"))), Decode(nil, text, Value, at).OK)
+		require.NotContains(t, problems(text, nests), "the results disagree")
 
 		var want string
 		if quoted := `"` + text + `"`; utf8.ValidString(text) && stdjson.Unmarshal([]byte(quoted), &want) == nil {
-			require.Equal(t, &outcome[string]{want, Fits}, field(quoted, (*Decoder).Text))
+			require.Equal(t, rt.Some(want), Decode(nil, quoted, Text, at))
 		}
-		require.Equal(t, &outcome[string]{text, Fits}, field(encoded(func(e *Encoder) { e.Text(text) }), (*Decoder).Text))
+		written := encoded(func(e *Encoder) { e.Text(text) })
+		require.True(t, utf8.ValidString(written))
+		require.NoError(t, stdjson.Unmarshal([]byte(written), &want))
+		require.Equal(t, string([]rune(text)), want)
+
+		if n := Decode(nil, text, Int, at); n.OK {
+			require.InDelta(t, Decode(nil, text, Float, at).Val, float64(n.Val), 0)
+		}
 	})
 }
 
@@ -163,27 +183,28 @@ func encodeOrder(e *Encoder, o *order) {
 }
 
 func decodeOrder(d *Decoder) (*order, Fit) {
-	o, fit := new(order), d.Object()
+	o := new(order)
+	object, _ := d.Object()
 	for key, ok := d.NextKey(); ok; key, ok = d.NextKey() {
 		switch key {
 		case "id":
-			o.ID, _ = d.Int()
+			o.ID, _ = Int(d)
 		case "name":
-			o.Name, _ = d.Text()
+			o.Name, _ = Text(d)
 		case "note":
-			o.Note, _ = d.Text()
+			o.Note, _ = Text(d)
 		case "price":
-			o.Price, _ = d.Float()
+			o.Price, _ = Float(d)
 		case "paid":
-			o.Paid, _ = d.Bool()
+			o.Paid, _ = Bool(d)
 		}
 	}
-	return o, fit
+	return o, d.Fit(object)
 }
 
 func BenchmarkRecord(b *testing.B) {
 	text := Encode(nil, sample, encodeOrder, at)
-	require.Equal(b, sample, Decode(nil, text, decodeOrder, at))
+	require.Equal(b, sample, Decode(nil, text, decodeOrder, at).Val)
 	run := func(name string, step func()) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
