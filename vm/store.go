@@ -29,8 +29,8 @@ type column interface {
 
 	// word returns the place that opColumn reads, if the column is a plain number.
 	word() (place int, ok bool)
-	key() db.KeyColumn[row]
-	newIndex(unique bool, more []db.KeyColumn[row]) *index
+	key() db.AnyColumn[row]
+	newIndex(unique bool, more []db.AnyColumn[row]) *index
 }
 
 func (p *Program) storeOptions() db.Options {
@@ -56,7 +56,7 @@ func (p *Program) declareTables() {
 			tb.columns[field.Index] = p.declareColumn(tb, field)
 		}
 		for _, x := range planned.Indexes {
-			more := mapSlice(x.Columns[1:], func(f *typed.Field) db.KeyColumn[row] { return tb.columns[f.Index].key() })
+			more := mapSlice(x.Columns[1:], func(f *typed.Field) db.AnyColumn[row] { return tb.columns[f.Index].key() })
 			tb.indexes[x] = tb.columns[x.Columns[0].Index].newIndex(x.Unique, more)
 		}
 		p.tables[planned.Class] = tb
@@ -167,7 +167,7 @@ func (c *columnOf[V]) get(t *rt.Task, id int64, at rt.Site) value    { return c.
 func (c *columnOf[V]) set(t *rt.Task, id int64, v value, at rt.Site) { c.Set(t, id, c.as(v, at), at) }
 func (c *columnOf[V]) read(r *row) value                             { return c.of(*c.In(r)) }
 func (c *columnOf[V]) write(r *row, v value, at rt.Site)             { *c.In(r) = c.as(v, at) }
-func (c *columnOf[V]) key() db.KeyColumn[row]                        { return c.Column }
+func (c *columnOf[V]) key() db.AnyColumn[row]                        { return c.Column }
 
 func (c *columnOf[V]) word() (place int, ok bool) {
 	switch any(c).(type) {
@@ -177,9 +177,9 @@ func (c *columnOf[V]) word() (place int, ok bool) {
 	return 0, false
 }
 
-func (c *columnOf[V]) newIndex(unique bool, more []db.KeyColumn[row]) *index {
+func (c *columnOf[V]) newIndex(unique bool, more []db.AnyColumn[row]) *index {
 	if unique {
-		return db.NewUniqueIndex(c.Column)
+		return db.NewUniqueIndex(c.Column, more...)
 	}
 	return db.NewIndex(c.Column, more...)
 }

@@ -17,29 +17,53 @@ type Column[H ~int64, R, V any] struct {
 
 // A column is a [Column] with its type hidden in functions.
 type column[R any] struct {
-	shape.Field
-	position int
-	target   *tableInfo // of a ref
-	indexes  []*index[R]
+	columnInfo
+	indexes []*index[R]
 
 	write func([]byte, *R) []byte
 	read  func(*wire.Reader, *R)
 	key   func(*R) Key
 
-	newCells func(*state[R]) formerValues
+	newCells func(*state[R]) anyCells
 }
+
+type columnInfo struct {
+	shape.Field
+	position int
+	optional bool
+	uniquely int  // the position of the index behind Unique
+	needsRow bool // to be judged: it is read by a check, or is in a unique key of several
+
+	// Of a ref.
+	target *tableInfo
+	leads  int // the position of an index that starts with it
+}
+
+// OnDeleteCascade has the rows of a ref column deleted with the rows that they refer to.
+func (c *columnInfo) OnDeleteCascade() { c.OnDelete = shape.Cascade }
+
+// OnDeleteNullify has an optional ref column become nil when its row is deleted.
+func (c *columnInfo) OnDeleteNullify() { c.OnDelete = shape.Nullify }
+
+// KeepSecret records that tools should not show the column's values.
+func (c *columnInfo) KeepSecret() { c.Secret = true }
+
+// An AnyColumn is a [Column] of any type.
+type AnyColumn[R any] interface{ erased() *column[R] }
+
+func (c *column[R]) erased() *column[R] { return c }
 
 // NewColumn adds a column to tb. field returns its place in a row.
 func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], field func(*R) *V) *Column[H, R, V] {
 	write, read, key := of.write, of.read, of.key
 	c := &Column[H, R, V]{table: tb, slot: tb.slot, of: of, field: field, column: column[R]{
-		Field:    shape.Field{Name: name, Type: of.text, Ref: of.target},
-		position: len(tb.columns),
-		write:    func(b []byte, row *R) []byte { return write(b, *field(row)) },
-		read:     func(r *wire.Reader, row *R) { *field(row) = read(r) },
-		key:      func(row *R) Key { return key(*field(row)) },
+		columnInfo: columnInfo{Field: shape.Field{Name: name, Type: of.text, Ref: of.target}, position: len(tb.columns), optional: of.optional},
+
+		write: func(b []byte, row *R) []byte { return write(b, *field(row)) },
+		read:  func(r *wire.Reader, row *R) { *field(row) = read(r) },
+		key:   func(row *R) Key { return key(*field(row)) },
 	}}
-	c.newCells = func(st *state[R]) formerValues { return &cells[R, V]{column: &c.column, st: st, of: of, field: field} }
+	c.newCells = func(st *state[R]) anyCells { return &cells[R, V]{column: &c.column, st: st, of: of, field: field} }
 	tb.columns = append(tb.columns, &c.column)
 	if of.target != "" {
 		tb.refs = append(tb.refs, &c.column)
@@ -76,7 +100,7 @@ func (c *Column[H, R, V]) Set(t *rt.Task, h H, v V, at rt.Site) {
 	s := sessionOf(t)
 	alone := s.beginWrite()
 	live := stateOf[R](s.store, c.slot).history.overwritten[c.position].(*cells[R, V])
-	s.endWrite(alone, live.assign(int64(h), v, at), at)
+	s.endWrite(alone, live.assign(t, int64(h), v, at), at)
 }
 
 // appendCell appends the column's value in row, after its length.
@@ -95,26 +119,57 @@ type cells[R, V any] struct {
 	field func(*R) *V
 }
 
-func (c *cells[R, V]) assign(id int64, v V, at rt.Site) *rt.Trap {
+// anyCells is [cells] of any type.
+type anyCells interface {
+	// adoptDraft gives a row the value that the draft has, and checks nothing.
+	adoptDraft(id int64)
+	clearDraft()
+
+	// These two deal with the former values.
+	restoreLast(id int64)
+	dropFront()
+}
+
+func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, at rt.Site) *rt.Trap {
 	st := c.st
 	row := st.rows.find(id)
 	if row == nil {
 		return noSuchRow(at)
 	}
-	place := c.field(row)
-	former, rekeyed := *place, c.rekeys(row, v)
-	if rekeyed {
-		key := c.of.key(v)
-		if st.collides(c.column, key) {
-			return duplicateKey(at)
+	rekeyed := c.rekeys(row, v)
+	if c.needsRow || rekeyed && c.Unique && st.entries[c.uniquely].keys == nil {
+		st.draft = st.copyOf(row)
+		*c.field(&st.draft) = v
+		if trap := st.refusal(t, id, row, []int{c.position}, at); trap != nil {
+			return trap
 		}
-		if c.target != nil && st.dangles(c.column, key) {
-			return danglingRef(at)
+	} else if rekeyed { // the same judgement, without a copy of the row
+		key := c.of.key(v)
+		if c.Unique && st.entries[c.uniquely].keys.taken(key) {
+			return duplicateKey(c.Name, at)
+		}
+		if c.target != nil && st.dangles(&c.columnInfo, key) {
+			return danglingRef(c.Name, at)
 		}
 	}
+	c.put(id, row, v, rekeyed)
+	return nil
+}
+
+func (c *cells[R, V]) clearDraft() { *c.field(&c.st.draft) = *new(V) }
+
+func (c *cells[R, V]) adoptDraft(id int64) {
+	row, v := c.st.rows.find(id), *c.field(&c.st.draft)
+	c.put(id, row, v, c.rekeys(row, v))
+}
+
+// put is an assignment that has been allowed.
+func (c *cells[R, V]) put(id int64, row *R, v V, rekeyed bool) {
+	st, place := c.st, c.field(row)
+	former := *place
 	c.overwrite(id, row, place, v, rekeyed)
 	if s := st.store; s.logs(st.tableInfo) {
-		b, start := wire.OpenSpan(wire.AppendLen(s.openOp(wire.Assign, st.number, id), c.position))
+		b, start := wire.OpenSpan(wire.AppendLen(s.openOp(wire.Assign, st.number, id), st.cellOf[c.position]))
 		b = c.of.write(b, v)
 		s.growth += len(b) - start
 		s.redo = wire.CloseSpan(b, start)
@@ -123,7 +178,6 @@ func (c *cells[R, V]) assign(id int64, v V, at rt.Site) *rt.Trap {
 	}
 	st.remember(change{verb: wire.Assign, id: id, column: int32(c.position)})
 	c.pushBack(former)
-	return nil
 }
 
 // rekeys reports whether assigning v moves row in an index.

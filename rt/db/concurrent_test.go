@@ -46,7 +46,7 @@ func TestCommitsThatAreReadyTogetherShareASync(t *testing.T) {
 		outcome, syncs := holdSync(fs)
 		var writers []chan *rt.Trap
 		for range 20 {
-			writers = append(writers, background(func() { shopV1.orders.Insert(r.newTask(), orderRow{}, at) }))
+			writers = append(writers, background(func() { shopV1.orders.Insert(r.newTask(), orderRow{item: 1}, at) }))
 			assert.Empty(t, writers[len(writers)-1], "a commit returned before its sync")
 		}
 		assert.EqualValues(t, 20, shopV1.orders.Count(r.task))
@@ -151,7 +151,7 @@ func TestWaitEndsAtAChangeADeadlineOrAStop(t *testing.T) {
 			return background(func() { s.items.Wait(task, s.items.Version(task), ms, at) })
 		}
 		patient, brief := wait(1<<62), wait(50)
-		s.orders.Insert(r.task, orderRow{}, at)
+		s.orders.Insert(r.task, orderRow{item: 1}, at)
 		time.Sleep(time.Minute)
 		assert.Len(t, brief, 1)
 		assert.Empty(t, patient)

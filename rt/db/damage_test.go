@@ -277,8 +277,9 @@ func TestDiskUseFollowsLiveRows(t *testing.T) {
 	fs, s := crashfs.New(1), shopV1
 	used := func() int { return len(slices.Concat(slices.Collect(maps.Values(files(t, fs)))...)) }
 	r := mustStart(t, s.Schema, fs)
+	s.items.Insert(r.task, itemRow{}, at)
 	for range 40 {
-		s.orders.Insert(r.task, orderRow{note: strings.Repeat("n", 100<<10)}, at)
+		s.orders.Insert(r.task, orderRow{item: 1, note: strings.Repeat("n", 100<<10)}, at)
 	}
 	require.NoError(t, r.Close())
 	assert.Contains(t, files(t, fs), "snapshot-00000001", "there is no history to compact away yet")
@@ -289,5 +290,5 @@ func TestDiskUseFollowsLiveRows(t *testing.T) {
 	}
 	require.NoError(t, r.Close())
 	assert.Less(t, used(), 1<<20+2<<10)
-	assert.EqualValues(t, 41, s.orders.Insert(mustStart(t, s.Schema, fs).task, orderRow{}, at), "ids survive their rows")
+	assert.EqualValues(t, 41, s.orders.Insert(mustStart(t, s.Schema, fs).task, orderRow{item: 1}, at), "ids survive their rows")
 }

@@ -92,10 +92,10 @@ func TestTrapsCaughtInsideABlockLeaveItOpen(t *testing.T) {
 		requireTrap(t, rt.DB, "no such row", func() { s.items.Delete(task, math.MaxInt64, at) })
 		requireTrap(t, rt.FK, "ref to a missing row", func() { s.orders.Insert(task, orderRow{item: 9}, at) })
 		requireTrap(t, rt.FK, "row is still referenced (restrict)", func() { s.items.Delete(task, 1, at) })
-		s.orders.Insert(task, orderRow{}, at)
+		requireTrap(t, rt.FK, "ref to a missing row", func() { s.orders.Insert(task, orderRow{}, at) })
+		s.orders.Insert(task, orderRow{item: 1}, at)
 	}))
-	assert.Equal(t, "1:tea=5[1] #1:0 #2:0 ", afterRestart(t, fs))
-	assert.Empty(t, s.byItem.Referrers(task, 0).Items)
+	assert.Equal(t, "1:tea=5[1 2] #1:0 #2:0 ", afterRestart(t, fs))
 }
 
 func TestAFailedCommitLeavesMemoryAsTheDiskIs(t *testing.T) {

@@ -26,7 +26,8 @@ func TestAReallyFullDisk(t *testing.T) {
 
 	r, err := start(shopV1.Schema, nil, dir)
 	require.NoError(t, err)
-	place := func() { shopV1.orders.Insert(r.task, orderRow{note: strings.Repeat("n", noteSize)}, at) }
+	shopV1.items.Insert(r.task, itemRow{}, at)
+	place := func() { shopV1.orders.Insert(r.task, orderRow{item: 1, note: strings.Repeat("n", noteSize)}, at) }
 	var placed int64
 	trap := rt.Catch(func() {
 		for ; ; placed++ {
@@ -49,5 +50,5 @@ func TestAReallyFullDisk(t *testing.T) {
 	require.NoError(t, os.Remove(ballast))
 	place()
 	require.NoError(t, r.Close())
-	assert.Equal(t, int(placed)+2, strings.Count(export(t, nil, dir), "\n"))
+	assert.Equal(t, int(placed)+3, strings.Count(export(t, nil, dir), "\n"))
 }

@@ -16,7 +16,7 @@ type history[R any] struct {
 
 	// What the changes destroyed, in the same order.
 	deleted     deque[R]
-	overwritten []formerValues // by column
+	overwritten []anyCells // by column
 }
 
 // A change is one write, or a run of inserts.
@@ -30,12 +30,6 @@ type change struct {
 type sealedCommit struct {
 	number  uint64 // its changes are safe once this commit is durable
 	changes int
-}
-
-// formerValues is what assignments have overwritten in a column of any type.
-type formerValues interface {
-	restoreLast(id int64)
-	dropFront()
 }
 
 // openCommit stands for the number that the open commit does not have yet.

@@ -18,13 +18,8 @@ type index[R any] struct {
 	unique   bool
 }
 
-// A KeyColumn is a [Column] of any key type.
-type KeyColumn[R any] interface{ erased() *column[R] }
-
-func (c *column[R]) erased() *column[R] { return c }
-
 // NewIndex adds an index on columns of one table.
-func NewIndex[H ~int64, R, V any](first *Column[H, R, V], more ...KeyColumn[R]) *Index[H, R] {
+func NewIndex[H ~int64, R, V any](first *Column[H, R, V], more ...AnyColumn[R]) *Index[H, R] {
 	columns := []*column[R]{first.erased()}
 	for _, c := range more {
 		columns = append(columns, c.erased())
@@ -32,11 +27,24 @@ func NewIndex[H ~int64, R, V any](first *Column[H, R, V], more ...KeyColumn[R]) 
 	return &Index[H, R]{first.table.addIndex(columns)}
 }
 
-// NewUniqueIndex adds an index that refuses two rows with the same key.
-func NewUniqueIndex[H ~int64, R, V any](c *Column[H, R, V]) *Index[H, R] {
-	x := NewIndex(c)
-	x.unique, c.Unique = true, true
+// NewUniqueIndex adds an index that refuses two rows with the same key, unless it has a nil in it.
+func NewUniqueIndex[H ~int64, R, V any](first *Column[H, R, V], more ...AnyColumn[R]) *Index[H, R] {
+	x := NewIndex(first, more...)
+	if x.unique = true; len(more) == 0 {
+		first.Unique, first.uniquely = true, x.position
+		return x
+	}
+	for _, c := range x.columns {
+		c.needsRow = true
+	}
 	return x
+}
+
+func (x *index[R]) names() (names []string) {
+	for _, c := range x.columns {
+		names = append(names, c.Name)
+	}
+	return names
 }
 
 func (tb *Table[H, R]) addIndex(columns []*column[R]) *index[R] {
@@ -88,30 +96,33 @@ func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {
 	return &rt.List[H]{Items: append([]H(nil), handles...)}
 }
 
-func (x *index[R]) refersTo(s *Store, target *tableInfo, id int64) bool {
-	e, key := entriesOf(s, x), IntKey(id)
-	foreign := func(holder int64) bool { return holder != 0 && (x.table != target || holder != id) }
-	if x.unique {
-		holder, _ := e.keys.find(key)
-		return foreign(holder)
-	}
-	var room [24]byte
-	prefix := appendKey(room[:0], &key)
-	low, high := ordered.NewItem(prefix, 0), ordered.NewItem(append(prefix, tagEnd), 0)
-	for c := e.sorted().Seek(&low); c.Below(&high); c = c.Next() {
-		if foreign(c.ID()) {
-			return true
+// holders appends the rows whose leading columns have keys, none of which is nil.
+// It may stop once it has enough.
+func (e *entries[R]) holders(ids []int64, enough int, keys ...Key) []int64 {
+	if e.keys != nil {
+		if id, row := e.keys.find(keys[0]); row != nil {
+			ids = append(ids, id)
 		}
+		return ids
 	}
-	return false
+	var room [keyRoom]byte
+	prefix := room[:0]
+	for i := range keys {
+		prefix = appendKey(prefix, &keys[i])
+	}
+	low, high := ordered.NewItem(prefix, 0), ordered.NewItem(append(prefix, tagEnd), 0)
+	for c := e.sorted().Seek(&low); enough > 0 && c.Below(&high); c, enough = c.Next(), enough-1 {
+		ids = append(ids, c.ID())
+	}
+	return ids
 }
 
-// entries is the live contents of an index. A unique one is a hash table, and
-// gets a tree as well only if a query asks for its order, which few do.
+// entries is the live contents of an index. A unique one of one column is a hash
+// table, and gets a tree as well only if a query asks for its order or its nils.
 type entries[R any] struct {
 	*index[R]
 	rows    *rowSet[R]
-	keys    *keySet[R] // if it is unique
+	keys    *keySet[R] // if it is a hash table
 	tree    ordered.Tree
 	hasTree bool
 	planted sync.Once // readers may ask together
@@ -123,10 +134,8 @@ type entries[R any] struct {
 }
 
 func newEntries[R any](x *index[R], rows *rowSet[R]) *entries[R] {
-	e := &entries[R]{index: x, rows: rows, hasTree: !x.unique}
-	if x.unique {
-		e.keys = newKeySet(rows, x.columns[0].key)
-	}
+	e := &entries[R]{index: x, rows: rows}
+	e.fill()
 	return e
 }
 
@@ -135,7 +144,7 @@ func entriesOf[R any](s *Store, x *index[R]) *entries[R] {
 }
 
 func (e *entries[R]) add(id int64, row *R) {
-	if e.unique {
+	if e.keys != nil {
 		e.keys.add(id, row)
 	}
 	if e.keepsTree() {
@@ -144,7 +153,7 @@ func (e *entries[R]) add(id int64, row *R) {
 }
 
 func (e *entries[R]) remove(id int64, row *R) {
-	if e.unique {
+	if e.keys != nil {
 		e.keys.remove(id, row)
 	}
 	if e.keepsTree() {
@@ -172,11 +181,16 @@ func (x *index[R]) item(scratch *[]byte, id int64, row *R) ordered.Item {
 	return ordered.NewItem(*scratch, id)
 }
 
-// fill indexes rows that have just been loaded.
+// fill indexes the rows anew. While stored rows break a unique key, which a
+// migration may yet mend, only a tree can hold them.
 func (e *entries[R]) fill() {
-	if e.unique {
-		e.keys.fill()
-	} else {
+	if e.unique && len(e.columns) == 1 {
+		e.keys = newKeySet(e.rows, e.columns[0].key)
+	}
+	if e.keys != nil && !e.keys.fill() {
+		e.keys = nil
+	}
+	if e.keys == nil || e.hasTree {
 		e.plant()
 	}
 }
@@ -188,7 +202,7 @@ func (e *entries[R]) sorted() *ordered.Tree {
 			e.plant()
 		}
 	}
-	if e.unique {
+	if e.keys != nil {
 		e.planted.Do(e.plant)
 	}
 	return &e.tree

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 
+	"wo/rt"
 	"wo/rt/db/disk"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
@@ -99,7 +100,7 @@ func (s *Store) migrate(dir *disk.Dir, image *disk.Image, m *shape.Migration, wa
 	}
 	s.buildIndexes()
 	for _, t := range s.schema.durable {
-		if err := s.tables[t.info().slot].verify(); err != nil {
+		if err := s.tables[t.info().slot].verify(rt.NewProcess(nil).NewTask(), true); err != nil {
 			return nil, refusal(err)
 		}
 	}
@@ -211,28 +212,6 @@ func (st *state[R]) indexBuilders() (builders []func()) {
 		builders = append(builders, e.fill)
 	}
 	return builders
-}
-
-// verify checks the constraints, which a migration may have added.
-func (st *state[R]) verify() error {
-	for id, row := range walk[int64](&st.rows, 0) {
-		for _, x := range st.indexes {
-			if !x.unique {
-				continue
-			}
-			if first, _ := st.entries[x.position].keys.find(x.columns[0].key(row)); first != id {
-				return fmt.Errorf("%s.%s is @unique, but rows %d and %d have the same value; leave @unique off until the rows differ",
-					st.name, x.columns[0].Name, first, id)
-			}
-		}
-		for _, c := range st.refs {
-			if st.dangles(c, c.key(row)) {
-				return fmt.Errorf("%s.%s of row %d would refer to row %d of %s, which does not exist; give it a default that does, or none",
-					st.name, c.Name, id, c.key(row).num, c.Ref)
-			}
-		}
-	}
-	return nil
 }
 
 // dump emits the table as a snapshot holds it.

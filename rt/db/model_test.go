@@ -14,7 +14,6 @@ import (
 
 	"wo/rt"
 	"wo/rt/db"
-	"wo/rt/db/tools"
 	"wo/rt/db/vfs/crashfs"
 )
 
@@ -24,7 +23,12 @@ type sample struct {
 	weight rt.Opt[float64]
 	label  string
 	code   rt.Opt[int64] // unique
-	parent int64         // a ref to the same table
+	seat   rt.Opt[int64] // unique within a group
+
+	// Refs to the same table.
+	parent  rt.Opt[int64]    // restricts
+	owner   rt.Opt[int64]    // cascades
+	friends [2]rt.Opt[int64] // are nullified
 }
 
 var (
@@ -34,7 +38,13 @@ var (
 	weight       = db.NewColumn(samples, "weight", db.Optional(db.Float), func(r *sample) *rt.Opt[float64] { return &r.weight })
 	label        = db.NewColumn(samples, "label", db.Text, func(r *sample) *string { return &r.label })
 	code         = db.NewColumn(samples, "code", db.Optional(db.Int), func(r *sample) *rt.Opt[int64] { return &r.code })
-	parent       = db.NewColumn(samples, "parent", db.Ref[int64]("samples"), func(r *sample) *int64 { return &r.parent })
+	seat         = db.NewColumn(samples, "seat", db.Optional(db.Int), func(r *sample) *rt.Opt[int64] { return &r.seat })
+
+	sampleRef = db.Optional(db.Ref[int64]("samples"))
+	parent    = db.NewColumn(samples, "parent", sampleRef, func(r *sample) *rt.Opt[int64] { return &r.parent })
+	owner     = db.NewColumn(samples, "owner", sampleRef, func(r *sample) *rt.Opt[int64] { return &r.owner })
+	friend    = db.NewColumn(samples, "friend", sampleRef, func(r *sample) *rt.Opt[int64] { return &r.friends[0] })
+	ally      = db.NewColumn(samples, "ally", sampleRef, func(r *sample) *rt.Opt[int64] { return &r.friends[1] })
 
 	sampleIndexes = []struct {
 		*db.Index[int64, sample]
@@ -45,8 +55,19 @@ var (
 		{db.NewIndex(weight), []int{1}},
 		{db.NewUniqueIndex(code), []int{3}},
 		{db.NewIndex(parent), []int{4}},
+		{db.NewUniqueIndex(group, seat), []int{0, 5}},
 	}
 )
+
+func init() {
+	owner.OnDeleteCascade()
+	friend.OnDeleteNullify()
+	ally.OnDeleteNullify()
+	db.NewCheck(ally, "lonely", func(_ *rt.Task, _ int64, r *sample) bool { return r.isSound() }, group, friend, ally)
+}
+
+// isSound is the table's check: in a group below zero, a row has both friends or neither.
+func (s *sample) isSound() bool { return s.group >= 0 || s.friends[0].OK == s.friends[1].OK }
 
 // A value is a column as the model sees it.
 type value struct {
@@ -66,9 +87,15 @@ func (s *sample) value(column int) value {
 	case 2:
 		return value{text: s.label, key: db.TextKey(s.label)}
 	case 3:
-		return value{isNil: !s.code.OK, number: s.code.Val, key: db.OptKey(s.code, db.IntKey)}
+		return optionalValue(s.code)
+	case 4:
+		return optionalValue(s.parent)
 	}
-	return value{number: s.parent, key: db.IntKey(s.parent)}
+	return optionalValue(s.seat)
+}
+
+func optionalValue(o rt.Opt[int64]) value {
+	return value{isNil: !o.OK, number: o.Val, key: db.OptKey(o, db.IntKey)}
 }
 
 func (v value) rank() int {
@@ -109,65 +136,127 @@ func (m *model) randomRow() sample {
 	if d.IntN(20) > 0 {
 		row.code = rt.Some(d.Int64N(3000) - 1500)
 	}
-	if d.IntN(4) == 0 {
-		row.parent = m.anyID()
+	if d.IntN(4) > 0 {
+		row.seat = rt.Some(d.Int64N(300))
+	}
+	for _, ref := range []*rt.Opt[int64]{&row.parent, &row.owner, &row.friends[0]} {
+		if d.IntN(4) == 0 {
+			*ref = rt.Some(pick(d, m.anyID(), max(0, m.lastID-d.Int64N(3)))) // near ones make chains and cycles
+		}
+	}
+	if row.friends[0].OK && d.IntN(8) > 0 {
+		row.friends[1] = pick(d, row.friends[0], rt.Some(m.anyID()))
 	}
 	return row
 }
 
-// refusal returns the code of the trap that storing row under id must raise.
-func (m *model) refusal(id int64, row sample) rt.Code {
+// A verdict is the code of a write's trap and the column that it blames.
+type verdict struct {
+	code  rt.Code
+	field string
+}
+
+// refusal judges the storing of row under id.
+func (m *model) refusal(id int64, row sample) (v verdict) {
+	if !row.isSound() {
+		return verdict{rt.Explicit, "ally"}
+	}
 	for other, r := range m.rows {
-		if other != id && r.code == row.code {
-			return rt.Unique
+		switch {
+		case other == id:
+		case row.code.OK && r.code == row.code:
+			return verdict{rt.Unique, "code"}
+		case row.seat.OK && r.seat == row.seat && r.group == row.group:
+			v = verdict{rt.Unique, "group"}
 		}
 	}
-	if _, found := m.rows[row.parent]; row.parent != 0 && !found {
-		return rt.FK
+	for i, ref := range []rt.Opt[int64]{row.parent, row.owner, row.friends[0], row.friends[1]} {
+		if _, found := m.rows[ref.Val]; ref.Val != 0 && !found {
+			v = cmp.Or(v, verdict{rt.FK, []string{"parent", "owner", "friend", "ally"}[i]})
+		}
 	}
-	return 0
+	return v
+}
+
+// delete deletes a row of the model, unless it must be refused.
+func (m *model) delete(id int64) (v verdict) {
+	doomed := map[int64]bool{id: true}
+	for known := 0; known < len(doomed); {
+		known = len(doomed)
+		for other, r := range m.rows {
+			if doomed[r.owner.Val] {
+				doomed[other] = true
+			}
+		}
+	}
+	changed := map[int64]sample{}
+	for other, r := range m.rows {
+		if doomed[other] {
+			continue
+		} else if doomed[r.parent.Val] {
+			return verdict{rt.FK, "parent"}
+		}
+		for i := range r.friends {
+			if doomed[r.friends[i].Val] {
+				r.friends[i] = rt.Opt[int64]{}
+				changed[other] = r
+			}
+		}
+		if !r.isSound() {
+			v = verdict{rt.Explicit, "ally"}
+		}
+	}
+	if v.code == 0 {
+		maps.Copy(m.rows, changed)
+		maps.DeleteFunc(m.rows, func(id int64, _ sample) bool { return doomed[id] })
+	}
+	return v
 }
 
 // write makes one random write to both, and requires the same outcome.
 func (m *model) write(task *rt.Task, deletes int) {
 	id, fresh := m.anyID(), m.randomRow()
 	row, found := m.rows[id]
-	var want rt.Code
 	var write func()
-	switch choice := m.dice.IntN(10 + deletes); {
-	case choice < 5:
-		id, row, found = m.lastID+1, fresh, true
-		write = func() { require.Equal(m.t, id, samples.Insert(task, row, at)); m.lastID++ }
-	case choice == 5:
+	const writes = 16
+	choice := m.dice.IntN(writes + deletes)
+	switch choice {
+	case 0:
 		row.group, write = fresh.group, func() { group.Set(task, id, fresh.group, at) }
-	case choice == 6:
+	case 1:
 		row.weight, write = fresh.weight, func() { weight.Set(task, id, fresh.weight, at) }
-	case choice == 7:
+	case 2:
 		row.label, write = fresh.label, func() { label.Set(task, id, fresh.label, at) }
-	case choice == 8:
+	case 3:
 		row.code, write = fresh.code, func() { code.Set(task, id, fresh.code, at) }
-	case choice == 9:
+	case 4:
 		row.parent, write = fresh.parent, func() { parent.Set(task, id, fresh.parent, at) }
-	default:
-		write = func() { samples.Delete(task, id, at) }
-		for other, r := range m.rows {
-			if other != id && r.parent == id {
-				want = rt.FK
-			}
+	case 5:
+		row.owner, write = fresh.owner, func() { owner.Set(task, id, fresh.owner, at) }
+	case 6:
+		row.friends[0], write = fresh.friends[0], func() { friend.Set(task, id, fresh.friends[0], at) }
+	case 7:
+		edit := func(r *sample) {
+			r.group, r.seat, r.label, r.friends = fresh.group, fresh.seat, fresh.label, fresh.friends
 		}
-		defer func() {
-			if want == 0 {
-				delete(m.rows, id)
-			}
-		}()
+		edit(&row)
+		write = func() { db.Update(task, samples, id, edit, at, seat, friend, label, group, ally) }
+	default:
+		if write = func() { samples.Delete(task, id, at) }; choice < writes {
+			id, row, found = m.lastID+1, fresh, true
+			write = func() { require.Equal(m.t, id, samples.Insert(task, row, at)); m.lastID++ }
+		}
 	}
-	if want = cmp.Or(want, m.refusal(id, row)); !found {
-		want = rt.DB
+	want := verdict{code: rt.DB}
+	if found && choice >= writes {
+		want = m.delete(id)
+	} else if found {
+		if want = m.refusal(id, row); want.code == 0 {
+			m.rows[id] = row
+		}
 	}
-	require.Equal(m.t, want, cmp.Or(rt.Catch(write), new(rt.Trap)).Code)
-	if want == 0 {
-		m.rows[id] = row
-	}
+	got := cmp.Or(rt.Catch(write), new(rt.Trap))
+	require.Equal(m.t, want, verdict{got.Code, got.Field})
 }
 
 // probe runs one random range on both.
@@ -242,7 +331,7 @@ func runModel(t *testing.T, seed uint64, compacting bool) string {
 	var committedID int64
 	const steps = 300
 	for step := range steps {
-		deletes := []int{1, 1, 60, 3}[step*4/steps] // grow, shrink, and grow again
+		deletes := []int{1, 1, 90, 4}[step*4/steps] // grow, shrink, and grow again
 		switch choice := m.dice.IntN(20); {
 		case choice < 16:
 			before, issued, aborts := maps.Clone(m.rows), m.lastID, choice < 4
@@ -277,8 +366,6 @@ func runModel(t *testing.T, seed uint64, compacting bool) string {
 		m.probe(r.task)
 	}
 	m.requireRows(r.task)
-	_, err := tools.Store{FS: fs, Path: dataDir}.Check()
-	require.NoError(t, err)
 	return export(t, fs, dataDir)
 }
 

@@ -13,16 +13,21 @@ const keyRoom = 96
 
 // scan yields the rows of an index that lie in r.
 func scan[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) {
-	if !e.unique || len(r.Equal) == 0 {
+	if !e.hashes(r) {
 		scanTree(e, r, yield)
 	} else if id, row := e.keys.find(r.Equal[0]); row != nil && r.Equal[0].kind != nanKey {
 		yield(H(id), row)
 	}
 }
 
+// hashes reports whether the hash table can find the rows in r.
+func (e *entries[R]) hashes(r *Range) bool {
+	return e.keys != nil && len(r.Equal) > 0 && r.Equal[0].kind != nilKey
+}
+
 // count returns how many rows scan would yield.
 func count[R any](e *entries[R], r *Range) (rows int) {
-	if e.unique && len(r.Equal) > 0 {
+	if e.hashes(r) {
 		scan(e, r, func(int64, *R) bool { rows++; return true })
 		return rows
 	}

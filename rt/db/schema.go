@@ -42,16 +42,10 @@ type tableInfo struct {
 	durability Durability
 	slot       int // in Schema.tables
 	number     int // in Schema.durable
-	referrers  []referrer
+	checks     []*check
 }
 
 func (t *tableInfo) info() *tableInfo { return t }
-
-// A referrer is an index that leads with a ref column.
-type referrer interface {
-	// refersTo reports whether a row other than the target itself holds id.
-	refersTo(s *Store, target *tableInfo, id int64) bool
-}
 
 // Durability says whether a table's rows outlive the process.
 type Durability bool

@@ -124,7 +124,9 @@ func abort() { panic(rt.Failure("abort", at)) }
 
 func requireTrap(t *testing.T, code rt.Code, msg string, body func()) {
 	t.Helper()
-	require.Equal(t, &rt.Trap{Code: code, Msg: msg, At: at}, rt.Catch(body))
+	trap := rt.Catch(body)
+	require.NotNil(t, trap)
+	require.Equal(t, rt.Trap{Code: code, Msg: msg, At: at}, rt.Trap{Code: trap.Code, Msg: trap.Msg, At: trap.At})
 }
 
 func requireLost(t *testing.T, body func()) {

@@ -7,28 +7,51 @@ import (
 
 // A state is the live contents of one table in one store, guarded by its lock.
 type state[R any] struct {
-	*tableInfo
+	common
 	*layout[R]
-	store  *Store
 	newRow func() R // nil if the zero R will do
+	copyOf func(*R) R
 
 	rows    rowSet[R]
 	entries []*entries[R] // of each index
+	history history[R]
+
+	// draft is a row as a write would leave it. Rows are handed to column
+	// functions by address, which would move a local variable to the heap.
+	draft R
+}
+
+// common is the part of a [state] that is the same for every type of row, and
+// whose methods Go therefore compiles once.
+type common struct {
+	*tableInfo
+	store     *Store
+	number    int   // of the table in the log
+	cellOf    []int // the number of each column there
+	referrers []*referrer
+
 	lastID  int64
 	version int64
 	changed chan struct{} // closed at the next change; nil if nobody waits
-	history history[R]
 
-	// Scratch space. Rows are handed to column functions by address, which would
-	// move a local variable to the heap.
-	draft R
-	bytes []byte
-	cell  wire.Reader
+	// Scratch space.
+	bytes  []byte
+	cell   wire.Reader
+	holder [1]int64
 }
+
+func (st *common) base() *common { return st }
 
 // anyState is a state of any row type.
 type anyState interface {
+	base() *common
 	has(id int64) bool
+
+	// Constraints; see constraint.go and delete.go.
+	joinTargets()
+	draftWithout(id int64, d *deletion) (written []int)
+	drop(id int64)
+	verify(t *rt.Task, changed bool) error
 
 	// Ending commits; see history.go.
 	seal(commit uint64)
@@ -38,17 +61,17 @@ type anyState interface {
 	// Loading; see load.go.
 	apply(op *wire.Op) (growth int, err error)
 	indexBuilders() []func()
-	verify() error
 	dump(emit func(*wire.Op) error) error
 }
 
 func (tb *Table[H, R]) newState(s *Store) anyState {
-	st := &state[R]{tableInfo: &tb.tableInfo, layout: &tb.layout, store: s}
+	st := &state[R]{common: common{tableInfo: &tb.tableInfo, store: s, number: tb.number}, layout: &tb.layout, copyOf: tb.copyOf}
 	for _, x := range tb.indexes {
 		st.entries = append(st.entries, newEntries(x, &st.rows))
 	}
 	for _, c := range tb.columns {
 		st.history.overwritten = append(st.history.overwritten, c.newCells(st))
+		st.cellOf = append(st.cellOf, c.position)
 	}
 	if tb.dynamic != (dynamicLayout{}) {
 		st.newRow = tb.NewRow
@@ -62,7 +85,7 @@ func (st *state[R]) has(id int64) bool { return st.rows.find(id) != nil }
 
 // watch returns a channel that is closed once the version differs from seen, or
 // nil if it already does.
-func (st *state[R]) watch(seen int64) <-chan struct{} {
+func (st *common) watch(seen int64) <-chan struct{} {
 	if st.version != seen {
 		return nil
 	}
@@ -72,20 +95,13 @@ func (st *state[R]) watch(seen int64) <-chan struct{} {
 	return st.changed
 }
 
-func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
+func (st *state[R]) insert(t *rt.Task, row R, at rt.Site) (int64, *rt.Trap) {
+	id := st.lastID + 1
 	st.draft = row
-	for _, e := range st.entries {
-		if e.unique && e.keys.taken(e.keys.key(&st.draft)) {
-			return 0, duplicateKey(at)
-		}
+	if trap := st.refusal(t, id, nil, nil, at); trap != nil {
+		return 0, trap
 	}
-	for _, c := range st.refs {
-		if st.dangles(c, c.key(&st.draft)) {
-			return 0, danglingRef(at)
-		}
-	}
-	st.lastID++
-	id := st.lastID
+	st.lastID = id
 	st.rememberInsert(id)
 	st.add(id, &st.draft)
 	if s := st.store; s.logs(st.tableInfo) {
@@ -97,16 +113,9 @@ func (st *state[R]) insert(row R, at rt.Site) (int64, *rt.Trap) {
 	return id, nil
 }
 
-func (st *state[R]) delete(id int64, at rt.Site) *rt.Trap {
+// drop deletes a row that is there, and checks nothing.
+func (st *state[R]) drop(id int64) {
 	row := st.rows.find(id)
-	if row == nil {
-		return noSuchRow(at)
-	}
-	for _, x := range st.referrers {
-		if x.refersTo(st.store, st.tableInfo, id) {
-			return &rt.Trap{Code: rt.FK, Msg: "row is still referenced (restrict)", At: at}
-		}
-	}
 	if s := st.store; s.logs(st.tableInfo) {
 		s.redo = s.openOp(wire.Delete, st.number, id)
 		s.growth -= st.rowSize(row)
@@ -114,30 +123,6 @@ func (st *state[R]) delete(id int64, at rt.Site) *rt.Trap {
 	st.remember(change{verb: wire.Delete, id: id})
 	st.history.deleted.pushBack(*row)
 	st.remove(id, row)
-	return nil
-}
-
-func duplicateKey(at rt.Site) *rt.Trap {
-	return &rt.Trap{Code: rt.Unique, Msg: "unique index violation", At: at}
-}
-
-func danglingRef(at rt.Site) *rt.Trap {
-	return &rt.Trap{Code: rt.FK, Msg: "ref to a missing row", At: at}
-}
-
-// collides reports whether c is unique, and some row already has key in it.
-func (st *state[R]) collides(c *column[R], key Key) bool {
-	for _, x := range c.indexes {
-		if x.unique && st.entries[x.position].keys.taken(key) {
-			return true
-		}
-	}
-	return false
-}
-
-// dangles reports whether key, in the ref column c, names a row that is not there.
-func (st *state[R]) dangles(c *column[R], key Key) bool {
-	return key.num != 0 && !st.store.tables[c.target.slot].has(key.num)
 }
 
 // The two steps below change rows and indexes together, and check nothing.

@@ -41,6 +41,9 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 	for _, t := range s.tables {
 		store.tables = append(store.tables, t.newState(store))
 	}
+	for _, st := range store.tables {
+		st.joinTargets()
+	}
 	return store
 }
 

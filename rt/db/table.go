@@ -32,7 +32,7 @@ func NewTable[H ~int64, R any](s *Schema, name string, durability Durability) *T
 func (tb *Table[H, R]) link(tables map[string]anyTable) {
 	for _, ref := range tb.refs {
 		ref.target = tables[ref.Ref].info()
-		ref.target.referrers = append(ref.target.referrers, tb.indexLedBy(ref))
+		ref.leads = tb.indexLedBy(ref).position
 	}
 }
 
@@ -50,9 +50,14 @@ func (tb *Table[H, R]) indexLedBy(c *column[R]) (best *index[R]) {
 }
 
 func (tb *Table[H, R]) shape() shape.Table {
-	described := shape.Table{Name: tb.name}
+	described := shape.Table{Name: tb.name, Checked: tb.checks != nil}
 	for _, c := range tb.columns {
 		described.Columns = append(described.Columns, c.Field)
+	}
+	for _, x := range tb.indexes {
+		if x.unique && len(x.columns) > 1 {
+			described.Uniques = append(described.Uniques, x.names())
+		}
 	}
 	return described
 }
@@ -65,21 +70,53 @@ const noSuchRowMsg = "no such row"
 func (tb *Table[H, R]) Insert(t *rt.Task, row R, at rt.Site) H {
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	id, trap := stateOf[R](s.store, tb.slot).insert(row, at)
+	id, trap := stateOf[R](s.store, tb.slot).insert(t, row, at)
 	s.endWrite(alone, trap, at)
 	return H(id)
 }
 
-// Delete removes a row and returns its id.
-func (tb *Table[H, R]) Delete(t *rt.Task, h H, at rt.Site) int64 {
+// Update assigns some columns of a row in one write. edit stores their values
+// in a copy of the row, and does nothing else.
+func Update[H ~int64, R any](t *rt.Task, tb *Table[H, R], h H, edit func(*R), at rt.Site, columns ...AnyColumn[R]) {
+	var room [8]int
+	written := room[:0]
+	for _, c := range columns {
+		written = append(written, c.erased().position)
+	}
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	trap := stateOf[R](s.store, tb.slot).delete(int64(h), at)
-	s.endWrite(alone, trap, at)
-	if s.guards > 0 {
-		s.deleted[rowName{tb.slot, int64(h)}] = true
+	st := stateOf[R](s.store, tb.slot)
+	row := st.rows.find(int64(h))
+	if row == nil {
+		s.endWrite(alone, noSuchRow(at), at)
 	}
+	st.draft = st.copyOf(row)
+	edit(&st.draft)
+	trap := st.refusal(t, int64(h), row, written, at)
+	if trap == nil {
+		for _, column := range written {
+			st.history.overwritten[column].adoptDraft(int64(h))
+		}
+	}
+	s.endWrite(alone, trap, at)
+}
+
+// Delete removes a row, with those that cascade from it, and returns its id.
+func (tb *Table[H, R]) Delete(t *rt.Task, h H, at rt.Site) int64 {
+	sessionOf(t).delete(t, rowName{tb.slot, int64(h)}, at)
 	return int64(h)
+}
+
+// Lookup returns the handle of the row that has an id, if one has.
+func Lookup[H ~int64, R any](t *rt.Task, tb *Table[H, R], id int64) (h rt.Opt[H]) {
+	s := sessionOf(t)
+	if s.beginRead() {
+		defer s.endRead()
+	}
+	if stateOf[R](s.store, tb.slot).has(id) {
+		h = rt.Some(H(id))
+	}
+	return h
 }
 
 // Row returns a copy of a whole row.

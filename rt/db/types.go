@@ -1,17 +1,20 @@
 package db
 
 import (
+	"strings"
+
 	"wo/rt"
 	"wo/rt/db/wire"
 )
 
 // A Type says how a column whose Go type is V is stored and indexed.
 type Type[V any] struct {
-	text   string // in the language's syntax
-	target string // the table that a ref points into
-	write  func([]byte, V) []byte
-	read   func(*wire.Reader) V
-	key    func(V) Key // nil unless it is a key type
+	text     string // in the language's syntax
+	target   string // the table that a ref points into
+	optional bool
+	write    func([]byte, V) []byte
+	read     func(*wire.Reader) V
+	key      func(V) Key // nil unless it is a key type
 }
 
 // The types of plain columns. Timestamp and Id are Int.
@@ -27,6 +30,13 @@ var (
 func textType(text string) Type[string] {
 	return Type[string]{text: text, write: wire.AppendText[string], read: (*wire.Reader).Text, key: TextKey}
 }
+
+// Own returns a text that holds only its own bytes, for a column to keep. A text
+// may be a part of a larger one, such as a request's body, and keep all of it alive.
+func Own(s string) string { return strings.Clone(s) }
+
+// OwnOptional is [Own] for an optional text.
+func OwnOptional(o rt.Opt[string]) rt.Opt[string] { return rt.Opt[string]{Val: Own(o.Val), OK: o.OK} }
 
 // ID is the type of a handle that protects nothing. It is stored as an Int.
 func ID[H ~int64]() Type[H] {
@@ -55,8 +65,9 @@ func Enum[V ~int64](declName string) Type[V] {
 // Optional is the type ?T of a column that is not [Packed].
 func Optional[V any](of Type[V]) Type[rt.Opt[V]] {
 	return Type[rt.Opt[V]]{
-		text:   "?" + of.text,
-		target: of.target,
+		text:     "?" + of.text,
+		target:   of.target,
+		optional: true,
 		write: func(b []byte, o rt.Opt[V]) []byte {
 			if b = wire.AppendBool(b, o.OK); o.OK {
 				b = of.write(b, o.Val)

@@ -6,7 +6,8 @@ import (
 )
 
 // A keySet finds the row that has a key of a unique column. It is a hash table
-// with linear probing that holds no keys, since the rows have them.
+// with linear probing that holds no keys, since the rows have them. Rows
+// whose key is nil are left out.
 type keySet[R any] struct {
 	rows  *rowSet[R]
 	key   func(*R) Key
@@ -55,10 +56,14 @@ func (s *keySet[R]) taken(k Key) bool {
 }
 
 func (s *keySet[R]) add(id int64, row *R) {
+	key := s.key(row)
+	if key.kind == nilKey {
+		return
+	}
 	if s.count++; s.count*4 > len(s.slots)*3 {
 		s.resize(s.count)
 	}
-	s.place(keySlot{s.hash(new(s.key(row))), id})
+	s.place(keySlot{s.hash(&key), id})
 }
 
 func (s *keySet[R]) place(slot keySlot) {
@@ -71,8 +76,11 @@ func (s *keySet[R]) place(slot keySlot) {
 }
 
 func (s *keySet[R]) remove(id int64, row *R) {
-	mask := s.mask()
-	hole := s.hash(new(s.key(row))) & mask
+	key, mask := s.key(row), s.mask()
+	if key.kind == nilKey {
+		return
+	}
+	hole := s.hash(&key) & mask
 	for s.slots[hole].id != id {
 		hole = (hole + 1) & mask
 	}
@@ -100,12 +108,14 @@ func (s *keySet[R]) resize(count int) {
 	}
 }
 
-// fill adds every row. Of rows that share a key, only the first is added.
-func (s *keySet[R]) fill() {
+// fill adds every row, or stops and reports false if two share a key.
+func (s *keySet[R]) fill() bool {
 	s.resize(s.rows.count)
 	for id, row := range walk[int64](s.rows, 0) {
-		if !s.taken(s.key(row)) {
-			s.add(id, row)
+		if s.taken(s.key(row)) {
+			return false
 		}
+		s.add(id, row)
 	}
+	return true
 }
