@@ -2,6 +2,7 @@ package lower
 
 import (
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -27,11 +28,7 @@ var messageFuncs = map[builtin.Op]string{
 // message lowers a builtin whose last argument goes to another actor.
 func (f *function) message(e *typed.BuiltinCall) ir.Expr {
 	last := len(e.Args) - 1
-	var list []operand
-	for _, arg := range e.Args[:last] {
-		list = append(list, f.objectOperand(arg, e))
-	}
-	args := f.sequence(append(list, f.operand(e.Args[last]))...)
+	args := f.operands(e.Args...)
 	args[last] = explicit(f.crossing(e.Args[last], args[last], e))
 
 	fn := rt(messageFuncs[e.Func.Op])
@@ -51,7 +48,7 @@ func (f *function) crossing(e typed.Expr, value ir.Expr, user typed.Node) ir.Exp
 
 func isUnshared(e typed.Expr) bool {
 	switch e := e.(type) {
-	case *typed.Zero:
+	case *typed.Zero, *typed.TextLit, *typed.ConstRef:
 		return true
 	case *typed.Call:
 		if e.Func.Kind == typed.Default { // it can see nothing that exists already
@@ -64,5 +61,5 @@ func isUnshared(e typed.Expr) bool {
 			return true
 		}
 	}
-	return typed.KindOf(e.Type()) == typed.CopyKind
+	return !facts.Copied(e.Type())
 }

@@ -72,17 +72,17 @@ func (f *function) plainArgs(e *typed.BuiltinCall) []ir.Expr {
 	list := make([]operand, len(e.Args))
 	for i, arg := range e.Args {
 		if e.Func.Params[i] == builtin.Callback {
-			list[i] = f.prepare(func() ir.Expr { return f.callback(arg, e) })
+			list[i] = f.prepare(func() ir.Expr { return f.callback(arg) })
 		} else {
-			list[i] = f.objectOperand(arg, e)
+			list[i] = f.operand(arg)
 		}
 	}
 	return f.sequence(list...)
 }
 
 // callback makes an rt.Callback of an interface value.
-func (f *function) callback(target typed.Expr, user typed.Node) ir.Expr {
-	object := f.object(target, user)
+func (f *function) callback(target typed.Expr) ir.Expr {
+	object := f.expr(target)
 	if converted, ok := object.(*ir.Convert); ok && converted.Implicit {
 		object = converted.X // the class has the method too, and needs no interface
 	}

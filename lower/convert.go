@@ -72,7 +72,7 @@ func (f *function) convert(e *typed.Convert) ir.Expr {
 	case e.Kind == typed.ToInterface && isGoInterface(from):
 		return implicit(f.goType(to), x)
 	case e.Kind == typed.ToInterface && hasNil(from):
-		if _, isClass := from.(*typed.Class); !isClass || f.facts.MayBeAbsent(from) {
+		if _, isClass := from.(*typed.Class); !isClass {
 			return infer(rt("As", f.goType(to)), x)
 		}
 	case typed.IsOptional(from):
@@ -99,10 +99,6 @@ func (l *lowerer) convertPlain(kind typed.Conversion, x ir.Expr, to typed.Type) 
 
 func (f *function) unwrap(e *typed.Convert) ir.Expr {
 	x, t := f.expr(e.X), e.X.Type()
-	// Narrowing proves nothing about a variable that can be assigned behind its back.
-	if local, ok := e.X.(*typed.Local); ok && local.Narrowed && !local.Var.Reassigned && !f.copiesOptional[local.Var] {
-		return content(x, t)
-	}
 	if hasNil(t) {
 		return infer(rt("Must"), x, f.siteOf(e))
 	}

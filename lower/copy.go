@@ -48,10 +48,15 @@ func (l *lowerer) copyWith(c copying, x ir.Expr, t typed.Type) ir.Expr {
 var copierType = pointer(rt("Copier"))
 
 // copier returns the function that copies a t, or nil if it is passed on as it is.
-// Nil values copy to nil, so one function serves the optional too.
+// A nil reference copies to nil, so one function serves the optional too.
 func (l *lowerer) copier(c copying, t typed.Type) ir.Expr {
-	if !c.reaches(t) {
+	switch {
+	case !c.reaches(t):
 		return ir.Nil
+	case facts.IsText(t) && typed.IsOptional(t):
+		return rt("CopyOptionalText")
+	case facts.IsText(t):
+		return rt("CopyText")
 	}
 	t = typed.Plain(t)
 	return l.helper(c.job, t, func(f *function) *ir.Closure {

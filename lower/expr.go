@@ -2,7 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"slices"
 
 	"wo/frontend/facts"
 	"wo/frontend/typed"
@@ -48,13 +47,13 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 		return call(rt("NewList", f.goType(e.Type().(*typed.List).Elem)), f.operands(e.Elems...)...)
 	case *typed.FieldRef:
 		f.hazard |= loads
-		return field(f.object(e.X, e), f.names.of[e.Field])
+		return field(f.expr(e.X), f.names.of[e.Field])
 	case *typed.Index:
 		return f.index(e)
 	case *typed.Call:
 		return f.call(e)
 	case *typed.InterfaceCall:
-		return f.callWith(e.Method, e, f.withReceiver(e.Args, e))
+		return f.callWith(e.Method, e, f.operands(e.Args...))
 	case *typed.BuiltinCall:
 		return f.builtin(e)
 	case *typed.Spawn:
@@ -96,29 +95,11 @@ func (l *lowerer) zeroUnlessVoid(t typed.Type) ir.Expr {
 	return l.zero(t)
 }
 
-// object lowers x for the operation user, which traps if x is absent.
-func (f *function) object(x typed.Expr, user typed.Node) ir.Expr {
-	if f.facts.MayBeAbsent(x.Type()) {
-		return infer(rt("Must"), f.expr(x), f.siteOf(user))
-	}
-	return f.expr(x)
-}
-
-func (f *function) objectOperand(x typed.Expr, user typed.Node) operand {
-	return f.prepare(func() ir.Expr { return f.object(x, user) })
-}
-
-// withReceiver lowers args, of which the first must not be absent.
-func (f *function) withReceiver(args []typed.Expr, user typed.Node) []ir.Expr {
-	receiver := f.objectOperand(args[0], user)
-	return f.sequence(slices.Insert(f.prepareAll(args[1:]), 0, receiver)...)
-}
-
 // inits lowers the fields of a constructor, leaving out those that are nil anyway.
 func (f *function) inits(inits []typed.Init) (items []ir.Item) {
 	var exprs []typed.Expr
 	for _, init := range inits {
-		if _, isZero := init.Value.(*typed.Zero); !isZero || !typed.IsOptional(init.Value.Type()) {
+		if _, isZero := init.Value.(*typed.Zero); !isZero {
 			exprs = append(exprs, init.Value)
 			items = append(items, ir.Item{Field: f.names.of[init.Field]})
 		}
@@ -162,11 +143,8 @@ func (f *function) index(e *typed.Index) ir.Expr {
 }
 
 func (f *function) call(e *typed.Call) ir.Expr {
-	switch {
-	case e.Func.Kind == typed.Default:
+	if e.Func.Kind == typed.Default {
 		return f.defaultOf(e.Func, f.siteOf(e))
-	case e.Func.Self != nil:
-		return f.callWith(e.Func, e, f.withReceiver(e.Args, e))
 	}
 	return f.callWith(e.Func, e, f.operands(e.Args...))
 }

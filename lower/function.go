@@ -23,9 +23,6 @@ type function struct {
 	vars   map[*typed.Var]ir.Expr
 	hazard hazard
 
-	// copiesOptional holds the variables that took their narrowing from another.
-	copiesOptional map[*typed.Var]bool
-
 	jumps   jumpScope
 	loops   loopState
 	queries queryState
@@ -33,14 +30,14 @@ type function struct {
 
 func (l *lowerer) newFunction(fn *typed.Func) *function {
 	return &function{
-		lowerer: l, source: fn, vars: map[*typed.Var]ir.Expr{}, copiesOptional: map[*typed.Var]bool{},
+		lowerer: l, source: fn, vars: map[*typed.Var]ir.Expr{},
 		loops: newLoopState(), queries: newQueryState(),
 	}
 }
 
 // function lowers fn, unless nothing uses it.
 func (l *lowerer) function(fn *typed.Func) []ir.Decl {
-	if !l.facts.Live(fn) {
+	if !l.facts.Live(fn) || fn.Kind == typed.Default && l.inlineDefault(fn) != nil {
 		return nil
 	}
 	f := l.newFunction(fn)

@@ -118,9 +118,6 @@ func (c *crossing) exportParts(v ir.Expr, t typed.Type) {
 		}
 		return composite(global(c.api.typeNames[d]), items...)
 	}
-	if c.facts.MayBeAbsent(t) {
-		c.drop(c.must(v))
-	}
 	switch t := t.(type) {
 	case *typed.Optional:
 		c.emit(when(not(present(v, t)), returns(ir.Nil)))

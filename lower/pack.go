@@ -17,12 +17,7 @@ func packedAs(t typed.Basic) string {
 func (l *lowerer) packer(t typed.Type) ir.Expr {
 	return l.helper("pack", t, func(f *function) *ir.Closure {
 		p, v := variable("p", pointer(db("Packer"))), variable("v", l.goType(t))
-		return f.closure(nil, func() {
-			if l.facts.MayBeAbsent(t) {
-				f.emit(do(call(rt("Must"), v, field(p, "At"))))
-			}
-			f.watchDepth(p, t, func() { f.packParts(p, v, t) })
-		}, p, v)
+		return f.closure(nil, func() { f.watchDepth(p, t, func() { f.packParts(p, v, t) }) }, p, v)
 	})
 }
 

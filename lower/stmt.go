@@ -159,9 +159,6 @@ func (f *function) stmt(s typed.Stmt) {
 }
 
 func (f *function) let(s *typed.Let) {
-	if local, ok := s.Value.(*typed.Local); ok && local.Narrowed {
-		f.copiesOptional[s.Var] = true
-	}
 	if literal, ok := s.Value.(*typed.NewMap); ok {
 		f.mapLiteral(f.bind(s.Var), literal)
 		return
@@ -184,7 +181,7 @@ func (f *function) assign(s *typed.Assign) {
 			f.into(s.Value, sink{target: f.vars[target.Var]})
 		}
 	case *typed.FieldRef:
-		args := f.sequence(f.objectOperand(target.X, target), f.assigned(s))
+		args := f.sequence(f.operand(target.X), f.assigned(s))
 		f.store(field(args[0], f.names.of[target.Field]), args[1])
 	case *typed.ColumnRef:
 		f.setColumn(target, s.Value)

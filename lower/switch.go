@@ -107,7 +107,7 @@ func (f *function) ifChain(tests []operand, cases []*typed.Case, otherwise *type
 
 func (f *function) match(e *typed.Match, to sink) {
 	union := e.Subject.Type().(*typed.Union)
-	s := &ir.Switch{Tag: explicit(f.object(e.Subject, e)), OnType: !union.Bare}
+	s := &ir.Switch{Tag: explicit(f.expr(e.Subject)), OnType: !union.Bare}
 	if s.OnType {
 		s.Var = variable(camel(union.Name), nil)
 	}

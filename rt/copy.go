@@ -1,6 +1,10 @@
 package rt
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unsafe"
+)
 
 // A Copier is one deep copy. It remembers what it has copied, so that each object
 // is copied once and cycles end. A nil *Copier remembers nothing.
@@ -85,6 +89,28 @@ func Duplicate[T any](c *Copier, v *T) (dup *T, fresh bool) {
 	return dup, true
 }
 
+// CopyText returns s in bytes of its own. A long text that is met again is not copied again.
+func CopyText(c *Copier, s string) string {
+	const long = 256
+	if c == nil || len(s) < long {
+		return strings.Clone(s)
+	}
+	type span struct {
+		start *byte
+		size  int
+	}
+	original := span{unsafe.StringData(s), len(s)}
+	dup, known := c.Recall(original).(string)
+	if !known {
+		dup = strings.Clone(s)
+		c.Remember(original, dup)
+	}
+	return dup
+}
+
+// CopyOptionalText is [CopyText] for an optional.
+func CopyOptionalText(c *Copier, s Opt[string]) Opt[string] { return Maybe(CopyText(c, s.Val), s.OK) }
+
 // CopyList copies l, and its elements with elem unless that is nil.
 func CopyList[T any](c *Copier, l *List[T], elem func(*Copier, T) T) *List[T] {
 	dup, fresh := Duplicate(c, l)
@@ -120,7 +146,7 @@ func CopyMap[K comparable, V any](c *Copier, m *Map[K, V], key func(*Copier, K) 
 			e.value = value(c, e.value)
 		}
 	}
-	if key != nil && dup.index != nil { // copied objects have new hashes
+	if key != nil && dup.index != nil && !dup.textKeys { // copied objects have new hashes
 		c.stale = append(c.stale, dup)
 	}
 	return dup

@@ -21,8 +21,7 @@ func (o Opt[T]) Must(at Site) T {
 	return o.Val
 }
 
-// Must unwraps an optional or possibly absent object, container, interface value
-// or address.
+// Must unwraps an optional object, container, interface value or address.
 func Must[T comparable](v T, at Site) T {
 	var none T
 	if v == none {

@@ -68,6 +68,9 @@ func (p *Program) compile(f *function) {
 	c.effect(fn.Body)
 	c.ret(nil)
 	f.code, f.frameSize = c.finish(), offset(c.size)*valueSize
+	if checksBounds {
+		f.verify()
+	}
 }
 
 // survey finds the unstable variables, and gives out the appenders.

@@ -14,7 +14,7 @@ func (c *compiler) call(dst reg, e *typed.Call) {
 		c.into(dst, v)
 		return
 	}
-	in := c.emit(opCall, dst, c.frame(e, e.Args, e.Func.Self != nil), 0)
+	in := c.emit(opCall, dst, c.frame(e.Args), 0)
 	in.k, in.detail = c.depthMask(e.Func), c.blame(e)
 	in.callee = c.functions[e.Func]
 }
@@ -34,38 +34,23 @@ func constantDefault(fn *typed.Func) (typed.Expr, bool) {
 }
 
 func (c *compiler) interfaceCall(dst reg, e *typed.InterfaceCall) {
-	in := c.emit(opInvoke, dst, c.frame(e, e.Args, true), 0)
+	in := c.emit(opInvoke, dst, c.frame(e.Args), 0)
 	in.k, in.detail = c.depthMask(e.Method), c.blame(e)
 	in.methods, in.note = c.dispatch(e.Method), e.Method.Name
 }
 
 // frame evaluates the arguments of a call after room for its link, which it returns.
-func (c *compiler) frame(call typed.Node, args []typed.Expr, hasReceiver bool) reg {
+func (c *compiler) frame(args []typed.Expr) reg {
 	first := c.reserve(1)
-	for i, arg := range args {
-		if r := c.window(arg); i == 0 && hasReceiver {
-			c.checkPresent(r, arg.Type(), call)
-		}
-	}
+	c.window(args...)
 	return first
 }
 
-// builtinArgs evaluates the arguments of a builtin into a row of registers.
-func (c *compiler) builtinArgs(e *typed.BuiltinCall, addresses ...int) reg {
+// builtinArgs evaluates the arguments of a plain builtin into a row of registers.
+func (c *compiler) builtinArgs(e *typed.BuiltinCall) reg {
 	first := c.top
 	for i, arg := range e.Args {
-		r := c.window(arg)
-		if slices.Contains(addresses, i) {
-			c.checkPresent(r, arg.Type(), e)
-		}
-		if e.Func.Op != builtin.Plain {
-			continue
-		}
-		switch e.Func.Params[i] {
-		case builtin.SignalActor:
-			c.checkPresent(r, arg.Type(), e)
-		case builtin.Callback:
-			c.checkPresent(r, arg.Type(), e)
+		if r := c.window(arg); e.Func.Params[i] == builtin.Callback {
 			c.native(r, "callback", c.callbackOf(arg.Type().(*typed.Interface).Methods[0]), r, 1, e)
 		}
 	}
@@ -106,7 +91,7 @@ func ofMessage(msg any) value {
 
 // sender returns what makes a message of the value of e.
 func (p *Program) sender(e typed.Expr) func(value) any {
-	if _, isNew := e.(*typed.New); isNew && !facts.Reach(facts.Copied).Revisits(e.Type()) { // nothing else can reach it
+	if _, isNew := e.(*typed.New); isNew && !slices.ContainsFunc(typed.Parts(e.Type()), facts.Copied) { // nothing else can reach it
 		return value.boxed
 	}
 	copied := p.deepCopier(e.Type())
@@ -117,7 +102,6 @@ func (p *Program) sender(e typed.Expr) func(value) any {
 func (c *compiler) message(dst reg, e *typed.BuiltinCall) {
 	copied := c.sender(e.Args[len(e.Args)-1])
 	var fn native
-	addresses := []int{0}
 	switch e.Func.Op {
 	case builtin.Call:
 		fn = func(t *rt.Task, a []value, at rt.Site) value {
@@ -127,12 +111,10 @@ func (c *compiler) message(dst reg, e *typed.BuiltinCall) {
 		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Send(t, a[0].actor(), copied(a[1]), at) })
 	case builtin.Monitor:
 		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Monitor(t, a[0].actor(), a[1].actor(), copied(a[2]), at) })
-		addresses = []int{0, 1}
 	case builtin.After:
 		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.After(t, a[0].int(), a[1].actor(), copied(a[2]), at) })
-		addresses = []int{1}
 	}
-	c.native(dst, e.Func.String(), fn, c.builtinArgs(e, addresses...), len(e.Args), e)
+	c.native(dst, e.Func.String(), fn, c.window(e.Args...), len(e.Args), e)
 }
 
 // procedure makes a native of a function with no result.

@@ -21,8 +21,6 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 	switch e := e.(type) {
 	case *typed.Local:
 		c.move(dst, c.vars[e.Var])
-	case *typed.Zero:
-		c.emptyContainer(dst, e)
 	case *typed.NewMap:
 		c.newMap(dst, e)
 	case *typed.Unary:
@@ -49,7 +47,7 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 	case *typed.NewList:
 		c.apply(dst, "new list", newList, e, e.Elems...)
 	case *typed.FieldRef:
-		c.emit(opField, dst, c.object(e.X, e), reg(e.Field.Index))
+		c.emit(opField, dst, c.operand(e.X), reg(e.Field.Index))
 	case *typed.Index:
 		c.index(dst, e, true)
 
@@ -116,19 +114,6 @@ func (c *compiler) operand(e typed.Expr) reg {
 	return c.window(e)
 }
 
-// object is operand for a value that user is about to look into, and that may be absent.
-func (c *compiler) object(e typed.Expr, user typed.Node) reg {
-	r := c.operand(e)
-	c.checkPresent(r, e.Type(), user)
-	return r
-}
-
-func (c *compiler) checkPresent(r reg, t typed.Type, user typed.Node) {
-	if c.facts.MayBeAbsent(t) {
-		c.must(r, user)
-	}
-}
-
 func (c *compiler) must(r reg, n typed.Node) { c.emit(opMust, r, 0, 0).detail = c.blame(n) }
 
 // window evaluates exprs into new registers in a row, and returns the first.
@@ -189,11 +174,9 @@ func constant(e typed.Expr) (v value, ok bool) {
 		return constant(e.Const.Value)
 	case *typed.NewVariant:
 		return ofVariant(e.Variant, nil), len(e.Args) == 0
+	case *typed.New:
+		return v.some(), facts.IsStateless(e.Class)
 	case *typed.Zero:
-		switch e.Type().(type) {
-		case *typed.List, *typed.Map:
-			return v, false
-		}
 		return v, true
 	}
 	return v, false
@@ -213,19 +196,10 @@ func (c *compiler) load(dst reg, v value, t typed.Type) {
 	c.emit(opLoad, dst, 0, 0).detail = loaded
 }
 
-func (c *compiler) emptyContainer(dst reg, e typed.Expr) {
-	t, isMap := e.Type().(*typed.Map)
-	if !isMap {
-		c.apply(dst, "new list", newList, e)
-		return
-	}
-	kind := mapKindOf(t)
-	c.apply(dst, "new map", func(*rt.Task, []value, rt.Site) value { return kind.new() }, e)
-}
-
 func (c *compiler) newMap(dst reg, e *typed.NewMap) {
 	m := c.reserve(1)
-	c.emptyContainer(m, e)
+	kind := mapKindOf(e.Type().(*typed.Map))
+	c.apply(m, "new map", func(*rt.Task, []value, rt.Site) value { return kind.new() }, e)
 	for _, entry := range e.Entries {
 		c.setEntry(e.Type().(*typed.Map), m, c.operand(entry.Key), c.operand(entry.Value), e)
 		c.release(m + 1)

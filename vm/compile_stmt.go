@@ -62,7 +62,7 @@ func (c *compiler) assign(s *typed.Assign) {
 	case *typed.Local:
 		c.into(c.vars[target.Var], s.Value)
 	case *typed.FieldRef:
-		object, v := c.object(target.X, target), c.assigned(s)
+		object, v := c.operand(target.X), c.assigned(s)
 		c.emit(opSetField, object, v, reg(target.Field.Index))
 	case *typed.Index:
 		container, key, v := c.operand(target.X), c.operand(target.Key), c.assigned(s)
@@ -214,7 +214,7 @@ func (c *compiler) switchExpr(dst reg, e *typed.Switch) {
 }
 
 func (c *compiler) match(dst reg, e *typed.Match) {
-	subject := c.object(e.Subject, e)
+	subject := c.operand(e.Subject)
 	otherwise, end := c.newLabel(), c.newLabel()
 	starts := mapSlice(e.Arms, func(*typed.Arm) label { return c.newLabel() })
 	targets := mapSlice(e.Subject.Type().(*typed.Union).Variants, func(*typed.Variant) label { return otherwise })

@@ -58,7 +58,17 @@ func (k copying) build(t typed.Type) copier {
 	case *typed.Class, *typed.Union:
 		return k.objects(t)
 	}
+	if facts.IsText(t) {
+		return copyText
+	}
 	return func(_ *rt.Copier, v value) value { return v }
+}
+
+func copyText(c *rt.Copier, v value) value {
+	if v.isNil() {
+		return v
+	}
+	return ofText(rt.CopyText(c, v.text())).some()
 }
 
 func (k copying) implementations(t *typed.Interface) copier {

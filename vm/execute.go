@@ -201,11 +201,11 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opNew:
 			*r.at(in.a) = newObject(r.span(in.b, int64(in.c/valueSize))).tagged(in.k)
 		case opField:
-			*r.at(in.a) = *r.at(in.b).object().at(in.c)
+			*r.at(in.a) = *r.at(in.b).field(in.c)
 		case opColumn:
 			r.at(in.a).setInt(pointer[row](*r.at(in.b)).Word(int(in.k)))
 		case opSetField:
-			*r.at(in.a).object().at(in.c) = *r.at(in.b)
+			*r.at(in.a).field(in.c) = *r.at(in.b)
 		case opItem:
 			*r.at(in.a) = *m.item(r.at(in.b).list(), r.at(in.c).n, in, r)
 		case opSetItem:

@@ -74,7 +74,7 @@ const (
 	opNumber // A = the number in B, zero for nil; also the length of a text
 	opTruth  // A = B != 0, keeping nil
 	opTag    // A = the object B as an interface value of class K, keeping nil
-	opMust   // trap if A is nil or absent
+	opMust   // trap if A is nil
 
 	opJump         // go to J
 	opIfNil        // go to J if A is nil

@@ -25,9 +25,6 @@ func (p *Program) pack(out *db.Packer, t typed.Type, v value) {
 		}
 		return
 	}
-	if v.isNil() && formOf(t) == referenceForm {
-		panic(rt.NullReceiver(out.At))
-	}
 	switch t := t.(type) {
 	case typed.Basic:
 		switch t {

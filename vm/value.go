@@ -3,7 +3,7 @@ package vm
 // This file holds all of the package's unsafe code: values without tags, and
 // access to registers, fields and instructions without bounds checks. It is sound
 // because the compiler knows the type of every register and the size of every
-// frame and object.
+// frame and object. checks.go tests that.
 
 import (
 	"math"
@@ -24,9 +24,9 @@ import (
 //	interface holding an object    the class       the fields
 //	interface holding a row        the id          the class's place in a tagSet
 //
-// The zero value is nil, and also an absent object. Any other optional is its
-// plain value, with present for p if that would be nil. So == is the language's
-// equality for all but Floats, Texts and payload unions.
+// The zero value is nil. Any other optional is its plain value, with present for p
+// if that would be nil. So == is the language's equality for all but Floats, Texts
+// and what compares by content.
 type value struct {
 	n int64
 	p unsafe.Pointer
@@ -46,6 +46,9 @@ func ofPointer[T any](p *T) value { return value{p: unsafe.Pointer(p)} }
 // ofFields returns an object that takes fields over. Even an empty one has an
 // address of its own.
 func ofFields(fields []value) value {
+	if checksBounds {
+		fields = counted(fields)
+	}
 	if len(fields) == 0 {
 		return ofPointer(new(value))
 	}
@@ -74,7 +77,18 @@ func (v value) fields(count int) []value {
 	if count == 0 {
 		return nil
 	}
+	if checksBounds {
+		v.checkFields(count)
+	}
 	return unsafe.Slice((*value)(v.p), count)
+}
+
+// field returns the place of one field of an object.
+func (v value) field(o offset) *value {
+	if checksBounds {
+		v.checkFields(int(o/valueSize) + 1)
+	}
+	return v.object().at(o)
 }
 
 // some makes a number or a text optional.

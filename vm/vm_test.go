@@ -52,7 +52,7 @@ fn twice() { once(); once() }
 `, Options{})
 	assert.Nil(t, p.Test(p.named("once")))
 	assert.Nil(t, p.Test(p.named("once")))
-		assert.Equal(t, "trap 10 in once at line 3: unique index violation\n  at main.wo:3 in once\n  at main.wo:4 in twice", p.Test(p.named("twice")).Report())
+	assert.Equal(t, "trap 10 in once at line 3: unique index violation\n  at main.wo:3 in once\n  at main.wo:4 in twice", p.Test(p.named("twice")).Report())
 }
 
 func TestRunGivesTheStatusOfMain(t *testing.T) {

@@ -22,8 +22,22 @@ func ByContent(t typed.Type) bool {
 	return false
 }
 
-// Copied is the reach of clone, and of the copy that goes to another actor.
-func Copied(t typed.Type) bool { return typed.KindOf(t) != typed.CopyKind }
+// Copied is the reach of clone, and of the copy that goes to another actor. It
+// takes in texts, since a short one may be part of a long one and keep that alive.
+func Copied(t typed.Type) bool {
+	class, isClass := typed.Plain(t).(*typed.Class)
+	return IsText(t) || typed.KindOf(t) != typed.CopyKind && !(isClass && IsStateless(class))
+}
+
+// IsText reports whether t, or its plain type, is a string of bytes.
+func IsText(t typed.Type) bool {
+	t = typed.Plain(t)
+	return t == typed.Text || t == typed.Bytes || t == typed.JSON
+}
+
+// IsStateless reports whether class is that of a function which captures nothing.
+// It has only one object.
+func IsStateless(class *typed.Class) bool { return class.Closure && len(class.Fields) == 0 }
 
 // Changeable is the reach of the copy that a map makes of a key: the content
 // that a program could change.
@@ -65,9 +79,12 @@ func (r Reach) Unbounded(t typed.Type) bool {
 	return reachesCycle(t)
 }
 
-// Revisits reports whether r can meet one object twice in a t.
+// Revisits reports whether r can meet one object twice in a t, or one text any number of times.
 func (r Reach) Revisits(t typed.Type) bool {
-	return slices.ContainsFunc(typed.Parts(typed.Plain(t)), r)
+	t = typed.Plain(t)
+	_, isObject := t.(*typed.Class)
+	_, isUnion := t.(*typed.Union)
+	return slices.ContainsFunc(typed.Parts(t), func(part typed.Type) bool { return r(part) && !((isObject || isUnion) && IsText(part)) })
 }
 
 // HasEndlessContent reports whether == can go on for ever in a t.

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"fmt"
+
 	"wo/frontend/builtin"
 	"wo/frontend/typed"
 )
@@ -66,10 +68,6 @@ func (f *Facts) direct(n typed.Node) Effect {
 		return trapsIf(NeedsCheck(n))
 	case *typed.Convert:
 		return trapsIf(n.Kind == typed.Unwrap)
-	case *typed.FieldRef:
-		return trapsIf(f.MayBeAbsent(n.X.Type()))
-	case *typed.Match:
-		return trapsIf(f.MayBeAbsent(n.Subject.Type()))
 	case *typed.Index:
 		_, isList := n.X.Type().(*typed.List)
 		return trapsIf(isList)
@@ -85,14 +83,21 @@ func (f *Facts) direct(n typed.Node) Effect {
 		return readsRows
 	case *typed.Query:
 		return ofSources(n)
-	case *typed.Insert, *typed.Delete, *typed.Transaction:
+	case *typed.Insert, *typed.Update, *typed.Delete, *typed.Transaction:
 		return writesRows
 	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
 		return ofGo(n)
 	case *typed.Spawn:
 		return Acts | StartsTasks | NeedsTask
+	case *typed.IntLit, *typed.FloatLit, *typed.BoolLit, *typed.TextLit, *typed.Zero, *typed.ConstRef, *typed.Local,
+		*typed.Unary, *typed.IsNil, *typed.Concat, *typed.In, *typed.FieldRef, *typed.Aggregate,
+		*typed.New, *typed.NewVariant, *typed.NewList, *typed.NewMap,
+		*typed.Block, *typed.Switch, *typed.Match, *typed.Try,
+		*typed.Comment, *typed.Let, *typed.ExprStmt, *typed.If, *typed.While:
+		return 0
 	}
-	return 0
+	// To guess that it does nothing would let back ends leave it out.
+	panic(fmt.Sprintf("facts: unexpected %T", n))
 }
 
 func trapsIf(may bool) Effect {

@@ -77,8 +77,7 @@ type (
 	// Local reads a variable, and has its type.
 	Local struct {
 		Info
-		Var      *Var
-		Narrowed bool // the variable is optional, and narrowed here
+		Var *Var
 	}
 )
 

@@ -3,7 +3,7 @@
 //
 // Linking is most of what building a small program costs. So each program
 // becomes a package, and all of them go into one executable, together with the
-// VM. Every run is still a process of its own.
+// VM, which has its bounds checks on. Every run is still a process of its own.
 package batch
 
 import (
@@ -112,7 +112,7 @@ func (b *Batch) Vet() error { return b.goTool("vet", "./...") }
 
 // goTool runs a go command. Its complaints name programs by the paths of their sources.
 func (b *Batch) goTool(command string, args ...string) error {
-	tool := exec.Command("go", slices.Concat([]string{command, "-trimpath", "-buildvcs=false"}, args)...)
+	tool := exec.Command("go", slices.Concat([]string{command, "-trimpath", "-buildvcs=false", "-tags=vmchecks"}, args)...)
 	tool.Dir, tool.Env = b.dir, append(tool.Environ(), "GOWORK=off", "PWD="+b.dir)
 	said, err := tool.CombinedOutput()
 	if err == nil {

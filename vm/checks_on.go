@@ -1,0 +1,5 @@
+//go:build vmchecks
+
+package vm
+
+const checksBounds = true
