@@ -14,6 +14,7 @@ import (
 	"wo/frontend/diag"
 	"wo/frontend/own"
 	"wo/frontend/project"
+	"wo/frontend/source"
 	"wo/frontend/typed"
 )
 
@@ -27,6 +28,30 @@ type Result struct {
 // HasErrors reports whether any diagnostic is worse than a warning.
 func (r *Result) HasErrors() bool {
 	return slices.ContainsFunc(r.Diagnostics, func(d diag.Diagnostic) bool { return !d.Code.IsWarning() })
+}
+
+// SafeFixes returns what can be mended at once, and without review, in each of the
+// project's own files. Syntax errors go first, as they hide code from the checker.
+func (r *Result) SafeFixes() map[*source.File][]diag.Fix {
+	diagnostics := r.Diagnostics
+	if r.Project.Diags.HasErrors() {
+		diagnostics = r.Project.Diags.Sorted()
+	}
+	fixes := diag.SafeFixes(diagnostics)
+	for file := range dependencySources(r.Project) {
+		delete(fixes, file)
+	}
+	return fixes
+}
+
+func dependencySources(proj *project.Project) map[*source.File]bool {
+	sources := map[*source.File]bool{}
+	for _, file := range proj.Files {
+		if file.Dependency != "" {
+			sources[file.Syntax.Source] = true
+		}
+	}
+	return sources
 }
 
 // Load reads and checks the program at path. Mistakes in its sources are
@@ -45,5 +70,8 @@ func Check(proj *project.Project) *Result {
 	diags.Merge(&proj.Diags)
 	prog := check.Program(proj, &diags)
 	own.Check(prog, &diags)
-	return &Result{Project: proj, Program: prog, Diagnostics: diags.Sorted()}
+	// A dependency's warnings are for its authors.
+	foreign := dependencySources(proj)
+	shown := slices.DeleteFunc(diags.Sorted(), func(d diag.Diagnostic) bool { return d.Code.IsWarning() && foreign[d.Span.File] })
+	return &Result{Project: proj, Program: prog, Diagnostics: shown}
 }

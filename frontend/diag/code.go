@@ -11,6 +11,7 @@ const (
 	BadDirective      Code = "WO-E003"
 	OpenRawText       Code = "WO-E004"
 	NewlineInText     Code = "WO-E005"
+	BadEscape         Code = "WO-E006"
 	Syntax            Code = "WO-E101"
 	BadTableOption    Code = "WO-E102"
 	InlineFn          Code = "WO-E103"
@@ -18,6 +19,7 @@ const (
 	RefusedWord       Code = "WO-E105"
 	NestedTransaction Code = "WO-E110"
 	LeavesTransaction Code = "WO-E112"
+	BadAnnotation     Code = "WO-E113"
 )
 
 // Projects. Only InternalModule has a source position.
@@ -76,11 +78,10 @@ const (
 
 // Warnings.
 const (
-	UnusedUse         Code = "WO-W202"
-	CaseAfterDefault  Code = "WO-W203"
-	UnknownAnnotation Code = "WO-W205"
-	Ignored           Code = "WO-W206"
-	UntestedOptional  Code = "WO-W211"
+	UnusedUse        Code = "WO-W202"
+	CaseAfterDefault Code = "WO-W203"
+	Ignored          Code = "WO-W206"
+	UntestedOptional Code = "WO-W211"
 )
 
 // IsWarning reports whether a program with this diagnostic still builds.

@@ -19,23 +19,6 @@ type Diagnostic struct {
 	Fixes   []Fix
 }
 
-// A Fix is one way to mend what a diagnostic reports.
-type Fix struct {
-	Title string // in the imperative
-	Edits []Edit // in one file, and not overlapping
-	// Safe marks a fix that keeps what the program does, which needs no one's review.
-	Safe bool
-}
-
-// An Edit replaces the text of a span, which may be empty.
-type Edit struct {
-	Span source.Span
-	Text string
-}
-
-// Offer adds a fix to d.
-func (d *Diagnostic) Offer(fix Fix) { d.Fixes = append(d.Fixes, fix) }
-
 // A Site is another place that explains a diagnostic.
 type Site struct {
 	Span  source.Span

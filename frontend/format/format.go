@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	byteOrderMark = "\uFEFF"
-	indentUnit    = "  "
-	commentGap    = 2 // the least space before a comment that follows code
+	indentUnit = "  "
+	commentGap = 2 // the least space before a comment that follows code
 
 	// Lines nested deeper are not indented further, and code that is wider moves
 	// no other line's comment. Either would make the output quadratic.
@@ -43,8 +42,8 @@ func Source(path string, content []byte) ([]byte, []diag.Diagnostic) {
 	} else {
 		text = strings.ReplaceAll(text, "\r\n", "\r\r\n") // in a literal, where the CR must survive reading
 	}
-	if bytes.HasPrefix(content, []byte(byteOrderMark)) {
-		text = byteOrderMark + text
+	if bytes.HasPrefix(content, []byte(source.ByteOrderMark)) {
+		text = source.ByteOrderMark + text
 	}
 	return []byte(text), nil
 }

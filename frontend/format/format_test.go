@@ -53,6 +53,13 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestBlanksAfterDistinctStay(t *testing.T) {
+	for _, rest := range []string{" (x)", "(x)", " [x]", "[x]", " -x", " - x"} {
+		text := "fn f() { from x in xs select distinct" + rest + " }\n"
+		assert.Equal(t, text, mustFormat(t, text))
+	}
+}
+
 func TestSyntaxErrorsAreRefused(t *testing.T) {
 	out, errs := Source("main.wo", []byte("@table(resident: keys) class C {}\nfn f() { let = 1 }"))
 	assert.Nil(t, out)

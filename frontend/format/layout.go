@@ -177,6 +177,10 @@ func (l *layout) readWord(name string, next, afterNext token) bool {
 		return inClauses
 	case "where", "join", "on", "group", "by", "into", "skip":
 		return inClauses
+	case "distinct":
+		// Here alone the blanks have a meaning: `distinct(x)` is a call.
+		isOperand := next.is("(", "[", "{") || next.is("-") && afterNext.tight
+		return l.prev.role == word && l.prev.is("select") && !next.tight && isOperand
 	case "delete":
 		return next.kind == syntax.LParen
 	}

@@ -12,7 +12,8 @@ import (
 type token struct {
 	kind   syntax.Token // Name for a keyword that names a member
 	text   string
-	breaks int // line breaks before it
+	breaks int  // line breaks before it
+	tight  bool // nothing parts it from the token before
 	role   role
 }
 
@@ -32,7 +33,7 @@ func readTokens(src *source.File) []token {
 	tokens := make([]token, len(lexemes))
 	var end int32
 	for i, l := range lexemes {
-		t := token{kind: l.Kind, text: l.Span.Text(), breaks: strings.Count(src.Text[end:l.Span.Start], "\n")}
+		t := token{kind: l.Kind, text: l.Span.Text(), breaks: strings.Count(src.Text[end:l.Span.Start], "\n"), tight: end == l.Span.Start}
 		switch {
 		case t.kind == syntax.Comment:
 			t.text = strings.TrimRight(t.text, " \t\r")
@@ -149,7 +150,7 @@ func spaced(a, b, next token) bool {
 	case selects(a.kind) || a.kind == syntax.AtSign || a.role == pathSep:
 		return !b.isMember()
 	case a.role == prefix:
-		return !b.isAtom() && !b.opens()
+		return !b.isAtom() && !b.opens() && !b.isMember()
 	}
 	switch b.kind {
 	case syntax.Comma, syntax.Semicolon, syntax.Colon, syntax.RParen, syntax.RBracket:

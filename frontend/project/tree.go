@@ -96,9 +96,12 @@ func IsSkipped(name string) bool {
 	return name[0] == '.' || name == "target" || name == "data" || name == "node_modules"
 }
 
+// IsTest reports whether the source file at this path holds tests.
+func IsTest(path string) bool { return strings.HasSuffix(path, "_test"+sourceSuffix) }
+
 func (s *search) entry(dir string, entry fs.DirEntry, ancestors []fs.FileInfo) error {
 	rel, mode := path.Join(dir, entry.Name()), entry.Type()
-	wanted := strings.HasSuffix(rel, sourceSuffix) && (s.tests || !strings.HasSuffix(rel, "_test"+sourceSuffix))
+	wanted := strings.HasSuffix(rel, sourceSuffix) && (s.tests || !IsTest(rel))
 	if mode&fs.ModeSymlink != 0 {
 		target, err := fs.Stat(s.fsys, rel)
 		if err == nil {

@@ -16,9 +16,20 @@ type File struct {
 	lineStarts []int32
 }
 
+// ByteOrderMark may start the content of a file.
+const ByteOrderMark = "\uFEFF"
+
+// LineBreak returns how the first line of content ends, which is how new lines should.
+func LineBreak(content string) string {
+	if first, _, _ := strings.Cut(content, "\n"); strings.HasSuffix(first, "\r") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
 // NewFile normalises content and indexes its lines.
 func NewFile(path, rel string, content []byte) *File {
-	text := strings.ReplaceAll(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n", "\n")
+	text := strings.ReplaceAll(strings.TrimPrefix(string(content), ByteOrderMark), "\r\n", "\n")
 	starts := make([]int32, 1, strings.Count(text, "\n")+1)
 	for at := 0; ; {
 		i := strings.IndexByte(text[at:], '\n')

@@ -33,21 +33,8 @@ func (p *parser) replaceWithWord(t token, word string) diag.Fix {
 	return p.replace(t, word)
 }
 
-// remove deletes t with the blanks on one side, and its lines if it has them to itself.
 func (p *parser) remove(t token) diag.Fix {
-	text := p.src.Text
-	start := int32(len(strings.TrimRight(text[:t.start], " \t")))
-	end := int32(len(text) - len(strings.TrimLeft(text[t.end:], " \t")))
-	startsLine, endsLine := start == 0 || text[start-1] == '\n', p.peek(int(end)) == '\n'
-	switch {
-	case startsLine && endsLine:
-		t.start, t.end = start, end+1
-	case startsLine || start == t.start:
-		t.end = end
-	default:
-		t.start = start
-	}
-	return p.replace(t, "")
+	return diag.Fix{Title: "Remove it", Edits: []diag.Edit{diag.Removal(p.span(t))}}
 }
 
 func (p *parser) parenthesise(t token) diag.Fix {

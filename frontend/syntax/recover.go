@@ -176,7 +176,7 @@ func (p *parser) continuesStatement(t token, inQuery bool) bool {
 	case KwTake:
 		return inQuery
 	}
-	return inQuery && slices.Contains([]string{"where", "join", "on", "group", "by", "into", "order", "desc", "skip", "select"}, p.spelling(t))
+	return inQuery && slices.Contains([]string{"where", "left", "join", "on", "group", "by", "into", "order", "desc", "skip", "select"}, p.spelling(t))
 }
 
 func startsStatement(kind Token) bool {

@@ -14,8 +14,6 @@ import (
 	"wo/frontend/syntax"
 )
 
-const byteOrderMark = "\uFEFF"
-
 // A document is a file as the editor has it.
 type document struct {
 	uri     uri.URI
@@ -52,7 +50,7 @@ func units(text string) (n uint32) {
 // margin returns how many units precede the source's own text on a line. The
 // document is nil for a file that is not open.
 func (d *document) margin(line uint32) uint32 {
-	if d != nil && line == 0 && strings.HasPrefix(d.text, byteOrderMark) {
+	if d != nil && line == 0 && strings.HasPrefix(d.text, source.ByteOrderMark) {
 		return 1
 	}
 	return 0
