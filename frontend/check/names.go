@@ -170,7 +170,7 @@ func (f *file) usesStandard(module string) bool {
 func (c *checker) reportUnusedImports(f *file) {
 	for _, imp := range f.imports {
 		if !imp.used && !f.partial {
-			c.diags.Report(diag.UnusedUse, imp.use.Span(), "nothing in this file uses `%s`; remove the line", imp.Module)
+			c.offerRemoval(c.diags.Report(diag.UnusedUse, imp.use.Span(), "nothing in this file uses `%s`; remove the line", imp.Module), imp)
 		}
 	}
 }

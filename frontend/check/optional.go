@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"wo/frontend/builtin"
 	"wo/frontend/diag"
 	"wo/frontend/source"
@@ -98,12 +100,15 @@ func forcing(use optionalUse) []diag.Edit {
 		rewritten := "= " + s.Target.Span().Text() + "! " + s.Op.String() + " ("
 		return []diag.Edit{{Span: s.OpSpan.To(startOf(s.Value.Span())), Text: rewritten}, {Span: endOf(s.Value.Span()), Text: ")"}}
 	}
-	span := use.written.Span()
+	span, bang := use.written.Span(), "!"
+	if strings.HasPrefix(span.File.Text[span.End:], "=") {
+		bang += " " // or it would read as `!=`
+	}
 	switch use.written.(type) {
 	case *syntax.Ident, *syntax.Selector, *syntax.Index, *syntax.Call, *syntax.Paren:
-		return []diag.Edit{{Span: endOf(span), Text: "!"}}
+		return []diag.Edit{{Span: endOf(span), Text: bang}}
 	}
-	return []diag.Edit{{Span: startOf(span), Text: "("}, {Span: endOf(span), Text: ")!"}}
+	return []diag.Edit{{Span: startOf(span), Text: "("}, {Span: endOf(span), Text: ")" + bang}}
 }
 
 func startOf(span source.Span) source.Span {

@@ -23,7 +23,8 @@ type switchUse struct {
 
 func (b *body) switchExpr(e *syntax.Switch, d dest) typed.Expr {
 	if i := slices.IndexFunc(e.Arms, func(a syntax.Arm) bool { return len(a.Labels) == 0 }); i >= 0 && i < len(e.Arms)-1 {
-		b.diags.Report(diag.CaseAfterDefault, keyword(&e.Arms[i], "default"), "`default` is tried last wherever it stands; move it to the end")
+		d := b.diags.Report(diag.CaseAfterDefault, keyword(&e.Arms[i], "default"), "`default` is tried last wherever it stands; move it to the end")
+		offerReordering(d, e, i)
 	}
 	s := switchUse{body: b, syntax: e, dest: d}
 	result := infoAt(e, keyword(e, "switch"), typed.Void)
