@@ -12,7 +12,7 @@ import (
 
 func TestEveryBuiltinIsListed(t *testing.T) {
 	free := readFile(t, "builtins.md") + readFile(t, "tables.md") + readFile(t, "actors.md")
-	members := readFile(t, "stdlib.md")
+	members := readFile(t, "stdlib.md") + readFile(t, "json.md")
 	for _, f := range builtin.All() {
 		listing := members
 		if f.Module == "" {

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // An Actor is the address of an actor. The zero Actor is dead.
@@ -19,6 +20,8 @@ type Actor struct {
 	busy     bool     // a message is being handled
 	mailbox  mailbox
 	monitors []notice
+
+	strayMail atomic.Bool // mail that came after its death has been logged
 }
 
 // A receiver handles a message. Boxing its result allocates, so it does that only if wanted.
@@ -33,16 +36,19 @@ type letter struct {
 
 // A reply is how a receive ended.
 type reply struct {
-	result any
-	mark   Mark
-	ok     bool
+	result  any
+	mark    Mark
+	ok      bool
+	refusal *Trap // the failed commit that cost the actor this message
 }
 
 // A notice is a message that is sent later, by a timer or a monitor.
 type notice struct {
-	to   *Actor
-	msg  any
-	mark Mark
+	process *Process
+	to      *Actor
+	msg     any
+	mark    Mark
+	at      Site // where it was asked for
 }
 
 // Spawn returns an actor that handles its messages with receive. If M is an
@@ -76,8 +82,22 @@ func unbox[T any](boxed any) (v T) {
 func Send[M any](t *Task, to *Actor, msg M, at Site) { to.send(t, msg, at) }
 
 func (a *Actor) send(t *Task, msg any, at Site) {
-	if a.deliver(&letter{msg: msg, mark: t.mark()}) == full {
+	switch a.deliver(&letter{msg: msg, mark: t.mark()}) {
+	case full:
 		panic(mailboxFull(at))
+	case dead:
+		a.logStray(t.Process, at)
+	}
+}
+
+// logStray reports the first message that is dropped because a is dead.
+func (a *Actor) logStray(p *Process, at Site) {
+	logged := &a.strayMail
+	if a.task == nil { // each read of a stored address makes another of these
+		logged = &p.strayMail
+	}
+	if !logged.Swap(true) {
+		p.writeLine(p.Stderr, "wo: the actor is dead, so a message from "+stackLine(at.parts())+" was dropped, as later ones will be")
 	}
 }
 
@@ -121,6 +141,10 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 		}
 	}
 	t.observe(r.mark)
+	if r.refusal != nil {
+		t.refused = true
+		panic(&Trap{Code: IO, Msg: r.refusal.Msg, At: at})
+	}
 	if !r.ok {
 		panic(&Trap{Code: ActorFailed, Msg: "actor died during call", At: at})
 	}
@@ -130,8 +154,8 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 func mailboxFull(at Site) *Trap { return &Trap{Code: ActorFailed, Msg: "actor mailbox full", At: at} }
 
 // Monitor is monitor.
-func Monitor[M any](t *Task, watched, to *Actor, msg M, _ Site) {
-	watched.monitor(notice{to, msg, t.mark()})
+func Monitor[M any](t *Task, watched, to *Actor, msg M, at Site) {
+	watched.monitor(notice{t.Process, to, msg, t.mark(), at})
 }
 
 func (a *Actor) monitor(n notice) {
@@ -147,12 +171,16 @@ func (a *Actor) monitor(n notice) {
 }
 
 // Notify sends msg from outside any task, and so with nobody to trap.
-func Notify[M any](to *Actor, msg M) { notice{to: to, msg: msg}.send() }
+func Notify[M any](p *Process, to *Actor, msg M, at Site) {
+	notice{process: p, to: to, msg: msg, at: at}.send()
+}
 
 func (n notice) send() {
-	if n.to.deliver(&letter{msg: n.msg, mark: n.mark}) == full {
-		p := n.to.task.Process
+	switch p := n.process; n.to.deliver(&letter{msg: n.msg, mark: n.mark}) {
+	case full:
 		p.writeLine(p.Stderr, "wo: actor mailbox full: a timer, monitor or signal notice was dropped")
+	case dead:
+		n.to.logStray(p, n.at)
 	}
 }
 
@@ -257,7 +285,13 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 	})
 	t.Spare(false)
 	r.mark = t.mark()
-	if trap != nil {
+	// The task knows of a refusal, where the trap would not once it has been rethrown.
+	switch refused := t.wasRefused(); {
+	case trap == nil:
+	case refused && trap.Code == IO:
+		t.Log("wo: an actor lost a message, and lives on: " + trap.Error() + trap.Trace())
+		r.refusal = trap
+	default:
 		a.die(trap)
 	}
 }
@@ -274,6 +308,9 @@ func (a *Actor) die(trap *Trap) {
 	a.task.Process.release(a.task)
 	for l := mail.batch.take(); l != nil; l = mail.batch.take() {
 		mail.incoming = append(mail.incoming, *l)
+	}
+	if len(mail.incoming) > 0 {
+		a.task.Log(fmt.Sprintf("wo: messages dropped from its mailbox: %d", len(mail.incoming)))
 	}
 	for _, l := range mail.incoming {
 		if l.caller != nil {

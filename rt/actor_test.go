@@ -16,7 +16,10 @@ import (
 	"wo/rt/rttest"
 )
 
-const died = "actor died during call"
+const (
+	died  = "actor died during call"
+	stray = "wo: the actor is dead, so a message from dir/main.wo:7 in work was dropped, as later ones will be\n"
+)
 
 // A job is a message that its actor runs.
 type job func(self *rt.Task)
@@ -107,16 +110,20 @@ func TestDeath(t *testing.T) {
 
 		rttest.Traps(t, rt.ActorFailed, died, func() { call(task, a, nothing) })
 		send(task, a, say("dropped"))
+		rt.After(task, 0, a, say("dropped in silence"), at)
 		rt.Monitor(task, a, observer, say("late"), at)
 		call(task, observer, nothing)
 		assert.Equal(t, "newer\nolder\nlate\n", stdout(task))
-		assert.Equal(t, "wo: fiber trap 8 at work:7: boom\n  at dir/main.wo:7 in work\n", stderr(task))
+		assert.Equal(t, "wo: fiber trap 8 at work:7: boom\n  at dir/main.wo:7 in work\nwo: messages dropped from its mailbox: 2\n"+stray, stderr(task))
 	})
 }
 
 func TestTheZeroActorIsDead(t *testing.T) {
 	task := rttest.NewTask(t)
+	rt.After(task, 0, new(rt.Actor), job(fail), at)
+	assert.Equal(t, stray, stderr(task))
 	send(task, new(rt.Actor), fail)
+	assert.Equal(t, stray, stderr(task), "it is logged once")
 	rttest.Traps(t, rt.ActorFailed, died, func() { call(task, new(rt.Actor), nothing) })
 }
 

@@ -29,6 +29,7 @@ type Process struct {
 
 	mailboxSize int
 	timers      timers
+	strayMail   atomic.Bool // mail for an actor of an earlier run has been logged
 
 	stop, graceOver latch
 	watchStop       sync.Once

@@ -26,6 +26,7 @@ type fakeSession struct {
 }
 
 func (s *fakeSession) InTransaction() bool { return s.inBlock }
+func (s *fakeSession) Refused() bool       { return false }
 func (s *fakeSession) Seen() rt.Mark       { return s.seen }
 
 func (s *fakeSession) Observe(m rt.Mark) {

@@ -16,10 +16,11 @@ type Task struct {
 	// Turn is set while the task is a request that shares an App with others.
 	Turn Turn
 
-	owner  *Task // see Owner
-	spared bool
-	guests int  // how many receives lie below this task on its goroutine's stack
-	loans  uint // how many receives it has run on its goroutine
+	owner   *Task // see Owner
+	spared  bool
+	refused bool // a commit failed an actor that it called
+	guests  int  // how many receives lie below this task on its goroutine's stack
+	loans   uint // how many receives it has run on its goroutine
 }
 
 // A Store holds a program's tables.
@@ -38,6 +39,9 @@ type Session interface {
 	// AwaitDurable waits until every commit that the task could have seen is on
 	// disk. It traps, once, if one of them was lost.
 	AwaitDurable(at Site)
+
+	// Refused reports whether a commit has failed the task since it last asked.
+	Refused() bool
 
 	// Seen and Observe pass on, with a message, what its sender could have seen.
 	Seen() Mark
@@ -151,6 +155,13 @@ func (t *Task) observe(m Mark) {
 	if t.Session != nil {
 		t.Session.Observe(m)
 	}
+}
+
+// wasRefused reports whether a commit has failed t, or an actor that it called,
+// since it last asked.
+func (t *Task) wasRefused() (refused bool) {
+	refused, t.refused = t.Session != nil && t.Session.Refused() || t.refused, false
+	return refused
 }
 
 // InTransaction reports whether t has a transaction block open.

@@ -23,17 +23,26 @@ func TestConcurrentTransfersKeepTheirTotal(t *testing.T) {
 	})
 }
 
-func TestMillionActorsRunInBoundedMemory(t *testing.T) {
+func runsInBoundedMemory(t *testing.T, name, stdout string, args ...string) {
 	if runtime.GOOS != "linux" || batchtest.RaceDetector() {
 		t.Skip("the limit is for Linux, without the race detector's own memory")
 	}
-	// The actors' lists alone would take 256 MB if they were kept.
 	const limitKB = 100 << 10
-	suite.OnBoth(t, "mayflies", func(t *testing.T, mayflies batchtest.Program) {
-		p := mayflies.Start(t, t.TempDir(), nil, "1000000")
-		require.Equal(t, batch.Outcome{Stdout: "1000000\n"}, p.Finish())
+	suite.OnBoth(t, name, func(t *testing.T, program batchtest.Program) {
+		p := program.Start(t, t.TempDir(), []string{"WO_EPHEMERAL=1"}, args...)
+		require.Equal(t, batch.Outcome{Stdout: stdout}, p.Finish())
 		peakKB := int(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 		t.Logf("peak memory: %d KB", peakKB)
 		assert.Less(t, peakKB, limitKB)
 	})
+}
+
+// The actors' lists alone would take 256 MB if they were kept.
+func TestMillionActorsRunInBoundedMemory(t *testing.T) {
+	runsInBoundedMemory(t, "mayflies", "1000000\n", "1000000")
+}
+
+// Any one piece that shared its body's bytes would keep 200 MB.
+func TestKeptPiecesDoNotKeepTheirWholes(t *testing.T) {
+	runsInBoundedMemory(t, "pieces", "600 200 200 200 200\n")
 }

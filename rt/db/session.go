@@ -14,6 +14,7 @@ type Session struct {
 
 	seen     uint64 // the latest commit that the task could have seen
 	lost     bool   // an earlier one was lost, and the task has yet to trap
+	refused  bool   // see Refused
 	deferred bool   // writes outside a block do not wait for the disk
 	unwaited uint64 // the latest of those writes
 
@@ -37,11 +38,18 @@ func CommitFailed(at rt.Site) *rt.Trap {
 
 // Failure is [CommitFailed] for a commit that Await gave up on, which the disk may have kept after all.
 func (s *Session) Failure(at rt.Site) *rt.Trap {
+	s.refused = true
 	trap := CommitFailed(at)
 	if s.store.log.InDoubt() {
 		trap.Msg += ", and its outcome is unknown"
 	}
 	return trap
+}
+
+// Refused reports whether a commit has failed the task since it last asked.
+func (s *Session) Refused() (refused bool) {
+	refused, s.refused = s.refused, false
+	return refused
 }
 
 // View runs query on one state of the tables. It may nest, and be used inside a
@@ -162,6 +170,7 @@ func (s *Session) Stage() (commit uint64, ok bool) {
 	case err != nil && s.store.log.Lost(s.seen):
 		s.excuse()
 	}
+	s.refused = s.refused || err != nil
 	return commit, err == nil
 }
 

@@ -8,6 +8,7 @@ type tableless struct{}
 
 func (tableless) InTransaction() bool  { return true }
 func (tableless) AwaitDurable(rt.Site) {}
+func (tableless) Refused() bool        { return false }
 func (tableless) Seen() rt.Mark        { return rt.Mark{} }
 func (tableless) Observe(rt.Mark)      {}
 func (tableless) ObserveAll()          {}

@@ -29,7 +29,7 @@ func On(t *rt.Task, number int64, to *rt.Actor, at rt.Site) {
 	default:
 		panic(syserr.Trap("signal.on offers SIGWINCH/SIGCHLD/SIGHUP/SIGUSR1/SIGUSR2", at))
 	}
-	t.Process.OnSignal(func() { rt.Notify(to, &rt.Signal{Sig: number}) }, Native(number, at))
+	t.Process.OnSignal(func() { rt.Notify(t.Process, to, &rt.Signal{Sig: number}, at) }, Native(number, at))
 }
 
 // Native returns this system's signal for a Linux signal number.
