@@ -14,6 +14,7 @@ var kernels = []struct {
 	{"recursion", 40000}, {"sieve", 1000}, {"matrix", 600}, {"floats", 1000000}, {"allocation", 3000},
 	{"word-count", 5000000}, {"append", 5000}, {"queue", 200}, {"unions", 80000}, {"interfaces", 40000},
 	{"sort", 200}, {"quicksort", 200}, {"parse", 1000}, {"try", 20000000},
+	{"function-values", 40000}, {"generics", 25000},
 }
 
 // Interpreters get this much less of each.

@@ -139,10 +139,13 @@ func (f *function) in(e *typed.In) ir.Expr {
 	if isMap {
 		return method(container, "Has", wanted)
 	}
-	f.hazard |= loads
-	if isPlain {
-		return call(goSlice("Contains"), field(container, "Items"), asElement(wanted))
+	items := field(container, "Items")
+	if _, isLiteral := e.Container.(*typed.NewList); isLiteral && hasCall(container) { // unless it is in a temporary
+		items = elements(sliceOf(f.goType(t)), container.(*ir.Call).Args)
+	}
+	if f.hazard |= loads; isPlain {
+		return call(goSlice("Contains"), items, asElement(wanted))
 	}
 	item := variable("item", f.goType(t))
-	return call(goSlice("ContainsFunc"), field(container, "Items"), f.closure(goBool, func() { f.emit(returns(f.equal(wanted, item, t))) }, item))
+	return call(goSlice("ContainsFunc"), items, f.closure(goBool, func() { f.emit(returns(f.equal(wanted, item, t))) }, item))
 }

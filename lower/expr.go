@@ -18,10 +18,7 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 	case *typed.Zero:
 		return f.zero(e.Type())
 	case *typed.NewMap:
-		if len(e.Entries) == 0 {
-			return f.zero(e.Type())
-		}
-		return f.mapLiteral(variable("entries", nil), e)
+		return f.mapLiteral(e)
 	case *typed.Local:
 		return f.vars[e.Var]
 	case *typed.Unary:
@@ -40,7 +37,7 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 	case *typed.Convert:
 		return f.convert(e)
 	case *typed.New:
-		return addressOf(composite(f.structType(e.Class), f.inits(e.Inits)...))
+		return f.newObject(e)
 	case *typed.NewVariant:
 		return f.newVariant(e.Variant, f.operands(e.Args...))
 	case *typed.NewList:
@@ -65,10 +62,16 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 		}
 		f.block(e, discard)
 		return f.zeroUnlessVoid(e.Type())
-	case *typed.Switch, *typed.Match, *typed.Try:
-		result := f.declare("result", f.goType(e.Type()))
-		f.into(e, sink{target: result})
-		return result
+	case *typed.Switch:
+		switch {
+		case hasFallback(e):
+			return f.fallback(e)
+		case leavesOnNil(e):
+			return f.guard(e)
+		}
+		return f.result(e)
+	case *typed.Match, *typed.Try:
+		return f.result(e)
 	case *typed.Insert:
 		return f.asInt(f.insert(e), &typed.Row{Class: e.Class})
 	case *typed.Delete:
@@ -85,6 +88,13 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 		return f.goExpr(e)
 	}
 	panic(fmt.Sprintf("lower: unexpected %T", e))
+}
+
+// result lowers e, for which Go has only a statement, into a variable.
+func (f *function) result(e typed.Expr) ir.Expr {
+	result := f.declare("result", f.goType(e.Type()))
+	f.into(e, sink{target: result, isZero: true})
+	return result
 }
 
 // zeroUnlessVoid stands in for the value of a block that leaves.

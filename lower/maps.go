@@ -16,9 +16,11 @@ func (l *lowerer) emptyMap(key typed.Type, value ir.Type) ir.Expr {
 	return call(rt("NewMap", l.goType(key), value))
 }
 
-// mapLiteral declares m, as the map that e builds.
-func (f *function) mapLiteral(m *ir.Var, e *typed.NewMap) ir.Expr {
-	f.initialise(m, f.zero(e.Type()))
+func (f *function) mapLiteral(e *typed.NewMap) ir.Expr {
+	if len(e.Entries) == 0 {
+		return f.zero(e.Type())
+	}
+	m := f.temp("entries", f.zero(e.Type()))
 	for _, entry := range e.Entries {
 		f.emit(do(method(m, "Set", f.operands(entry.Key, entry.Value)...)))
 	}

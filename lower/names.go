@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -28,6 +29,8 @@ type names struct {
 	qualifiers map[string]string // of Go packages, by path
 	// bridges lists the methods that exist only to satisfy an interface.
 	bridges map[*typed.Class][]bridge
+	// only names the one object of each function that captures nothing.
+	only map[*typed.Class]string
 }
 
 // A bridge gives a class the method sig, by way of target.
@@ -42,6 +45,7 @@ func newNames(prog *typed.Program, private bool) *names {
 		methods:    ir.Namer{Members: true},
 		methodFor:  map[string]string{},
 		of:         map[typed.Decl]string{},
+		only:       map[*typed.Class]string{},
 		bridges:    map[*typed.Class][]bridge{},
 		qualifiers: map[string]string{"cmp": "cmp", "math": "math", "slices": "slices"},
 	}
@@ -71,30 +75,38 @@ func newNames(prog *typed.Program, private bool) *names {
 func (n *names) declare(d typed.Decl) {
 	switch d := d.(type) {
 	case *typed.Func:
-		if n.of[d] == "" {
-			n.global(d, camel(d.Name))
+		if d.Kind == typed.Default {
+			n.global(d, "default"+pascal(d.Name))
+		} else if n.of[d] == "" {
+			n.global(d, camel(d.Name)+ofTypes(d.TypeArgs))
 		}
 	case *typed.Union:
-		n.global(d, identifier(d.Name))
+		n.global(d, identifier(d.Name)+ofTypes(d.TypeArgs))
 		for _, variant := range d.Variants {
-			n.global(variant, identifier(variant.Name))
+			n.global(variant, identifier(variant.Name)+ofTypes(d.TypeArgs))
 			n.nameFields(variant.Fields, n.marker(d))
 		}
 	case *typed.Class:
-		n.global(d, identifier(d.Name))
+		stem := identifier(d.Name) + ofTypes(d.TypeArgs)
+		if d.Closure {
+			stem = closureName(d)
+		}
+		if n.global(d, stem); facts.IsStateless(d) {
+			n.only[d] = n.globals.Take("the" + exported(n.of[d]))
+		}
 		for _, c := range d.Consts {
-			n.global(c, camel(d.Name)+exported(identifier(c.Name)))
+			n.global(c, camel(stem)+exported(identifier(c.Name)))
 		}
 		for _, fn := range d.Methods {
 			if fn.Self == nil {
-				n.global(fn, camel(d.Name)+pascal(fn.Name))
+				n.global(fn, camel(stem)+pascal(fn.Name)+ofTypes(fn.TypeArgs))
 			} else {
-				n.of[fn] = n.method(fn.Name)
+				n.of[fn] = n.method(fn.Name + ofTypes(fn.TypeArgs))
 			}
 		}
 		for _, field := range d.Fields {
 			if field.Default != nil {
-				n.global(field.Default, "default"+pascal(d.Name)+pascal(field.Name))
+				n.global(field.Default, "default"+pascal(stem)+pascal(field.Name))
 			}
 			for _, check := range field.Checks {
 				n.global(check.Cond, "check"+pascal(d.Name)+pascal(field.Name))
@@ -140,12 +152,14 @@ func (n *names) marker(u *typed.Union) string { return "is" + exported(n.of[u]) 
 // declareInterface gives a signature that some class meets only through an
 // adapter a name of its own, because that class has the plain one already.
 func (n *names) declareInterface(iface *typed.Interface) {
-	if n.of[iface] == "" {
+	if iface.Function {
+		n.global(iface, functionTypeName(iface))
+	} else if n.of[iface] == "" {
 		n.global(iface, "callback")
 	}
 	for i, sig := range iface.Methods {
 		adapted := slices.ContainsFunc(iface.Impls, func(impl *typed.Impl) bool {
-			return impl.Methods[i].Kind == typed.Adapter
+			return impl.Methods[i].Kind == typed.Adapter && !slices.Contains(impl.Class.Methods, impl.Methods[i])
 		})
 		if !adapted {
 			n.of[sig] = n.method(sig.Name)

@@ -11,6 +11,7 @@ import (
 // of a switch or try lets them be plain statements.
 type sink struct {
 	target  ir.Expr // a variable to assign
+	isZero  bool    // the target holds Go's zero until then
 	returns bool
 }
 
@@ -22,7 +23,11 @@ func (f *function) into(e typed.Expr, to sink) {
 	case *typed.Block:
 		f.block(e, to)
 	case *typed.Switch:
-		f.switchOnValue(e, to)
+		if isStatement(e) {
+			f.switchOnValue(e, to)
+		} else {
+			f.deliver(f.expr(e), to)
+		}
 	case *typed.Match:
 		f.match(e, to)
 	case *typed.Try:
@@ -34,8 +39,10 @@ func (f *function) into(e typed.Expr, to sink) {
 
 // isStatement reports whether Go has only a statement for e.
 func isStatement(e typed.Expr) bool {
-	switch e.(type) {
-	case *typed.Switch, *typed.Match, *typed.Try:
+	switch e := e.(type) {
+	case *typed.Switch:
+		return !hasFallback(e) && !leavesOnNil(e)
+	case *typed.Match, *typed.Try:
 		return true
 	}
 	return false
@@ -159,18 +166,24 @@ func (f *function) stmt(s typed.Stmt) {
 }
 
 func (f *function) let(s *typed.Let) {
-	if literal, ok := s.Value.(*typed.NewMap); ok {
-		f.mapLiteral(f.bind(s.Var), literal)
-		return
-	}
 	if isStatement(s.Value) {
 		v := f.bind(s.Var)
 		f.emit(&ir.Declare{Var: v})
-		f.into(s.Value, sink{target: v})
+		f.into(s.Value, sink{target: v, isZero: true})
 		return
 	}
-	value := f.expr(s.Value)
-	f.initialise(f.bind(s.Var), value)
+	first := len(f.out)
+	value, v := f.expr(s.Value), f.bind(s.Var)
+	if made, ok := value.(*ir.Var); ok && slices.ContainsFunc(f.out[first:], func(s ir.Stmt) bool { return defines(s, made) }) {
+		made.Name, made.Mutable, f.vars[s.Var] = v.Name, v.Mutable, made // a temporary can simply stay on
+		return
+	}
+	f.initialise(v, value)
+}
+
+func defines(s ir.Stmt, v *ir.Var) bool {
+	d, ok := s.(*ir.Define)
+	return ok && slices.Contains(d.Vars, v)
 }
 
 func (f *function) assign(s *typed.Assign) {

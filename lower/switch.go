@@ -8,6 +8,10 @@ import (
 )
 
 func (f *function) switchOnValue(e *typed.Switch, to sink) {
+	if testsNil(e) {
+		f.ifNil(e, to)
+		return
+	}
 	var subject ir.Expr
 	if e.Subject != nil {
 		subject = f.keepAs("subject", f.expr(e.Subject))
@@ -98,11 +102,13 @@ func (f *function) ifChain(tests []operand, cases []*typed.Case, otherwise *type
 		return
 	}
 	f.emit(tests[0].setup...)
-	f.emit(&ir.If{
-		Cond: tests[0].value,
-		Then: f.body(cases[0].Body, to),
-		Else: f.capture(func() { f.ifChain(tests[1:], cases[1:], otherwise, to) }),
-	})
+	choice := when(tests[0].value, f.body(cases[0].Body, to)...)
+	rest := f.capture(func() { f.ifChain(tests[1:], cases[1:], otherwise, to) })
+	if !ir.Leaves(choice.Then) {
+		choice.Else, rest = rest, nil
+	}
+	f.emit(choice)
+	f.emit(rest...)
 }
 
 func (f *function) match(e *typed.Match, to sink) {

@@ -132,6 +132,9 @@ func (l *lowerer) class(class *typed.Class) []ir.Decl {
 		d.Type = l.structOf(class.Fields, l.goType)
 	}
 	decls := []ir.Decl{d}
+	if class.Closure {
+		decls = l.closureType(class)
+	}
 	if table := l.tables[class]; table != nil {
 		decls = append(decls, &ir.TypeDecl{Name: table.rowName, Type: l.structOf(table.Columns, l.storedType)})
 	}
@@ -139,7 +142,7 @@ func (l *lowerer) class(class *typed.Class) []ir.Decl {
 		decls = append(decls, l.constant(c)...)
 	}
 	for _, f := range class.Fields {
-		if f.Default != nil && l.inlineDefault(f.Default) == nil {
+		if f.Default != nil {
 			decls = append(decls, l.function(f.Default)...)
 		}
 		for _, check := range f.Checks {
@@ -155,7 +158,7 @@ func (l *lowerer) class(class *typed.Class) []ir.Decl {
 	return decls
 }
 
-// namelessTypes declares the types that no file does: projections, and the interface of callbacks.
+// namelessTypes declares the types that no file does: records without a name, function types, and the interface of callbacks.
 func (l *lowerer) namelessTypes() (decls []ir.Decl) {
 	for _, class := range l.prog.Classes {
 		if class.Name == "" && class.Canonical() == class {

@@ -13,6 +13,23 @@ func Some[T any](v T) Opt[T] { return Opt[T]{v, true} }
 // Maybe makes an optional of Go's comma-ok pair, whose v is zero unless ok.
 func Maybe[T any](v T, ok bool) Opt[T] { return Opt[T]{v, ok} }
 
+// Or is `o ?? fallback`.
+func (o Opt[T]) Or(fallback T) T {
+	if o.OK {
+		return o.Val
+	}
+	return fallback
+}
+
+// Or is [Opt.Or] for a type that has a nil.
+func Or[T comparable](v, fallback T) T {
+	var none T
+	if v == none {
+		return fallback
+	}
+	return v
+}
+
 // Must unwraps o.
 func (o Opt[T]) Must(at Site) T {
 	if !o.OK {

@@ -1,5 +1,6 @@
 // Package facts works out what holds for a checked program as a whole: what each
-// function may do, which functions are used, and which types can be absent.
+// function may do, which functions are used or recurse, and how far
+// an operation reaches into a value.
 // Back ends use it to leave out work that no program could observe.
 package facts
 
@@ -20,7 +21,6 @@ type Facts struct {
 	effects map[Callee]Effect
 	live    map[Callee]bool
 	cycle   map[Callee]int
-	absent  map[typed.Type]bool
 	fresh   map[*typed.Var]bool
 }
 
@@ -35,7 +35,6 @@ func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 		effects: map[Callee]Effect{},
 		live:    map[Callee]bool{},
 		fresh:   map[*typed.Var]bool{},
-		absent:  absentTypes(prog),
 	}
 	var funcs []Callee
 	started := map[Callee][]Callee{}
@@ -106,10 +105,10 @@ func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee, pendi
 		}
 	}
 	for _, iface := range prog.Interfaces {
-		// Go needs the methods behind a declared interface. Those behind the runtime's
+		// Go needs the methods behind a declared interface or a function type. Those behind the runtime's
 		// callback would drag a server into programs that never start one.
 		for _, sig := range iface.Methods {
-			if iface.File != nil {
+			if iface.File != nil || iface.Function {
 				pending = append(pending, sig)
 			}
 		}

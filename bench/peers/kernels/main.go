@@ -11,6 +11,7 @@ var kernels = map[string]func(n int) int{
 	"recursion": recursion, "sieve": sieve, "matrix": matrix, "floats": floats, "allocation": allocation,
 	"word-count": wordCount, "append": appending, "queue": queue, "unions": unions, "interfaces": interfaces,
 	"sort": sorting, "quicksort": quicksorting, "parse": parse, "try": trying,
+	"function-values": functionValues, "generics": generics,
 }
 
 func main() {

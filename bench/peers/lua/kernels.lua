@@ -253,6 +253,49 @@ function kernels.parse(n)
   return total
 end
 
+local function scaler(by) return function(n) return n * by % 1009 end end
+local function shifter(by) return function(n) return n + by end end
+local function halve(n) return (n - n % 2) / 2 end
+
+kernels["function-values"] = function(n)
+  local steps, total = {}, 0
+  for i = 0, 999 do
+    local kind = below(3)
+    steps[i + 1] = kind == 0 and scaler(i) or kind == 1 and shifter(i) or halve
+  end
+  for round = 0, n - 1 do
+    for i = 1, #steps do total = total + steps[i](round) end
+  end
+  return total
+end
+
+local Stack = {}
+Stack.__index = Stack
+
+function Stack:put(item) self.items[#self.items + 1] = item end
+
+function Stack:next()
+  local items = self.items
+  local item = items[#items]
+  items[#items] = nil
+  return item
+end
+
+local function fold(items, state, step)
+  for i = 1, #items do state = step(state, items[i]) end
+  return state
+end
+
+function kernels.generics(n)
+  local stack, total = setmetatable({ items = {} }, Stack), 0
+  for round = 0, n - 1 do
+    for i = 0, 999 do stack:put(i + round) end
+    total = total + fold(stack.items, 0, function(sum, item) return sum + item % (round + 1) end)
+    for item in stack.next, stack do total = total + item end
+  end
+  return total
+end
+
 local name, n = arg[1], tonumber(arg[2])
 local started = os.clock()
 local result = kernels[name](n)
