@@ -1,10 +1,12 @@
-// Package wo carries the sources that wo2go copies into the modules it writes.
+// Package wo carries the sources that the tools copy into the modules they write.
 package wo
 
 import "embed"
 
-// Runtime holds the rt directory, and this module's go.mod and go.sum, which
-// name the versions of what rt imports.
+// Sources holds the runtime, which goes into every generated module, and the rest
+// of what a VM with Go packages linked in is built from. go.mod and go.sum name the
+// versions of what they import.
 //
 //go:embed go.mod go.sum rt
-var Runtime embed.FS
+//go:embed frontend/*.go frontend/*/*.go lower/plan/*.go vm/*.go vm/*/*.go framework
+var Sources embed.FS

@@ -74,6 +74,7 @@ func (p *printer) print(file *ir.File) *jen.File {
 			p.file.PackageComment(line)
 		}
 	}
+	p.file.Anon(file.Kept...)
 	if file.Doc != "" {
 		p.file.Add(comment(file.Doc)).Line()
 	}

@@ -7,24 +7,50 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
 	"wo"
+	"wo/frontend/gosig"
 )
 
 // LocalDir is where a generated module has the project's own Go packages.
 const LocalDir = "local"
 
-// GoCode is the Go that a program uses, apart from the standard library.
+// EmbeddedList is a file in LocalDir that names those which the packages there
+// embed. They cannot say that they are generated.
+const EmbeddedList = "_embedded.txt"
+
+// GoCode is the Go that a program uses.
 type GoCode struct {
-	Local   Files            // the project's packages, at their paths below LocalDir
-	Modules []module.Version // those under [go], and all that they need
-	Sums    []byte           // the lines of go.sum for Modules
+	Signatures []gosig.Package  // of the packages that it imports
+	Local      Files            // the project's packages, at their paths below LocalDir
+	Embedded   Files            // what those embed, likewise
+	Modules    []module.Version // those under [go], and all that they need
+	Sums       []byte           // the lines of go.sum for Modules
+}
+
+// IsSource reports whether the Go tools compile a file of this name.
+func IsSource(name string) bool { return path.Ext(name) == ".go" }
+
+// embedded returns the files that are carried as they are, with their list.
+func (code GoCode) embedded() Files {
+	files, list := Files{}, []byte(Header+"\n\n")
+	for _, name := range slices.Sorted(maps.Keys(code.Embedded)) {
+		if code.Local[name] == nil {
+			files[name], list = code.Embedded[name], fmt.Appendln(list, strings.TrimPrefix(name, LocalDir+"/"))
+		}
+	}
+	if len(files) > 0 {
+		files[path.Join(LocalDir, EmbeddedList)] = list
+	}
+	return files
 }
 
 // carried returns the project's Go files as generated ones.
@@ -47,13 +73,23 @@ func (code GoCode) Probe(name string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := Files{"go.mod": goMod(ModulePath(name), ours.Go.Version, code.Modules, ""), "go.sum": code.Sums}
+	files := Files{"go.mod": goMod(code.modulePath(name), ours.Go.Version, code.Modules, ""), "go.sum": code.Sums}
+	maps.Copy(files, code.Embedded)
 	maps.Copy(files, code.Local)
 	return files, nil
 }
 
+// modulePath leaves the project's name out unless it has packages of its own, so that
+// projects with the same imports share what is built for those.
+func (code GoCode) modulePath(name string) string {
+	if len(code.Local) == 0 {
+		name = "vm"
+	}
+	return ModulePath(name)
+}
+
 func ourModule() (*modfile.File, error) {
-	content, err := wo.Runtime.ReadFile("go.mod")
+	content, err := wo.Sources.ReadFile("go.mod")
 	if err != nil {
 		return nil, err
 	}

@@ -35,11 +35,9 @@ type parts struct {
 	needed                  []module.Version // by the runtime
 }
 
-func assemble(prog *ir.Program, opts Options) (p parts, err error) {
-	if p.sources, err = Sources(prog, opts); err != nil {
-		return p, err
-	}
-	if p.local, err = opts.Go.carried(); err != nil {
+func assemble(sources Files, code GoCode) (p parts, err error) {
+	p.sources = sources
+	if p.local, err = code.carried(); err != nil {
 		return p, err
 	}
 	var external []string
@@ -57,20 +55,33 @@ func assemble(prog *ir.Program, opts Options) (p parts, err error) {
 // Module returns a whole Go module: the program, the project's Go packages, and
 // the parts of the runtime that it imports.
 func Module(prog *ir.Program, opts Options) (Files, error) {
-	p, err := assemble(prog, opts)
+	p, err := assembleProgram(prog, opts)
 	if err != nil {
 		return nil, err
 	}
+	return p.module(ModulePath(prog.Name), opts.Go)
+}
+
+func assembleProgram(prog *ir.Program, opts Options) (parts, error) {
+	sources, err := Sources(prog, opts)
+	if err != nil {
+		return parts{}, err
+	}
+	return assemble(sources, opts.Go)
+}
+
+func (p parts) module(modulePath string, code GoCode) (Files, error) {
 	files := p.sources
 	maps.Copy(files, p.local)
+	maps.Copy(files, code.embedded())
 	for name, content := range p.runtime {
 		files[path.Join(runtimeDir, name)] = content
 	}
 	files[path.Join(runtimeDir, "go.mod")] = goMod(runtimeModule, p.goVersion, p.needed, "")
-	files["go.mod"] = goMod(ModulePath(prog.Name), p.goVersion, newest(p.needed, opts.Go.Modules),
+	files["go.mod"] = goMod(modulePath, p.goVersion, newest(p.needed, code.Modules),
 		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => ./%s\n", runtimeModule, runtimeDir))
 	sums, err := checksums(p.needed)
-	if sums = mergeSums(sums, opts.Go.Sums); len(sums) > 0 {
+	if sums = mergeSums(sums, code.Sums); len(sums) > 0 {
 		files["go.sum"] = sums
 	}
 	return files, err
@@ -81,7 +92,8 @@ func Module(prog *ir.Program, opts Options) (Files, error) {
 func runtimeFor(sources Files) (runtime Files, external []string, err error) {
 	runtime = Files{}
 	seen := map[string]bool{}
-	pending := slices.Collect(maps.Values(sources))
+	pending := goFilesOf(sources)
+	own := len(pending)
 	for i := 0; i < len(pending); i++ {
 		file, err := parser.ParseFile(token.NewFileSet(), "", pending[i], parser.ImportsOnly)
 		if err != nil {
@@ -90,7 +102,7 @@ func runtimeFor(sources Files) (runtime Files, external []string, err error) {
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			dir, isOurs := strings.CutPrefix(imported, runtimeModule+"/")
-			if !isOurs && i >= len(sources) {
+			if !isOurs && i >= own {
 				external = append(external, imported)
 			}
 			if !isOurs || seen[imported] {
@@ -102,14 +114,23 @@ func runtimeFor(sources Files) (runtime Files, external []string, err error) {
 				return nil, nil, err
 			}
 			maps.Copy(runtime, files)
-			pending = slices.AppendSeq(pending, maps.Values(files))
+			pending = append(pending, goFilesOf(files)...)
 		}
 	}
 	return runtime, external, nil
 }
 
+func goFilesOf(files Files) (contents [][]byte) {
+	for name, content := range files {
+		if path.Ext(name) == ".go" {
+			contents = append(contents, content)
+		}
+	}
+	return contents
+}
+
 func runtimePackage(dir string) (Files, error) {
-	names, err := fs.Glob(wo.Runtime, dir+"/*.go")
+	names, err := fs.Glob(wo.Sources, dir+"/*.go")
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +139,7 @@ func runtimePackage(dir string) (Files, error) {
 		if strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		content, err := wo.Runtime.ReadFile(name)
+		content, err := wo.Sources.ReadFile(name)
 		if err != nil {
 			return nil, err
 		}
@@ -162,7 +183,7 @@ func goMod(name, goVersion string, needed []module.Version, tail string) []byte 
 
 // checksums returns the lines of our go.sum for the needed modules.
 func checksums(needed []module.Version) (sums []byte, err error) {
-	ours, err := wo.Runtime.ReadFile("go.sum")
+	ours, err := wo.Sources.ReadFile("go.sum")
 	for line := range bytes.Lines(ours) {
 		if slices.ContainsFunc(needed, func(r module.Version) bool { return bytes.HasPrefix(line, []byte(r.Path+" "+r.Version)) }) {
 			sums = append(sums, line...)

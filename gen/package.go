@@ -28,7 +28,7 @@ func CarriedDirs(isModule bool) []string {
 // Package returns prog as the package at importPath, and what the module around
 // it must require. Go itself is among that, as the module "go".
 func Package(prog *ir.Program, importPath string, opts Options) (Files, []module.Version, error) {
-	parts, err := assemble(prog, opts)
+	parts, err := assembleProgram(prog, opts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -42,6 +42,9 @@ func Package(prog *ir.Program, importPath string, opts Options) (Files, []module
 		return imported, nil
 	}
 	files := Files{}
+	for name, content := range opts.Go.embedded() {
+		files[path.Join(path.Dir(packageLocalDir), name)] = content
+	}
 	for dir, group := range map[string]Files{".": parts.sources, path.Dir(packageLocalDir): parts.local, packageRuntimeDir: parts.runtime} {
 		for name, content := range group {
 			if content, err = RewriteImports(name, content, move); err == nil {

@@ -50,14 +50,17 @@ func (f *function) goHolder(e *typed.GoField) ir.Expr {
 func (f *function) goArgs(user typed.Node, args ...typed.GoArg) []ir.Expr {
 	list := make([]operand, len(args))
 	for i, arg := range args {
-		if list[i] = (operand{value: ir.Nil}); arg.Value != nil {
+		if list[i] = (operand{value: ir.Nil}); arg.Value != nil && arg.Constant() == nil {
 			list[i] = f.operand(arg.Value)
 		}
 	}
 	values := f.sequence(list...)
+	for i := range f.evaluatedAhead(args) {
+		values[i] = f.keep(values[i])
+	}
 	for i, arg := range args {
-		if name, ok := arg.Value.(*typed.GoName); ok && isConstantOf(name.Object, arg.As.Go) {
-			values[i] = f.goMember(name.Object)
+		if known := arg.Constant(); known != nil {
+			values[i] = f.goMember(known)
 		} else if arg.Value != nil {
 			values[i] = f.toGo(values[i], arg.As, f.blame(user))
 		}
@@ -65,10 +68,20 @@ func (f *function) goArgs(user typed.Node, args ...typed.GoArg) []ir.Expr {
 	return values
 }
 
-// isConstantOf reports whether object can go back to Go as it came, to a place of type t.
-func isConstantOf(object types.Object, t types.Type) bool {
-	_, isConstant := object.(*types.Const)
-	return isConstant && types.Identical(object.Type(), t)
+// evaluatedAhead returns how many of args go into temporaries, so that none with an
+// effect runs after the conversion of another.
+func (f *function) evaluatedAhead(args []typed.GoArg) (count int) {
+	converts := false
+	for i, arg := range args {
+		if arg.Value == nil || arg.Constant() != nil {
+			continue
+		}
+		if converts && f.facts.Of(arg.Value) != 0 {
+			count = i + 1
+		}
+		converts = converts || arg.As.Form != typed.GoSame
+	}
+	return count
 }
 
 func (f *function) goNew(e *typed.GoNew) ir.Expr {

@@ -41,25 +41,14 @@ func isGoInterface(t typed.Type) bool {
 	return ok && types.IsInterface(opaque.Go)
 }
 
-// equalInGo compares what Go treats as a value by its content, and what Go treats
-// as an object by its identity.
 func equalInGo(x, y ir.Expr, t *typed.Opaque) ir.Expr {
 	switch {
 	case types.IsInterface(t.Go):
 		return call(gocall("Equal"), x, y)
-	case types.Comparable(t.Go) && !hasOnlyPointerMethods(t.Go.(*types.Named)):
+	case t.EqualsByContent():
 		return call(gocall("EqualContents"), x, y)
 	}
 	return binary(x, "==", y)
-}
-
-func hasOnlyPointerMethods(t *types.Named) bool {
-	for method := range t.Methods() {
-		if _, byPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer); !byPointer {
-			return false
-		}
-	}
-	return t.NumMethods() > 0
 }
 
 // toGo converts x for a place in Go that has the mapped type.

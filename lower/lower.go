@@ -9,6 +9,8 @@
 package lower
 
 import (
+	"slices"
+
 	"wo/frontend/facts"
 	"wo/frontend/source"
 	"wo/frontend/typed"
@@ -87,6 +89,7 @@ func (l *lowerer) lower(entryFile string, enter func() []ir.Decl) *ir.Program {
 		add(l.names.file(file), file.Doc, append(declared[i], l.sites.declare(file.Source)...))
 	}
 	add(entryFile, "", entry)
+	out.Files[len(out.Files)-1].Kept = slices.DeleteFunc(slices.Clone(prog.GoImports), facts.IsInward)
 	add("tables.go", "", schema)
 	add("gocalls.go", "", l.goCalls)
 	add("values.go", "", append(l.namelessTypes(), l.helpers...))

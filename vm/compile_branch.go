@@ -68,11 +68,12 @@ func (c *compiler) logical(e *typed.Binary, when bool, to label) {
 func (c *compiler) equality(e *typed.Binary, when bool, to label) {
 	t := e.X.Type()
 	f, plain := formOf(t), !typed.IsOptional(t)
+	_, isOpaque := typed.Plain(t).(*typed.Opaque)
 	k, isConstant := constant(e.Y)
 	switch {
 	case f == wordForm && plain && isConstant:
 		c.jumpIf(either(when, opIfEqualK, opIfUnequalK), c.operand(e.X), 0, to).k = k.n
-	case f == wordForm || f == referenceForm && !facts.ByContent(t):
+	case f == wordForm || f == referenceForm && !facts.ByContent(t) && !isOpaque:
 		c.jumpIf(either(when, opIfSame, opIfDiffer), c.operand(e.X), c.operand(e.Y), to)
 	case f != referenceForm && plain:
 		op := either(f == floatForm, opIfEqualFloat, opIfEqualText)

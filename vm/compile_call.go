@@ -68,12 +68,12 @@ func (p *Program) callbackOf(method *typed.Signature) native {
 }
 
 func (c *compiler) spawn(dst reg, e *typed.Spawn) {
-	receive := c.functions[e.Receive]
-	copyState, copyReply := c.deepCopier(e.State.Type()), c.deepCopier(e.Receive.Result)
+	receive, replied := c.functions[e.Receive], siteOf(e.Receive.Span, e.Receive)
+	copyState, copyReply := c.acrossCopier(e.State.Type()), c.acrossCopier(e.Receive.Result)
 	c.apply(dst, "spawn", func(t *rt.Task, a []value, at rt.Site) value {
-		state := copyState(a[0])
+		state := copyState(a[0], at)
 		return ofPointer(rt.Spawn(t, func(t *rt.Task, msg any) value {
-			return copyReply(receive.call(t, 0, at, state, ofMessage(msg)))
+			return copyReply(receive.call(t, 0, at, state, ofMessage(msg)), replied)
 		}))
 	}, e, e.State)
 }
@@ -90,12 +90,12 @@ func ofMessage(msg any) value {
 }
 
 // sender returns what makes a message of the value of e.
-func (p *Program) sender(e typed.Expr) func(value) any {
+func (p *Program) sender(e typed.Expr) func(value, rt.Site) any {
 	if _, isNew := e.(*typed.New); isNew && !slices.ContainsFunc(typed.Parts(e.Type()), facts.Copied) { // nothing else can reach it
-		return value.boxed
+		return func(v value, _ rt.Site) any { return v.boxed() }
 	}
-	copied := p.deepCopier(e.Type())
-	return func(v value) any { return copied(v).boxed() }
+	copied := p.acrossCopier(e.Type())
+	return func(v value, at rt.Site) any { return copied(v, at).boxed() }
 }
 
 // message compiles a builtin whose last argument goes to an actor.
@@ -105,14 +105,16 @@ func (c *compiler) message(dst reg, e *typed.BuiltinCall) {
 	switch e.Func.Op {
 	case builtin.Call:
 		fn = func(t *rt.Task, a []value, at rt.Site) value {
-			return rt.Call[value](t, a[0].actor(), copied(a[1]), at)
+			return rt.Call[value](t, a[0].actor(), copied(a[1], at), at)
 		}
 	case builtin.Send:
-		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Send(t, a[0].actor(), copied(a[1]), at) })
+		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Send(t, a[0].actor(), copied(a[1], at), at) })
 	case builtin.Monitor:
-		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.Monitor(t, a[0].actor(), a[1].actor(), copied(a[2]), at) })
+		fn = procedure(func(t *rt.Task, a []value, at rt.Site) {
+			rt.Monitor(t, a[0].actor(), a[1].actor(), copied(a[2], at), at)
+		})
 	case builtin.After:
-		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.After(t, a[0].int(), a[1].actor(), copied(a[2]), at) })
+		fn = procedure(func(t *rt.Task, a []value, at rt.Site) { rt.After(t, a[0].int(), a[1].actor(), copied(a[2], at), at) })
 	}
 	c.native(dst, e.Func.String(), fn, c.window(e.Args...), len(e.Args), e)
 }

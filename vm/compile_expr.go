@@ -83,6 +83,8 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 		c.query(dst, e)
 	case *typed.Aggregate:
 		c.aggregate(dst, e)
+	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
+		c.goExpr(dst, e)
 	default:
 		panic(fmt.Sprintf("vm: cannot compile a %T", e))
 	}
@@ -322,6 +324,10 @@ func (c *compiler) convert(dst reg, e *typed.Convert) {
 }
 
 func (c *compiler) toInterface(dst, x reg, e *typed.Convert) {
+	if _, isOpaque := typed.Plain(e.Type()).(*typed.Opaque); isOpaque {
+		c.toGoInterface(dst, x, e)
+		return
+	}
 	from := typed.Plain(e.X.Type())
 	if class, ok := from.(*typed.Class); ok {
 		c.emitK(opTag, dst, x, c.classes.number(class))

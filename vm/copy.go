@@ -4,6 +4,7 @@ import (
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
+	"wo/rt/gocall"
 )
 
 // A copier copies a value of one type, as part of the deep copy c.
@@ -13,22 +14,33 @@ type copier = func(c *rt.Copier, v value) value
 type copying struct {
 	reaches facts.Reach
 	classes *classes
-	made    map[typed.Type]*copier
+	// confines traps at a Go value, which other copies pass on as it is.
+	confines bool
+	made     map[typed.Type]*copier
 }
 
-// deepCopier returns what clone does to a t, and what happens to one that
-// crosses between actors.
+// deepCopier returns what clone does to a t.
 func (p *Program) deepCopier(t typed.Type) func(value) value {
-	return copierOf(t, facts.Copied, &p.classes)
+	return copying{reaches: facts.Copied, classes: &p.classes}.outermost(t)
 }
 
-// copierOf returns the function that copies all that it reaches in a t.
-func copierOf(t typed.Type, reaches facts.Reach, classes *classes) func(value) value {
-	duplicate := copying{reaches, classes, map[typed.Type]*copier{}}.of(t)
+// acrossCopier returns what happens to a t that crosses between actors.
+func (p *Program) acrossCopier(t typed.Type) func(value, rt.Site) value {
+	duplicate := copying{reaches: facts.Copied, classes: &p.classes, confines: true}.outermost(t)
+	if typed.OpaqueWithin(t) == nil {
+		return func(v value, _ rt.Site) value { return duplicate(v) }
+	}
+	return func(v value, at rt.Site) value { return gocall.Across(v, duplicate, at) }
+}
+
+// outermost returns the function that copies all that k reaches in a t.
+func (k copying) outermost(t typed.Type) func(value) value {
+	k.made = map[typed.Type]*copier{}
+	duplicate := k.of(t)
 	switch {
 	case duplicate == nil:
 		return itself
-	case reaches.Revisits(t):
+	case k.reaches.Revisits(t):
 		return func(v value) value { return rt.Copy(v, duplicate) }
 	}
 	return func(v value) value { return duplicate(nil, v) }
@@ -57,6 +69,10 @@ func (k copying) build(t typed.Type) copier {
 		return k.implementations(t)
 	case *typed.Class, *typed.Union:
 		return k.objects(t)
+	case *typed.Opaque:
+		if k.confines {
+			return func(_ *rt.Copier, v value) value { return confine(t, v, "") }
+		}
 	}
 	if facts.IsText(t) {
 		return copyText

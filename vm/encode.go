@@ -35,6 +35,8 @@ func (e encoder) encode(t typed.Type, v value) {
 		e.basic(t, v)
 	case *typed.Actor:
 		e.Null()
+	case *typed.Opaque:
+		confine(t, v, e.At)
 	case *typed.Row:
 		e.row(t, v.int())
 	case *typed.List:

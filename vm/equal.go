@@ -51,6 +51,8 @@ func (e equality) build(t typed.Type) comparer {
 		return func(c *rt.Comparison, a, b value) bool {
 			return a.isNil() == b.isNil() && (a.isNil() || plain(c, a, b))
 		}
+	case *typed.Opaque:
+		return goEquality(t)
 	case *typed.List:
 		item := e.of(t.Elem)
 		return func(c *rt.Comparison, a, b value) bool {
@@ -112,7 +114,7 @@ func keyRules(t typed.Type) *rt.KeyRules[value] {
 		Equal: equality{rt.SameFloat, map[typed.Type]*comparer{}}.outermost(t),
 	}
 	if facts.Changeable(t) {
-		rules.Copy = copierOf(t, facts.Changeable, nil)
+		rules.Copy = copying{reaches: facts.Changeable}.outermost(t)
 	}
 	return rules
 }

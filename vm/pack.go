@@ -41,6 +41,8 @@ func (p *Program) pack(out *db.Packer, t typed.Type, v value) {
 		out.Int(v.int())
 	case *typed.Actor:
 		out.Actor(v.actor())
+	case *typed.Opaque:
+		confine(t, v, out.At)
 	case *typed.List:
 		out.Len(v.list().Len())
 		for _, item := range v.list().Items {
@@ -82,6 +84,8 @@ func (p *Program) unpack(in *db.Unpacker, t typed.Type) value {
 		return p.unpack(in, t.Elem).some()
 	case *typed.Actor:
 		return ofPointer(in.Actor())
+	case *typed.Opaque:
+		return value{}
 	case *typed.List:
 		items := make([]value, in.Len())
 		for i := range items {

@@ -35,6 +35,8 @@ type Options struct {
 	// Scan runs every query as plain loops, with no index and no short cut, so
 	// that tests can check the planner against it.
 	Scan bool
+	// Go has the Go packages that the program uses. It is needed only to run it.
+	Go GoSymbols
 }
 
 // A Program is compiled code. It can be run many times, also at once.
@@ -47,6 +49,7 @@ type Program struct {
 	dispatches map[*typed.Signature]*dispatch
 	schema     *db.Schema
 	tables     map[*typed.Class]*table
+	goSymbols  GoSymbols
 }
 
 // A function is the code of a [typed.Func].
@@ -65,6 +68,7 @@ func Compile(prog *typed.Program, opts Options) *Program {
 		functions:  make(map[*typed.Func]*function, len(prog.Funcs)),
 		classes:    numberClasses(prog),
 		dispatches: map[*typed.Signature]*dispatch{},
+		goSymbols:  opts.Go,
 	}
 	p.planner = plan.New(prog, p.facts)
 	p.planner.Scan = opts.Scan

@@ -34,7 +34,7 @@ func newBuild() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		name := executableName(unit, cmp.Or(os.Getenv("GOOS"), runtime.GOOS))
+		name := executableName(unit.Project.Name, cmp.Or(os.Getenv("GOOS"), runtime.GOOS))
 		ctx, stop := untilInterrupt(command.Context())
 		defer stop()
 		return outdir.Build(ctx, files, cmp.Or(*output, filepath.Join(unit.Project.Target, name)))
@@ -42,11 +42,11 @@ func newBuild() *cobra.Command {
 	return command
 }
 
-func executableName(unit *driver.Unit, goos string) string {
+func executableName(name, goos string) string {
 	if goos == "windows" {
-		return unit.Project.Name + ".exe"
+		return name + ".exe"
 	}
-	return unit.Project.Name
+	return name
 }
 
 // untilInterrupt turns a stop signal into a cancellation, so that temporary files are removed.

@@ -32,9 +32,9 @@ func newDiff() *cobra.Command {
 	defines := compiling(command)
 	command.RunE = func(command *cobra.Command, operands []string) error {
 		path, args := splitPath(operands)
-		unit, err := driver.Check(path, *defines, command.ErrOrStderr())
-		if err == nil {
-			err = unit.RequireVM("compare the back ends")
+		unit, err := driver.CheckToRun(path, driver.Options(*defines), command.ErrOrStderr())
+		if err == nil && unit.Program.UsesGo() {
+			_, err = linkedVM(command.Context(), unit) // so that a failure to build it is no difference
 		}
 		if err != nil {
 			return err

@@ -65,9 +65,6 @@ func newDump() *cobra.Command {
 		if err == nil && chosen[0].needsMain {
 			err = unit.RequireMain()
 		}
-		if err == nil && chosen[0].flag == "bytecode" {
-			err = unit.RequireVM("show bytecode")
-		}
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"wo/cmd/internal/driver"
 	"wo/vm"
+	"wo/vm/linked"
 )
 
 func newRun() *cobra.Command {
@@ -26,14 +27,16 @@ func newRun() *cobra.Command {
 			}
 			return watch(command.Context(), path, *defines, append(words, args...))
 		}
-		unit, err := driver.Check(path, *defines, command.ErrOrStderr())
+		unit, err := driver.CheckToRun(path, driver.Options(*defines), command.ErrOrStderr())
 		if err == nil {
 			err = unit.RequireMain()
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if !*native && !unit.Program.UsesGo {
+		case !*native && unit.Program.UsesGo():
+			return becomeLinkedVM(command.Context(), unit, linked.Job{Flags: *defines}, args)
+		case !*native:
 			return driver.Status(vm.Compile(unit.Program, vm.Options{}).Run(args))
 		}
 		executable, err := cachedExecutable(command.Context(), unit)

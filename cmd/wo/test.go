@@ -4,18 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"wo/cmd/internal/driver"
 	"wo/frontend/typed"
 	"wo/vm"
+	"wo/vm/linked"
+	"wo/vm/tests"
 )
 
 func newTest() *cobra.Command {
@@ -37,99 +37,35 @@ func newTest() *cobra.Command {
 		path, _ := splitPath(operands)
 		opts := driver.Options(*defines)
 		opts.Tests = true
-		unit, err := driver.LoadWith(path, opts)
-		if err == nil {
-			err = unit.Report(command.ErrOrStderr())
+		unit, err := driver.CheckToRun(path, opts, command.ErrOrStderr())
+		if err != nil {
+			return err
+		}
+		found, err := tests.Find(unit.Program)
+		var run tests.Runner
+		switch {
+		case err != nil || len(found) == 0:
+		case *native:
+			run, err = goRunner(command.Context(), unit, found)
+		case unit.Program.UsesGo():
+			return becomeLinkedVM(command.Context(), unit, linked.Job{Flags: *defines, Tests: true, Match: *pattern}, nil)
+		default:
+			run = tests.OnVM(vm.Compile(unit.Program, vm.Options{}), found)
 		}
 		if err != nil {
 			return err
 		}
-		tests, err := findTests(unit.Program)
-		if err != nil {
+		if ok, err := tests.Run(command.OutOrStdout(), found, chosen, run); ok || err != nil {
 			return err
 		}
-		var run testRunner
-		if !*native && !unit.Program.UsesGo {
-			run = vmRunner(unit, tests)
-		} else if len(tests) > 0 {
-			if run, err = goRunner(command.Context(), unit, tests); err != nil {
-				return err
-			}
-		}
-		return runTests(command.OutOrStdout(), tests, chosen, run)
+		return driver.Rejected
 	}
 	return command
 }
 
-func findTests(prog *typed.Program) (tests []*typed.Func, err error) {
-	for _, file := range prog.Files {
-		if file.Dependency != "" || !strings.HasSuffix(file.Source.Rel, "_test.wo") {
-			continue
-		}
-		for _, decl := range file.Decls {
-			fn, ok := decl.(*typed.Func)
-			if !ok || !strings.HasPrefix(fn.Name, "test_") {
-				continue
-			}
-			if len(fn.Params) > 0 {
-				return nil, fmt.Errorf("%s: a test takes no parameters; remove them from `%s`, or rename it", placeOf(fn), fn.Name)
-			}
-			tests = append(tests, fn)
-		}
-	}
-	return tests, nil
-}
-
-func placeOf(fn *typed.Func) string { return fmt.Sprintf("%s:%d", fn.Span.File.Path, fn.Span.Line()) }
-
-// A testRunner runs the test with this index, and reports its trap on standard error.
-type testRunner func(index int) (passed bool, err error)
-
-func runTests(stdout io.Writer, tests []*typed.Func, chosen *regexp.Regexp, run testRunner) error {
-	passes, failures := 0, 0
-	for i, test := range tests {
-		if !chosen.MatchString(test.Name) {
-			continue
-		}
-		switch passed, err := run(i); {
-		case err != nil:
-			return err
-		case passed:
-			passes++
-			fmt.Fprintf(stdout, "ok    %s\n", test.Name)
-		default:
-			failures++
-			fmt.Fprintf(stdout, "FAIL  %s (%s)\n", test.Name, placeOf(test))
-		}
-	}
-	switch {
-	case len(tests) == 0:
-		fmt.Fprintln(stdout, "no tests; write `fn test_name()` in a file whose name ends with _test.wo")
-	case passes+failures == 0:
-		fmt.Fprintf(stdout, "no test matches %s\n", chosen)
-	default:
-		fmt.Fprintf(stdout, "%d passed, %d failed\n", passes, failures)
-	}
-	if failures > 0 {
-		return driver.Rejected
-	}
-	return nil
-}
-
-func vmRunner(unit *driver.Unit, tests []*typed.Func) testRunner {
-	program := vm.Compile(unit.Program, vm.Options{})
-	return func(index int) (bool, error) {
-		trap := program.Test(tests[index])
-		if trap != nil {
-			fmt.Fprintln(os.Stderr, trap.Report())
-		}
-		return trap == nil, nil
-	}
-}
-
 // goRunner builds one executable, and starts it afresh for each test.
-func goRunner(ctx context.Context, unit *driver.Unit, tests []*typed.Func) (testRunner, error) {
-	enterAtTests(unit.Program, tests)
+func goRunner(ctx context.Context, unit *driver.Unit, found []*typed.Func) (tests.Runner, error) {
+	enterAtTests(unit.Program, found)
 	executable, err := cachedExecutable(ctx, unit)
 	return func(index int) (bool, error) {
 		child := exec.Command(executable, strconv.Itoa(index))
@@ -149,13 +85,13 @@ func goRunner(ctx context.Context, unit *driver.Unit, tests []*typed.Func) (test
 //	  if args[0] == "0" { test_first() }
 //	  ...
 //	}
-func enterAtTests(prog *typed.Program, tests []*typed.Func) {
-	first := tests[0]
+func enterAtTests(prog *typed.Program, found []*typed.Func) {
+	first := found[0]
 	place := typed.Place{Span: first.Span, At: first.Span}
 	of := func(t typed.Type) typed.Info { return typed.Info{Place: place, T: t} }
 	args := &typed.Var{Name: "args", Span: first.Span, Type: &typed.List{Elem: typed.Text}}
 	body := &typed.Block{Info: of(typed.Void)}
-	for i, test := range tests {
+	for i, test := range found {
 		wanted := &typed.Index{Info: of(typed.Text), X: &typed.Local{Info: of(args.Type), Var: args}, Key: &typed.IntLit{Info: of(typed.Int)}}
 		call := &typed.ExprStmt{Place: place, X: &typed.Call{Info: of(test.Result), Func: test}}
 		body.Stmts = append(body.Stmts, &typed.If{

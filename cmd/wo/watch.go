@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/types"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -39,7 +40,7 @@ func watch(ctx context.Context, path string, defines, words []string) error {
 	defer events.Close()
 	ctx, stop := untilInterrupt(ctx)
 	defer stop()
-	w := &watcher{events: events, path: path}
+	w := &watcher{events: events, path: path, listGo: func() []string { return nil }}
 	for {
 		w.findReached(defines)
 		before, err := w.survey()
@@ -82,18 +83,23 @@ type watcher struct {
 	events  *fsnotify.Watcher
 	path    string
 	reached []string // where its files really are, those of dependencies and behind links too
+
+	listGo  func() []string // lists the files of its Go packages
+	goFiles []string        // as of the latest survey
 }
 
 // findReached keeps the files that it knew if the project does not load.
 func (w *watcher) findReached(defines []string) {
-	var goPackages gopkg.Loader
 	opts := driver.Options(defines)
-	opts.LoadGo = goPackages.Load
+	opts.LoadGo = func(p *project.Project, paths []string) (types.Importer, error) {
+		w.listGo = func() []string { return gopkg.Sources(p, paths) }
+		return nil, nil
+	}
 	proj, err := project.Load(w.path, opts)
 	if err != nil {
 		return
 	}
-	w.reached = goPackages.Sources
+	w.reached = nil
 	for _, file := range proj.Files {
 		if real, err := filepath.EvalSymlinks(file.Syntax.Source.Path); err == nil {
 			w.reached = append(w.reached, real)
@@ -105,7 +111,8 @@ func (w *watcher) findReached(defines []string) {
 // text that differs whenever the sources do.
 func (w *watcher) survey() (string, error) {
 	files, dirs, _ := findSources(w.path) // what cannot be read is for the run to report
-	for _, file := range w.reached {
+	w.goFiles = w.listGo()
+	for _, file := range slices.Concat(w.reached, w.goFiles) {
 		files, dirs = append(files, file), append(dirs, filepath.Dir(file))
 	}
 	for _, dir := range dirs {
@@ -122,6 +129,12 @@ func (w *watcher) survey() (string, error) {
 	return state.String(), nil
 }
 
+func (w *watcher) isSource(file string) bool {
+	name := filepath.Base(file)
+	return filepath.Ext(name) == ".wo" || name == manifestName ||
+		slices.ContainsFunc(w.goFiles, func(goFile string) bool { return filepath.Base(goFile) == name })
+}
+
 // awaitChange returns when a survey differs from before, or ctx is done.
 func (w *watcher) awaitChange(ctx context.Context, before string) error {
 	settled := time.After(settleTime) // for files that came while the first survey ran
@@ -132,7 +145,7 @@ func (w *watcher) awaitChange(ctx context.Context, before string) error {
 			return nil
 		case event := <-w.events.Events:
 			// A store may lie among the sources, and its writes are many.
-			suspect = !event.Has(fsnotify.Write) || slices.Contains([]string{".wo", ".go"}, filepath.Ext(event.Name)) || filepath.Base(event.Name) == manifestName
+			suspect = !event.Has(fsnotify.Write) || w.isSource(event.Name)
 		case <-w.events.Errors:
 			suspect = true // events were lost
 		case <-settled:

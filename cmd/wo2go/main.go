@@ -75,6 +75,9 @@ func (o *options) generate(unit *driver.Unit, stderr io.Writer) (gen.Files, erro
 		return unit.Package(driver.Library{Name: o.pkg, Dir: o.dir, Verify: o.verify}, opts, stderr)
 	}
 	files, err := unit.Transpile(opts)
+	if err == nil {
+		err = unit.Settle(files)
+	}
 	if err == nil && o.verify {
 		err = outdir.Verify(files)
 	}

@@ -114,7 +114,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	c.checkTables()
 	c.checkBodies()
 	c.checkInstances()
-	if c.prog.UsesGo {
+	if c.prog.UsesGo() {
 		c.confineGoValues()
 	}
 	// An implementation may need more instances, whose bodies may need more of those.

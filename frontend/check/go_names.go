@@ -22,12 +22,17 @@ import (
 
 // declareGoImport enters `use go "PATH"`.
 func (c *checker) declareGoImport(proj *project.Project, from *project.File, f *file, use *syntax.Use) {
-	c.prog.UsesGo = true
 	pkg, err := proj.ImportGo(from, use)
 	if err != nil {
 		c.diags.Report(diag.GoInterop, use.Span(), "the Go package %q cannot be used: %v", use.GoPath, err)
 		f.broken = append(f.broken, cmp.Or(use.GoName.Name, guessGoName(use.GoPath)))
 		return
+	}
+	if !slices.Contains(c.prog.GoImports, pkg.Path()) {
+		c.prog.GoImports = append(c.prog.GoImports, pkg.Path())
+	}
+	if use.GoName.Name == "_" {
+		return // it is there for its effect
 	}
 	// No module has a quote in its name, so nothing else resolves through this import.
 	module := project.Import{Module: fmt.Sprintf("go %q", use.GoPath)}

@@ -48,5 +48,5 @@ func TestOnlyUseGoLoadsGo(t *testing.T) {
 		LoadGo: func(*project.Project, []string) (types.Importer, error) { return nil, errors.New("asked for Go") },
 	})
 	require.False(t, proj.Diags.HasErrors())
-	assert.False(t, prog.UsesGo)
+	assert.False(t, prog.UsesGo())
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
-	"strings"
 
 	"wo/frontend/typed"
 )
@@ -84,11 +83,8 @@ func mapGoBasic(t types.Type, basic *types.Basic) (*typed.GoMapping, error) {
 }
 
 func mapGoNamed(t *types.Named) (*typed.GoMapping, error) {
-	switch pkg := t.Obj().Pkg(); {
-	case t.TypeParams().Len() > 0:
-		return nil, fmt.Errorf("`%s` is generic", typed.GoTypeText(t))
-	case pkg != nil && (!t.Obj().Exported() || isPrivateGoPath(pkg.Path())):
-		return nil, fmt.Errorf("`%s` is not exported", typed.GoTypeText(t))
+	if err := typed.CheckGoNamed(t); err != nil {
+		return nil, err
 	}
 	switch under := t.Underlying().(type) {
 	case *types.Basic:
@@ -96,19 +92,11 @@ func mapGoNamed(t *types.Named) (*typed.GoMapping, error) {
 			return mapGoBasic(t, under)
 		}
 	case *types.Interface:
-		if !under.IsMethodSet() {
-			return nil, fmt.Errorf("`%s` is a constraint for generic code", typed.GoTypeText(t))
-		}
 		return &typed.GoMapping{Go: t, Type: &typed.Opaque{Go: t}}, nil
 	case *types.Signature, *types.Chan, *types.Pointer:
 		return nil, refuseGoType(t)
 	}
 	return &typed.GoMapping{Form: typed.GoBoxed, Go: t, Type: &typed.Opaque{Go: t, ByValue: true}}, nil
-}
-
-func isPrivateGoPath(path string) bool {
-	segments := strings.Split(path, "/")
-	return slices.Contains(segments, "internal") || segments[0] == "vendor"
 }
 
 func mapGoMap(t *types.Map) (*typed.GoMapping, error) {
@@ -171,7 +159,7 @@ func (c *checker) goFunc(fn *types.Func, receiver *typed.Opaque) (*typed.GoFunc,
 // mapGoReceiver passes the reference itself, except that a nil map or slice
 // has working methods in Go, which a nil pointer to one has not.
 func mapGoReceiver(method *types.Func, receiver *typed.Opaque) *typed.GoMapping {
-	if _, byPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer); !byPointer && typed.IsGoContainer(receiver.Go) {
+	if !typed.HasGoPointerReceiver(method) && typed.IsGoContainer(receiver.Go) {
 		return &typed.GoMapping{Form: typed.GoBoxed, Go: receiver.Go, Type: receiver}
 	}
 	return &typed.GoMapping{Go: receiver.Held(), Type: receiver}

@@ -169,7 +169,11 @@ func (f *file) usesStandard(module string) bool {
 
 func (c *checker) reportUnusedImports(f *file) {
 	for _, imp := range f.imports {
-		if !imp.used && !f.partial {
+		switch {
+		case imp.used || f.partial:
+		case imp.goPackage != nil:
+			c.diags.Report(diag.UnusedUse, imp.use.Span(), "nothing in this file uses `%s`; remove the line, or end it with `as _` to keep it for its effect", imp.Module)
+		default:
 			c.offerRemoval(c.diags.Report(diag.UnusedUse, imp.use.Span(), "nothing in this file uses `%s`; remove the line", imp.Module), imp)
 		}
 	}

@@ -14,7 +14,12 @@ var inwardPackages = []string{"bytes", "cmp", "errors", "math", "path", "regexp"
 // IsOutward reports whether a call of fn must wait for the disk, as printing does.
 func IsOutward(fn *typed.GoFunc) bool {
 	pkg := fn.Object.Pkg() // nil for the method of error
-	return pkg == nil || !slices.ContainsFunc(inwardPackages, func(inward string) bool { return strings.HasPrefix(pkg.Path()+"/", inward+"/") })
+	return pkg == nil || !IsInward(pkg.Path())
+}
+
+// IsInward reports whether the world can see neither the calls of a package nor its start.
+func IsInward(importPath string) bool {
+	return slices.ContainsFunc(inwardPackages, func(inward string) bool { return strings.HasPrefix(importPath+"/", inward+"/") })
 }
 
 // totalPackages compute with nothing but their arguments. Each lists those of its

@@ -1,6 +1,14 @@
 package typed
 
-import "go/types"
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// UsesGo reports whether some file imports a Go package.
+func (p *Program) UsesGo() bool { return len(p.GoImports) > 0 }
 
 // An Opaque is a value of a Go type that the language has no type for. It is a
 // reference and may be nil: the Go value itself if that is an interface, and
@@ -23,6 +31,45 @@ func (t *Opaque) Held() types.Type {
 	}
 	return types.NewPointer(t.Go)
 }
+
+// EqualsByContent reports whether == looks at what two references lead to. It does
+// for what Go treats as a value, and not for what Go treats as an object.
+func (t *Opaque) EqualsByContent() bool {
+	if types.IsInterface(t.Go) || !types.Comparable(t.Go) {
+		return false
+	}
+	methods := slices.Collect(t.Go.(*types.Named).Methods())
+	return len(methods) == 0 || slices.ContainsFunc(methods, func(m *types.Func) bool { return !HasGoPointerReceiver(m) })
+}
+
+// HasGoPointerReceiver reports whether method is declared on a pointer.
+func HasGoPointerReceiver(method *types.Func) bool {
+	_, byPointer := types.Unalias(method.Signature().Recv().Type()).(*types.Pointer)
+	return byPointer
+}
+
+// CheckGoNamed returns why generated code could not declare a variable of type t,
+// if it could not.
+func CheckGoNamed(t *types.Named) error {
+	iface, isInterface := t.Underlying().(*types.Interface)
+	switch pkg := t.Obj().Pkg(); {
+	case t.TypeParams().Len() > 0:
+		return fmt.Errorf("`%s` is generic", GoTypeText(t))
+	case pkg != nil && (!t.Obj().Exported() || isPrivateGoPath(pkg.Path())):
+		return fmt.Errorf("`%s` is not exported", GoTypeText(t))
+	case isInterface && !iface.IsMethodSet():
+		return fmt.Errorf("`%s` is a constraint for generic code", GoTypeText(t))
+	}
+	return nil
+}
+
+func isPrivateGoPath(path string) bool {
+	segments := strings.Split(path, "/")
+	return slices.Contains(segments, "internal") || segments[0] == "vendor"
+}
+
+// IsGoUntyped reports whether a constant has no type of its own.
+func IsGoUntyped(c *types.Const) bool { return types.Default(c.Type()) != c.Type() }
 
 // IsGoContainer reports whether t is defined as a map or a slice. The opaque
 // value for a nil one is nil.
@@ -85,10 +132,21 @@ type GoFunc struct {
 	Result Type
 }
 
-// A GoArg is a value on its way to Go. Value is nil for Go's nil.
+// A GoArg is a value on its way to Go. Value is nil for Go's nil. A node evaluates
+// all of its arguments before it converts the first.
 type GoArg struct {
 	Value Expr
 	As    *GoMapping
+}
+
+// Constant returns the constant of a Go package that a is, if that can go back to
+// Go as it came, even where an Int could not hold it. Otherwise it returns nil.
+func (a GoArg) Constant() *types.Const {
+	if name, ok := a.Value.(*GoName); ok && types.Identical(name.Object.Type(), a.As.Go) {
+		known, _ := name.Object.(*types.Const)
+		return known
+	}
+	return nil
 }
 
 // A GoInit gives one field of a Go struct its value.

@@ -26,8 +26,9 @@ type Program struct {
 
 	// HasManifest is false for a script, whose tables default to memory.
 	HasManifest bool
-	// UsesGo is true if some file imports a Go package, which the VM cannot run.
-	UsesGo bool
+	// GoImports has the path of each Go package that some file imports, once. Each
+	// is linked in and initialised, whether or not it is used.
+	GoImports []string
 
 	// Funcs holds every function of every [FuncKind].
 	Funcs []*Func

@@ -2,7 +2,8 @@
 //
 // It puts the project's Go files and its [go] requirements into a scratch module,
 // and has the go command compile them as it later will for the program. The types
-// come from that build's export data.
+// come from that build's export data. They are then kept, so that the go command
+// runs again only when something changes that it would see.
 package gopkg
 
 import (
@@ -10,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"go/token"
 	"go/types"
 	"io/fs"
 	"maps"
@@ -22,6 +24,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/tools/go/packages"
 
+	"wo/frontend/gosig"
 	"wo/frontend/project"
 	"wo/gen"
 	"wo/gen/outdir"
@@ -29,13 +32,14 @@ import (
 
 // A Loader reads the Go packages of one project.
 type Loader struct {
-	// Code is what a generated module needs for them, once Load has run.
+	// Env is added to the environment of the go command.
+	Env []string
+	// Code is what a generated module needs for the packages, once Load has run.
 	Code gen.GoCode
-	// Sources lists the project's Go files that were read.
-	Sources []string
 
 	project  *project.Project
 	listed   map[string]string // the versions under [go]
+	written  map[string]string // what follows `use go`, by import path
 	outcomes map[string]outcome
 	local    localPackages
 }
@@ -53,44 +57,79 @@ func (l *Loader) Import(path string) (*types.Package, error) {
 
 // Load is a [project.GoLoader].
 func (l *Loader) Load(p *project.Project, paths []string) (types.Importer, error) {
-	*l = Loader{project: p, outcomes: map[string]outcome{}, Code: gen.GoCode{Local: gen.Files{}}}
-	if err := l.readRequirements(); err != nil {
-		return nil, err
+	if err := l.gather(p, paths); err != nil || len(l.written) == 0 {
+		return l, err
 	}
-	written := map[string]string{} // by import path
+	known, err := l.recall()
+	if errors.Is(err, outdir.ErrNoGo) {
+		return nil, errors.New("the go command is not on the PATH, and a program with `use go` needs it; install Go")
+	}
+	if known || err != nil {
+		return l, err
+	}
+	return l, l.resolve()
+}
+
+// Sources lists the files of the project that Load would read. It runs no tool.
+func Sources(p *project.Project, paths []string) []string {
+	var l Loader
+	l.gather(p, paths) // what is wrong is for Load to report
+	return l.local.sources
+}
+
+// gather reads all that the project itself has to say about its Go packages.
+func (l *Loader) gather(p *project.Project, paths []string) error {
+	*l = Loader{
+		Env: l.Env, Code: gen.GoCode{Local: gen.Files{}, Embedded: gen.Files{}},
+		project: p, written: map[string]string{}, outcomes: map[string]outcome{},
+	}
+	if err := l.readRequirements(); err != nil {
+		return err
+	}
 	for _, path := range paths {
 		if importPath, err := l.admit(path); err != nil {
 			l.outcomes[path] = outcome{err: err}
 		} else {
-			written[importPath] = path
+			l.written[importPath] = path
 		}
 	}
-	if len(written) == 0 {
-		return l, nil
-	}
-	probe, err := l.Code.Probe(p.Name)
+	return nil
+}
+
+// resolve has the go command read the packages.
+func (l *Loader) resolve() error {
+	probe, err := l.Code.Probe(l.project.Name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	const mode = packages.NeedName | packages.NeedTypes | packages.NeedImports | packages.NeedDeps | packages.NeedModule
-	loaded, err := outdir.Resolve(probe, mode, slices.Sorted(maps.Keys(written))...)
-	if errors.Is(err, outdir.ErrNoGo) {
-		return nil, errors.New("the go command is not on the PATH, and a program with `use go` needs it; install Go")
+	config := &packages.Config{
+		Mode: packages.NeedName | packages.NeedTypes | packages.NeedExportFile | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+		Env:  l.Env, Fset: token.NewFileSet(),
 	}
-	for _, path := range written {
+	importPaths := slices.Sorted(maps.Keys(l.written))
+	loaded, err := outdir.Resolve(probe, config, importPaths...)
+	if len(loaded) == 0 && err == nil { // when it asks for export data, packages drops the go command's complaint
+		_, err = outdir.Resolve(probe, &packages.Config{Mode: packages.NeedName, Env: l.Env}, importPaths...)
+	}
+	for _, path := range l.written {
 		l.outcomes[path] = outcome{err: describe(cmp.Or(err, errors.New("the go command did not find it")).Error())}
 	}
-	usable := 0
+	slices.SortFunc(loaded, func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) })
 	for _, pkg := range loaded {
 		fault := l.judge(pkg)
-		if l.outcomes[written[pkg.ID]] = (outcome{pkg.Types, fault}); fault == nil {
-			usable++
+		if l.outcomes[l.written[pkg.ID]] = (outcome{pkg.Types, fault}); fault != nil {
+			continue
 		}
+		signatures, err := gosig.Write(l.written[pkg.ID], pkg.Types, config.Fset)
+		if err != nil {
+			return err
+		}
+		l.Code.Signatures = append(l.Code.Signatures, signatures)
 	}
-	if usable < len(written) {
-		return l, nil
+	if len(l.Code.Signatures) < len(l.written) {
+		return nil
 	}
-	return l, l.keepRequirements(probe)
+	return l.keep(probe)
 }
 
 // admit returns the import path for what follows `use go`.
@@ -186,20 +225,29 @@ func (l *Loader) readRequirements() (err error) {
 	return err
 }
 
-// keepRequirements takes over what the go command has added to probe.
-func (l *Loader) keepRequirements(probe gen.Files) error {
+// keep takes over what the go command has added to probe, and remembers the packages.
+func (l *Loader) keep(probe gen.Files) error {
 	resolved, err := modfile.Parse("go.mod", probe["go.mod"], nil)
 	if err != nil {
 		return err
 	}
-	l.Code.Modules = nil
-	for _, r := range resolved.Require {
-		l.Code.Modules = append(l.Code.Modules, r.Mod)
+	if err := l.keepSums(probe["go.sum"]); err != nil {
+		return err
 	}
-	if l.listed == nil || bytes.Equal(l.Code.Sums, probe["go.sum"]) {
+	found := findings{Signatures: l.Code.Signatures}
+	for _, r := range resolved.Require {
+		found.Modules = append(found.Modules, r.Mod)
+	}
+	l.remember(found)
+	l.Code.Modules = found.Modules
+	return nil
+}
+
+func (l *Loader) keepSums(sums []byte) error {
+	if l.listed == nil || bytes.Equal(l.Code.Sums, sums) {
 		return nil
 	}
-	l.Code.Sums = probe["go.sum"]
+	l.Code.Sums = sums
 	draft := fmt.Sprintf("%s.%d", l.sumFile(), os.Getpid())
 	defer os.Remove(draft)
 	if err := os.WriteFile(draft, l.Code.Sums, 0o666); err != nil {

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/build"
+	"go/build/constraint"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,8 +24,9 @@ var byteOrderMark = []byte("\uFEFF")
 type localPackages struct {
 	// root is the import path by which they know the project: the one that it has in
 	// the Go module around it, or else its name.
-	root   string
-	faults map[string]error // by directory; nil for those that are carried
+	root    string
+	faults  map[string]error // by directory; nil for those that are carried
+	sources []string         // the files that were read
 }
 
 // carry copies the Go package in dir, and those of the project that it imports.
@@ -58,26 +62,111 @@ func (l *Loader) copyPackage(dir, home string) error {
 	if err != nil {
 		return err
 	}
-	found := false
+	var copied []fs.FileInfo
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.ContainsAny(name[:1], "._") {
+		if entry.IsDir() || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || isHidden(name) {
 			continue
 		}
-		l.Sources = append(l.Sources, filepath.Join(onDisk, name))
-		content, err := os.ReadFile(filepath.Join(onDisk, name))
-		if err == nil {
-			l.Code.Local[path.Join(home, name)], err = gen.RewriteImports(path.Join(dir, name), bytes.TrimPrefix(content, byteOrderMark), l.follow)
-		}
+		content, err := l.read(filepath.Join(onDisk, name))
 		if err != nil {
 			return err
 		}
-		found = true
+		if content = bytes.TrimPrefix(content, byteOrderMark); isIgnored(content) {
+			continue
+		}
+		if l.Code.Local[path.Join(home, name)], err = gen.RewriteImports(path.Join(dir, name), content, l.follow); err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		copied = append(copied, info)
 	}
-	if !found {
+	if len(copied) == 0 {
 		return fmt.Errorf("%s has no Go files", onDisk)
 	}
+	return l.copyEmbedded(onDisk, copied, home)
+}
+
+func (l *Loader) read(file string) ([]byte, error) {
+	l.local.sources = append(l.local.sources, file)
+	return os.ReadFile(file)
+}
+
+func isHidden(name string) bool { return strings.ContainsAny(name[:1], "._") }
+
+// isIgnored reports whether a Go file is in no build at all, for want of the tag
+// ignore. Those for other systems stay, because the module may be built there.
+func isIgnored(content []byte) bool {
+	for line := range strings.Lines(string(content)) { // not parsed: it may be a template
+		if strings.HasPrefix(line, "package ") {
+			break
+		}
+		if condition, err := constraint.Parse(strings.TrimSpace(line)); err == nil && !mayBe(true, condition) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayBe reports whether condition can have the given truth while the tag ignore is not set.
+func mayBe(truth bool, condition constraint.Expr) bool {
+	operands := func(x, y constraint.Expr, both bool) bool {
+		if both {
+			return mayBe(truth, x) && mayBe(truth, y)
+		}
+		return mayBe(truth, x) || mayBe(truth, y)
+	}
+	switch c := condition.(type) {
+	case *constraint.NotExpr:
+		return mayBe(!truth, c.X)
+	case *constraint.AndExpr:
+		return operands(c.X, c.Y, truth)
+	case *constraint.OrExpr:
+		return operands(c.X, c.Y, !truth)
+	}
+	return !truth || condition.String() != "ignore"
+}
+
+// copyEmbedded copies what the //go:embed lines of some files in dir match. Mistakes
+// in those are for the go command to report.
+func (l *Loader) copyEmbedded(dir string, files []fs.FileInfo, home string) error {
+	reader := build.Context{Compiler: "gc", UseAllFiles: true, ReadDir: func(string) ([]fs.FileInfo, error) { return files, nil }}
+	pkg, _ := reader.ImportDir(dir, 0)
+	for _, pattern := range pkg.EmbedPatterns {
+		pattern, all := strings.CutPrefix(pattern, "all:")
+		matches, _ := fs.Glob(os.DirFS(dir), pattern)
+		for _, match := range matches {
+			if err := l.copyMatch(dir, match, home, all); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
+}
+
+// copyMatch copies the file or tree match. Unless all, hidden files below it stay out.
+func (l *Loader) copyMatch(dir, match, home string, all bool) error {
+	tree := os.DirFS(dir)
+	for step := match; step != "."; step = path.Dir(step) {
+		if info, err := fs.Lstat(tree, step); err == nil && info.Mode().Type() == fs.ModeSymlink {
+			return fmt.Errorf("%s is a link, which Go does not embed", filepath.Join(dir, step))
+		}
+	}
+	return fs.WalkDir(tree, match, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		skipped := name != match && !all && isHidden(entry.Name())
+		if skipped && entry.IsDir() {
+			return fs.SkipDir
+		} else if !skipped && entry.Type().IsRegular() {
+			l.Code.Embedded[path.Join(home, name)], err = l.read(filepath.Join(dir, name))
+		}
+		return err
+	})
 }
 
 // follow returns the path in the generated module of what a project's Go file imports.

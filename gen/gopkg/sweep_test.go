@@ -49,7 +49,7 @@ func (s *sweep) check(t *testing.T, tail string) *frontend.Result {
 	return result
 }
 
-func build(t *testing.T, checked *frontend.Result) (executable string) {
+func buildSweep(t *testing.T, checked *frontend.Result) (executable string) {
 	for _, d := range checked.Diagnostics {
 		require.True(t, d.Code.IsWarning(), "line %d: %s", d.Span.Line(), d.Message)
 	}
@@ -157,7 +157,7 @@ func TestEveryFunctionCompilesOrIsRefused(t *testing.T) {
 			refused[funcs[line]], s.lines[line] = true, ""
 		}
 	}
-	build(t, s.check(t, "fn main() {}"))
+	buildSweep(t, s.check(t, "fn main() {}"))
 
 	for _, path := range append(paths, "all") {
 		var total, usable [2]int // functions, methods
@@ -221,7 +221,7 @@ func TestNoArgumentsMakeAnUnguardedCallPanic(t *testing.T) {
 		}
 	}
 	require.Greater(t, strings.Count(main, "\n"), 250)
-	said, err := exec.Command(build(t, s.check(t, main+`print("done") }`))).CombinedOutput()
+	said, err := exec.Command(buildSweep(t, s.check(t, main+`print("done") }`))).CombinedOutput()
 	assert.NoError(t, err)
 	assert.Equal(t, "done\n", string(said))
 }

@@ -2,7 +2,8 @@
 // runs the Go tools on such a module.
 //
 // A file is ours if it starts with [gen.Header]. go.sum can hold no comment, so it is
-// ours when the go.mod beside it is. No other file is ever replaced or removed.
+// ours when the go.mod beside it is, and files that Go embeds are ours when a
+// [gen.EmbeddedList] has them. No other file is ever replaced or removed.
 package outdir
 
 import (
@@ -73,7 +74,9 @@ func writeFile(file string, content []byte) error {
 
 // A difference is how a directory departs from a module.
 type difference struct {
-	dir     string
+	dir      string
+	unmarked map[string]bool // the files that are ours without saying so
+
 	changed []string // missing, or ours with other content; go.mod precedes go.sum
 	stale   []string // ours, and not in the module
 	foreign []string // not ours, where the module needs the name
@@ -84,6 +87,7 @@ func (d *difference) at(name string) string { return filepath.Join(d.dir, name) 
 func survey(dir string, files gen.Files) (*difference, error) {
 	d := &difference{dir: dir}
 	moduleIsOurs := isGenerated(d.at(goMod))
+	d.findUnmarked(moduleIsOurs)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if blocker := d.blocker(name); blocker != "" {
 			d.foreign = append(d.foreign, blocker)
@@ -96,7 +100,7 @@ func survey(dir string, files gen.Files) (*difference, error) {
 		case err != nil:
 			return d, err
 		case bytes.Equal(content, files[name]):
-		case bytes.HasPrefix(content, []byte(gen.Header)), name == goSum && moduleIsOurs:
+		case bytes.HasPrefix(content, []byte(gen.Header)), d.unmarked[name]:
 			d.changed = append(d.changed, name)
 		default:
 			d.foreign = append(d.foreign, name)
@@ -106,6 +110,19 @@ func survey(dir string, files gen.Files) (*difference, error) {
 		return d, nil
 	}
 	return d, d.findStale(files, moduleIsOurs)
+}
+
+func (d *difference) findUnmarked(moduleIsOurs bool) {
+	d.unmarked = map[string]bool{goSum: moduleIsOurs}
+	for _, tree := range gen.CarriedDirs(moduleIsOurs) {
+		if list := path.Join(tree, gen.EmbeddedList); isGenerated(d.at(list)) {
+			d.unmarked[list] = true
+			content, _ := os.ReadFile(d.at(list))
+			for name := range strings.SplitSeq(string(content), "\n") {
+				d.unmarked[path.Join(tree, name)] = true
+			}
+		}
+	}
 }
 
 // blocker returns the link, or entry of the wrong kind, on the way to the file name.
@@ -132,7 +149,7 @@ func (d *difference) findStale(files gen.Files, moduleIsOurs bool) error {
 		case entry.IsDir() && name != "." && !slices.ContainsFunc(gen.CarriedDirs(moduleIsOurs), onTheWay):
 			return fs.SkipDir
 		case wanted || !entry.Type().IsRegular():
-		case name == goSum && moduleIsOurs, path.Ext(name) == ".go" && isGenerated(d.at(name)):
+		case d.unmarked[name], gen.IsSource(name) && isGenerated(d.at(name)):
 			d.stale = append(d.stale, name)
 		}
 		return nil

@@ -12,12 +12,12 @@ import (
 	"wo/gen"
 )
 
-// Resolve loads packages in the module files. The go command fetches what it
-// lacks, and completes the go.mod and go.sum in files.
-func Resolve(files gen.Files, mode packages.LoadMode, patterns ...string) (loaded []*packages.Package, err error) {
+// Resolve loads packages in the module files, with the mode, positions and further
+// environment of config. The go command fetches what it lacks, and completes the
+// go.mod and go.sum in files.
+func Resolve(files gen.Files, config *packages.Config, patterns ...string) (loaded []*packages.Package, err error) {
 	err = inScratch(files, func(dir string) error {
-		// Of two values for a flag, the later one counts.
-		if loaded, err = load(dir, mode, append(slices.Clone(buildFlags), "-mod=mod"), patterns...); err != nil {
+		if loaded, err = load(dir, *config, completing, patterns...); err != nil {
 			return err
 		}
 		for _, name := range []string{goMod, goSum} {
@@ -30,11 +30,8 @@ func Resolve(files gen.Files, mode packages.LoadMode, patterns ...string) (loade
 	return loaded, err
 }
 
-func load(dir string, mode packages.LoadMode, flags []string, patterns ...string) ([]*packages.Package, error) {
-	return packages.Load(&packages.Config{
-		Mode:       mode,
-		Dir:        dir,
-		Env:        slices.Concat(os.Environ(), buildEnv, []string{"GOPACKAGESDRIVER=off"}),
-		BuildFlags: flags,
-	}, patterns...)
+func load(dir string, config packages.Config, modFlag string, patterns ...string) ([]*packages.Package, error) {
+	config.Dir, config.BuildFlags = dir, append(slices.Clone(buildFlags), modFlag)
+	config.Env = slices.Concat(os.Environ(), buildEnv, []string{"GOPACKAGESDRIVER=off"}, config.Env)
+	return packages.Load(&config, patterns...)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -19,9 +20,18 @@ import (
 // directory or repository around it counts, and its path is not in the result,
 // so Go's build cache serves a copy in any directory.
 var (
-	buildFlags = []string{"-trimpath", "-buildvcs=false", "-mod=readonly"}
+	buildFlags = []string{"-trimpath", "-buildvcs=false"}
 	buildEnv   = []string{"GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0"}
 )
+
+// Whether the go command may add to go.mod and go.sum.
+const (
+	completing = "-mod=mod"
+	asWritten  = "-mod=readonly"
+)
+
+// ThisMachine is the environment in which the go command builds what can run here.
+var ThisMachine = []string{"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
 
 // ErrNoGo means that the Go toolchain is not installed.
 var ErrNoGo = errors.New("the go command is not on the PATH; install Go, or use `wo run`, which needs none")
@@ -52,7 +62,7 @@ func Build(ctx context.Context, files gen.Files, output string, env ...string) e
 		return err
 	}
 	return inScratch(files, func(dir string) error {
-		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"build"}, buildFlags, []string{"-o", output, "."})...)
+		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"build"}, buildFlags, []string{completing, "-o", output, "."})...)
 		build.Dir = dir
 		build.Env = slices.Concat(build.Environ(), buildEnv, env)
 		if said, err := build.CombinedOutput(); err != nil {
@@ -65,7 +75,7 @@ func Build(ctx context.Context, files gen.Files, output string, env ...string) e
 // Verify type-checks every package of the module.
 func Verify(files gen.Files) error {
 	return inScratch(files, func(dir string) error {
-		loaded, err := load(dir, packages.NeedName|packages.NeedImports|packages.NeedSyntax|packages.NeedTypes, buildFlags, "./...")
+		loaded, err := load(dir, packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes}, asWritten, "./...")
 		if err != nil {
 			return err
 		}

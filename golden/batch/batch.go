@@ -4,6 +4,7 @@
 // Linking is most of what building a small program costs. So each program
 // becomes a package, and all of them go into one executable, together with the
 // VM, which has its bounds checks on. Every run is still a process of its own.
+// The Go packages that any of them uses are linked in too, once for all.
 package batch
 
 import (
@@ -13,6 +14,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +27,7 @@ import (
 	"wo/frontend/diag"
 	"wo/frontend/project"
 	"wo/gen"
+	"wo/gen/gopkg"
 	"wo/lower"
 )
 
@@ -33,6 +36,9 @@ type Program struct {
 	Path        string    // absolute; the VM reads the sources from there at each run
 	Diagnostics string    // as the user sees them
 	Go          gen.Files // without the runtime; nil if the program was rejected
+
+	name string
+	uses gen.GoCode
 }
 
 // Compile checks the program at path and, unless it is rejected, generates its Go.
@@ -41,7 +47,8 @@ func Compile(path string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := frontend.Load(path, project.Options{Framework: framework.Files})
+	var goPackages gopkg.Loader
+	loaded, err := frontend.Load(path, project.Options{Framework: framework.Files, LoadGo: goPackages.Load})
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +56,7 @@ func Compile(path string) (*Program, error) {
 	if err := diag.Render(&shown, loaded.Diagnostics); err != nil {
 		return nil, err
 	}
-	p := &Program{Path: path, Diagnostics: shown.String()}
+	p := &Program{Path: path, Diagnostics: shown.String(), name: loaded.Project.Name, uses: goPackages.Code}
 	if loaded.HasErrors() {
 		return p, nil
 	}
@@ -74,9 +81,11 @@ type Batch struct {
 }
 
 const (
-	modulePath = "batch"
+	modulePath = "wo.program" // below which generated code imports a project's Go packages
 	entryPoint = "RunBatchedProgram"
 	executable = "batch.exe"
+
+	libraryPackage = "library"
 )
 
 // Build builds programs, none of them rejected, in the empty directory dir.
@@ -90,14 +99,17 @@ func Build(dir string, programs []*Program, flags ...string) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := map[string]bool{}
+	entries := map[string]*Program{}
 	for _, p := range programs {
 		pkg := p.packageName()
-		entries[pkg] = true
+		entries[pkg] = p
 		for name, content := range p.Go {
 			files[pkg+"/"+name] = bytes.Replace(content, []byte("\npackage main\n"), []byte("\npackage program\n"), 1)
 		}
 		files[pkg+"/batched-entry.go"] = []byte("package program\n\nfunc " + entryPoint + "() { main() }\n")
+		if err := p.addGoCode(files); err != nil {
+			return nil, err
+		}
 	}
 	files["main.go"] = dispatcher(entries)
 	if err := WriteFiles(dir, files); err != nil {
@@ -105,6 +117,27 @@ func Build(dir string, programs []*Program, flags ...string) (*Batch, error) {
 	}
 	b := &Batch{dir, programs}
 	return b, b.goTool("build", slices.Concat(flags, []string{"-ldflags=-s -w", "-o", executable, "."})...)
+}
+
+// addGoCode adds the Go packages of p's project to files, and what the VM needs to call all that p uses.
+func (p *Program) addGoCode(files gen.Files) error {
+	if len(p.uses.Signatures) == 0 {
+		return nil
+	}
+	for _, own := range []gen.Files{p.uses.Embedded, p.uses.Local} {
+		for name, content := range own {
+			name = path.Join(path.Base(gen.ModulePath(p.name)), name)
+			if files[name] != nil && !bytes.Equal(files[name], content) {
+				return fmt.Errorf("%s: another program has a different %s; rename the directory", p.Path, name)
+			}
+			files[name] = content
+		}
+	}
+	library, err := p.uses.Library(libraryPackage)
+	for name, content := range library {
+		files[path.Join(p.packageName(), libraryPackage, name)] = content
+	}
+	return err
 }
 
 // Vet runs go vet on the Go of every program.
@@ -144,14 +177,18 @@ func moduleFiles() (map[string][]byte, error) {
 	return files, nil
 }
 
-func dispatcher(packages map[string]bool) []byte {
+func dispatcher(packages map[string]*Program) []byte {
 	entries := jen.Dict{}
-	for pkg := range packages {
-		entries[jen.Lit(pkg)] = jen.Qual(modulePath+"/"+pkg, entryPoint)
+	for pkg, p := range packages {
+		fields := jen.Dict{jen.Id("Main"): jen.Qual(path.Join(modulePath, pkg), entryPoint)}
+		if len(p.uses.Signatures) > 0 {
+			fields[jen.Id("Library")] = jen.Qual(path.Join(modulePath, pkg, libraryPackage), "Library")
+		}
+		entries[jen.Lit(pkg)] = jen.Values(fields)
 	}
 	file := jen.NewFile("main")
 	file.Func().Id("main").Params().Block(
-		jen.Qual("wo/golden/batch", "Dispatch").Call(jen.Map(jen.String()).Func().Params().Values(entries)),
+		jen.Qual("wo/golden/batch/dispatch", "Main").Call(jen.Map(jen.String()).Qual("wo/golden/batch/dispatch", "Entry").Values(entries)),
 	)
 	return []byte(file.GoString())
 }

@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,10 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"wo/framework"
-	"wo/frontend"
-	"wo/frontend/project"
-	"wo/vm"
+	"wo/golden/batch/dispatch"
 )
 
 // A BackEnd is a way to run a program.
@@ -23,8 +19,8 @@ type BackEnd string
 // The back ends.
 const (
 	VM     BackEnd = "vm"
-	ScanVM BackEnd = "scan" // the VM with no query optimised
-	Go     BackEnd = "go"
+	ScanVM BackEnd = dispatch.Scan // the VM with no query optimised
+	Go     BackEnd = dispatch.Go
 )
 
 // BackEnds lists them all.
@@ -36,11 +32,7 @@ const timeLimit = time.Minute
 // Command returns a command that runs p, which is part of b. Its time zone is UTC,
 // and it inherits no WO_ variable.
 func (b *Batch) Command(ctx context.Context, p *Program, on BackEnd, args ...string) *exec.Cmd {
-	target := p.Path
-	if on == Go {
-		target = p.packageName()
-	}
-	command := exec.CommandContext(ctx, filepath.Join(b.dir, executable), append([]string{string(on), target}, args...)...)
+	command := exec.CommandContext(ctx, filepath.Join(b.dir, executable), append([]string{string(on), p.packageName(), p.Path}, args...)...)
 	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "WO_") })
 	command.Env, command.WaitDelay = append(inherited, "TZ=UTC"), time.Second
 	return command
@@ -74,19 +66,4 @@ func (b *Batch) Run(ctx context.Context, p *Program, on BackEnd, opts Options) (
 		return Outcome{}, fmt.Errorf("running %s on %s: %w", p.Path, on, err)
 	}
 	return Outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}, nil
-}
-
-// Dispatch is the main function of a batch's executable, given those of its programs.
-func Dispatch(programs map[string]func()) {
-	on, target := BackEnd(os.Args[1]), os.Args[2]
-	os.Args = slices.Delete(os.Args, 1, 3)
-	if on == Go {
-		programs[target]()
-		return
-	}
-	loaded, err := frontend.Load(target, project.Options{Framework: framework.Files})
-	if err != nil {
-		log.Fatal(err)
-	}
-	os.Exit(vm.Compile(loaded.Program, vm.Options{Scan: on == ScanVM}).Run(os.Args[1:]))
 }

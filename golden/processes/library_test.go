@@ -84,7 +84,7 @@ func TestWholeRuntimeBuildsOfflineForEverySystem(t *testing.T) {
 	require.NoError(t, err)
 	files, err := gen.Module(lower.Program(loaded.Program), gen.Options{})
 	require.NoError(t, err)
-	carried, err := fs.Glob(wo.Runtime, "rt/std/*/*.go")
+	carried, err := fs.Glob(wo.Sources, "rt/std/*/*.go")
 	require.NoError(t, err)
 	for _, name := range carried {
 		_, used := files[path.Join("runtime", name)]

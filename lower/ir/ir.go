@@ -22,6 +22,7 @@ type File struct {
 	PackageDoc string
 	Name       string
 	Doc        string
+	Kept       []string // the packages that it imports even if it does not mention them
 	Decls      []Decl
 }
 

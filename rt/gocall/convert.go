@@ -2,22 +2,23 @@ package gocall
 
 import (
 	"cmp"
+	"iter"
 	"reflect"
 	"slices"
 
 	"wo/rt"
 )
 
-type (
-	wideUnsigned interface{ ~uint | ~uint64 | ~uintptr }
-	integer      interface {
-		~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | wideUnsigned
-	}
-)
+// Integer is any of Go's integer types.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | wideUnsigned
+}
+
+type wideUnsigned interface{ ~uint | ~uint64 | ~uintptr }
 
 // Int gives n the Go type T. Where T is int64 in all but name, as int is on a
 // 64-bit target, the Go compiler removes the test.
-func Int[T integer](n int64, at rt.Site) T {
+func Int[T Integer](n int64, at rt.Site) T {
 	v := T(n)
 	if int64(v) != n || ^T(0) > 0 && n < 0 {
 		panic(&rt.Trap{Code: rt.Bounds, Msg: "Int does not fit the Go integer type", At: at})
@@ -68,20 +69,31 @@ func Map[K, GoK comparable, V, GoV any](m *rt.Map[K, V], key func(K) GoK, value 
 
 // FromMap copies a Go map, in the order of its keys.
 func FromMap[GoK cmp.Ordered, K comparable, GoV, V any](m map[GoK]GoV, key func(GoK) K, value func(GoV) V) *rt.Map[K, V] {
+	converted := rt.NewMap[K, V]()
+	for k, v := range InOrder(m) {
+		converted.Set(key(k), value(v))
+	}
+	return converted
+}
+
+// InOrder yields the entries of m in the order of their keys.
+func InOrder[K cmp.Ordered, V any](m map[K]V) iter.Seq2[K, V] {
 	type entry struct {
-		key   GoK
-		value GoV // which a key that is NaN would not find again
+		key   K
+		value V // which a key that is NaN would not find again
 	}
 	entries := make([]entry, 0, len(m))
 	for k, v := range m {
 		entries = append(entries, entry{k, v})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
-	converted := rt.NewMap[K, V]()
-	for _, e := range entries {
-		converted.Set(key(e.key), value(e.value))
+	return func(yield func(K, V) bool) {
+		for _, e := range entries {
+			if !yield(e.key, e.value) {
+				return
+			}
+		}
 	}
-	return converted
 }
 
 // Same is the conversion for keys or values that need none.
@@ -91,9 +103,9 @@ func Same[T any](v T) T { return v }
 func Box[T any](v T) *T { return &v }
 
 // NilIfNil returns p, or nil if the map or slice that it points to is nil.
-func NilIfNil[T any](p *T) *T {
+func NilIfNil[Pointer any](p Pointer) (none Pointer) {
 	if reflect.ValueOf(p).Elem().IsNil() {
-		return nil
+		return none
 	}
 	return p
 }

@@ -1,4 +1,4 @@
-// Package gocall is what generated code needs around a call into a Go package:
+// Package gocall is what both back ends need around a call into a Go package:
 // errors and panics become traps, and values are converted with their checks.
 package gocall
 
@@ -52,7 +52,8 @@ func Equal(a, b any) bool {
 	return (a == nil || reflect.ValueOf(a).Comparable()) && a == b
 }
 
-// EqualContents is [Equal] on what two references lead to.
-func EqualContents[T comparable](a, b *T) bool {
-	return a == b || a != nil && b != nil && Equal(*a, *b)
+// EqualContents is [Equal] on what two pointers of one type lead to.
+func EqualContents(a, b any) bool {
+	x, y := reflect.Indirect(reflect.ValueOf(a)), reflect.Indirect(reflect.ValueOf(b))
+	return a == b || x.IsValid() && y.IsValid() && Equal(x.Interface(), y.Interface())
 }

@@ -13,7 +13,7 @@ import (
 
 const at = "main.wo:7 main"
 
-func checkRange[T integer](t *testing.T, least int64, most uint64) {
+func checkRange[T Integer](t *testing.T, least int64, most uint64) {
 	for bit := range 64 {
 		for _, n := range []int64{1 << bit, 1<<bit - 1, -1 << bit, -1<<bit - 1} {
 			fits := n >= least && big.NewInt(n).Cmp(new(big.Int).SetUint64(most)) <= 0

@@ -76,8 +76,11 @@ func Options(defines []string) project.Options {
 
 // LoadWith is Load for a command that adds to the usual [Options].
 func LoadWith(path string, opts project.Options) (*Unit, error) {
+	return load(path, opts, new(gopkg.Loader))
+}
+
+func load(path string, opts project.Options, goPackages *gopkg.Loader) (*Unit, error) {
 	defer debug.SetGCPercent(debug.SetGCPercent(compilerGCPercent))
-	var goPackages gopkg.Loader
 	opts.LoadGo = goPackages.Load
 	loaded, err := frontend.Load(path, opts)
 	if err != nil {

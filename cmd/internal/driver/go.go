@@ -10,7 +10,9 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"wo/frontend/diag"
+	"wo/frontend/project"
 	"wo/gen"
+	"wo/gen/gopkg"
 	"wo/gen/outdir"
 	"wo/lower"
 	"wo/lower/ir"
@@ -19,20 +21,29 @@ import (
 // module puts a module around prog, which was lowered from u.
 func (u *Unit) module(prog *ir.Program, opts gen.Options) (gen.Files, error) {
 	opts.Go = u.goCode
-	files, err := gen.Module(prog, opts)
-	if err == nil && len(u.goCode.Modules) > 0 {
-		// The runtime and the modules under [go] may raise each other's requirements.
-		_, err = outdir.Resolve(files, packages.NeedName, ".")
-	}
-	return files, err
+	return gen.Module(prog, opts)
 }
 
-// RequireVM fails if the VM cannot run u, and so cannot do job.
-func (u *Unit) RequireVM(job string) error {
-	if u.Program.UsesGo {
-		return fmt.Errorf("cannot %s: %s has a `use go`, and the VM cannot load Go code", job, u.Path)
+// Settle completes the go.mod and go.sum of u's module, in which the runtime and
+// the modules under [go] may raise each other's requirements.
+func (u *Unit) Settle(files gen.Files) (err error) {
+	if len(u.goCode.Modules) > 0 {
+		_, err = outdir.Resolve(files, &packages.Config{Mode: packages.NeedName}, ".")
 	}
-	return nil
+	return err
+}
+
+// VM returns the module of the VM that has u's Go packages linked in.
+func (u *Unit) VM() (gen.Files, error) { return gen.VM(u.Project.Name, u.goCode) }
+
+// CheckToRun is [Check] for a program that will run on this machine, whatever
+// GOOS and GOARCH say.
+func CheckToRun(path string, opts project.Options, stderr io.Writer) (*Unit, error) {
+	u, err := load(path, opts, &gopkg.Loader{Env: outdir.ThisMachine})
+	if err != nil {
+		return nil, err
+	}
+	return u, u.Report(stderr)
 }
 
 // A Library says where a program is to be a Go package.
@@ -58,6 +69,9 @@ func (u *Unit) Package(lib Library, opts gen.Options, stderr io.Writer) (gen.Fil
 	prog := lower.Library(u.Program, lib.Name)
 	if lib.Verify {
 		alone, err := u.module(prog, opts)
+		if err == nil {
+			err = u.Settle(alone)
+		}
 		if err == nil {
 			err = outdir.Verify(alone)
 		}
