@@ -17,7 +17,7 @@ func packedAs(t typed.Basic) string {
 func (l *lowerer) packer(t typed.Type) ir.Expr {
 	return l.helper("pack", t, func(f *function) *ir.Closure {
 		p, v := variable("p", pointer(db("Packer"))), variable("v", l.goType(t))
-		return f.closure(nil, func() { f.watchDepth(p, t, func() { f.packParts(p, v, t) }) }, p, v)
+		return f.closure(nil, func() { f.packParts(p, v, t) }, p, v)
 	})
 }
 
@@ -33,9 +33,14 @@ func (f *function) pack(p, x ir.Expr, t typed.Type) {
 func (f *function) packParts(p, x ir.Expr, t typed.Type) {
 	write := func(what string, value ir.Expr) { f.emit(do(method(p, what, value))) }
 	fields := func(object ir.Expr, list []*typed.Field) {
+		if len(list) == 0 {
+			return
+		}
+		write("Enter", object)
 		for _, part := range list {
 			f.pack(p, field(object, f.names.of[part]), part.Type)
 		}
+		f.emit(do(method(p, "Leave")))
 	}
 	switch t := t.(type) {
 	case typed.Basic:

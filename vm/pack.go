@@ -68,7 +68,10 @@ func (p *Program) pack(out *db.Packer, t typed.Type, v value) {
 }
 
 func (p *Program) packFields(out *db.Packer, fields []*typed.Field, v value) {
-	out.Enter()
+	if len(fields) == 0 {
+		return
+	}
+	out.Enter(pointer[value](v))
 	for i, field := range v.fields(len(fields)) {
 		p.pack(out, fields[i].Type, field)
 	}

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"math/bits"
 	"sync"
 	"unsafe"
 
@@ -27,7 +28,9 @@ type Packer struct {
 
 	data   []byte
 	actors []*rt.Actor
-	depth  int
+	depth  uint
+	// landmarks holds the objects that are open at the depths 1, 2, 4 and so on, from index 1.
+	landmarks [15]any
 }
 
 var packers = sync.Pool{New: func() any { return new(Packer) }}
@@ -74,10 +77,18 @@ func (p *Packer) Actor(a *rt.Actor) {
 	}
 }
 
-// Enter comes before a value of a recursive type, so that a cycle traps.
-func (p *Packer) Enter() {
-	p.depth++
-	rt.CheckDepth(p.depth, p.At)
+// Enter comes before the fields of an object, and traps if that contains itself
+// or lies too deep. A cycle is found within a few laps, by Brent's method.
+func (p *Packer) Enter(object any) {
+	switch {
+	case p.landmarks[bits.Len(p.depth)] == object:
+		panic(&rt.Trap{Code: rt.Stack, Msg: "a column cannot hold an object that contains itself", At: p.At})
+	case p.depth == rt.MaxDepth:
+		panic(&rt.Trap{Code: rt.Stack, Msg: "a column cannot hold objects nested more than 10000 deep", At: p.At})
+	}
+	if p.depth++; bits.OnesCount(p.depth) == 1 {
+		p.landmarks[bits.Len(p.depth)] = object
+	}
 }
 
 // Leave undoes Enter.
@@ -138,12 +149,6 @@ func (u *Unpacker) Actor() *rt.Actor {
 	u.actors = u.actors[1:]
 	return a
 }
-
-// Enter mirrors the packer's, with nothing to do: a blob has no cycles.
-func (u *Unpacker) Enter() {}
-
-// Leave undoes Enter.
-func (u *Unpacker) Leave() {}
 
 // recycle empties a scratch buffer, or lets go of one that a rare large job grew.
 func recycle[T any](buffer []T) []T {

@@ -195,10 +195,6 @@ func TestBlobsKeepActorsOnlyForThisRun(t *testing.T) {
 	later := db.Unpack(to.Get(mustStart(t, schema, fs.Kill()).task, 1, at), unpack)
 	assert.True(t, now[0] == nil && now[1] == address)
 	assert.True(t, later[0] == nil && later[1] != nil && later[1] != address)
-
-	var cycle func(*db.Packer, int)
-	cycle = func(p *db.Packer, n int) { p.Enter(); cycle(p, n) }
-	assert.Equal(t, rt.StackOverflow(at), rt.Catch(func() { db.Pack(0, cycle, at) }))
 }
 
 func itemNamed(task *rt.Task, name string) item {

@@ -272,13 +272,16 @@ end
 local Stack = {}
 Stack.__index = Stack
 
-function Stack:put(item) self.items[#self.items + 1] = item end
+function Stack:put(item)
+  self.size = self.size + 1
+  self.items[self.size] = item
+end
 
 function Stack:next()
-  local items = self.items
-  local item = items[#items]
-  items[#items] = nil
-  return item
+  local size = self.size
+  if size == 0 then return nil end
+  self.size = size - 1
+  return self.items[size]
 end
 
 local function fold(items, state, step)
@@ -287,7 +290,7 @@ local function fold(items, state, step)
 end
 
 function kernels.generics(n)
-  local stack, total = setmetatable({ items = {} }, Stack), 0
+  local stack, total = setmetatable({ items = {}, size = 0 }, Stack), 0
   for round = 0, n - 1 do
     for i = 0, 999 do stack:put(i + round) end
     total = total + fold(stack.items, 0, function(sum, item) return sum + item % (round + 1) end)
