@@ -39,6 +39,8 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 		return call(rt(sorterFor(e.Args[0].Type().(*typed.List).Elem)), f.expr(e.Args[0]))
 	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
 		return f.message(e)
+	case builtin.Find:
+		return call(db("Lookup"), f.task, f.tables[e.Table].descriptor, f.expr(e.Args[0]))
 	case builtin.TableVersion:
 		return method(f.tables[e.Table].descriptor, "Version", f.task)
 	case builtin.TableWait:

@@ -74,6 +74,9 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 		return f.result(e)
 	case *typed.Insert:
 		return f.asInt(f.insert(e), &typed.Row{Class: e.Class})
+	case *typed.Update:
+		f.update(e)
+		return nil
 	case *typed.Delete:
 		return method(f.tableOf(e.Row).descriptor, "Delete", f.task, f.expr(e.Row), f.siteOf(e))
 	case *typed.ColumnRef:

@@ -14,16 +14,20 @@ func (l *lowerer) schema() []ir.Decl {
 		return nil
 	}
 	decls := []ir.Decl{&ir.Values{Specs: []ir.Value{{Name: schemaVar.Name, Value: call(db("NewSchema"))}}}}
-	var migration []ir.Stmt
+	var rules, migration []ir.Stmt
 	for _, stored := range l.planner.Schema.Tables {
 		t := l.tables[stored.Class]
 		decls = append(decls, l.tableDescriptors(t))
+		rules = append(rules, l.columnRules(t)...)
 		if t.Durable {
 			migration = append(migration, l.columnHistory(t)...)
 		}
 	}
 	for _, decl := range l.planner.Schema.Decls {
 		migration = append(migration, do(method(schemaVar, "Declare", l.describe(decl))))
+	}
+	if rules != nil {
+		decls = append(decls, &ir.Func{Doc: "The rules of columns.", Name: "init", Closure: &ir.Closure{Body: rules}})
 	}
 	if migration == nil {
 		return decls

@@ -55,10 +55,47 @@ func (l *lowerer) storedType(t typed.Type) ir.Type {
 
 // stored turns x into what its column holds.
 func (l *lowerer) stored(x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
-	if plan.IsPacked(t) {
+	switch {
+	case plan.IsPacked(t):
 		return l.blobOf(x, t, at)
+	case !isString(t):
+		return x
+	case typed.IsOptional(t):
+		return call(db("OwnOptional"), x)
 	}
-	return x
+	return call(db("Own"), x)
+}
+
+func isString(t typed.Type) bool {
+	t = typed.Plain(t)
+	return t == typed.Text || t == typed.Bytes || t == typed.JSON
+}
+
+// storedValue is stored for x, the value of e. It spares a text a copy that it does not need.
+func (f *function) storedValue(e typed.Expr, x ir.Expr, column *typed.Field, at ir.Expr) ir.Expr {
+	if isString(column.Type) && f.ownsItsBytes(e) {
+		return x
+	}
+	return f.stored(x, column.Type, at)
+}
+
+// ownsItsBytes reports whether the text e cannot be a part of a larger one.
+func (f *function) ownsItsBytes(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.TextLit, *typed.ConstRef, *typed.Zero, *typed.ColumnRef:
+		return true
+	case *typed.Convert:
+		return e.Kind == typed.Format || f.ownsItsBytes(e.X)
+	case *typed.Call:
+		return e.Func.Kind == typed.Default && f.ownsItsBytes(f.inlineDefault(e.Func))
+	case *typed.Concat: // Go allocates, unless all parts but one are empty
+		return slices.ContainsFunc(flatten(e), func(part typed.Expr) bool {
+			literal, isLiteral := part.(*typed.TextLit)
+			formatted, isConverted := part.(*typed.Convert)
+			return isLiteral && literal.Value != "" || isConverted && formatted.Kind == typed.Format
+		})
+	}
+	return false
 }
 
 func (l *lowerer) blobOf(x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
@@ -90,11 +127,34 @@ func (f *function) insert(e *typed.Insert) ir.Expr {
 			value = f.keepAs(camel(e.Inits[i].Field.Name), value)
 		}
 		if column := e.Inits[i].Field; slices.Contains(t.Columns, column) {
-			items = append(items, ir.Item{Field: f.names.of[column], Value: f.stored(value, column.Type, f.siteOf(e))})
+			items = append(items, ir.Item{Field: f.names.of[column], Value: f.storedValue(e.Inits[i].Value, value, column, f.siteOf(e))})
 		}
 	}
 	f.noteEffects(facts.WritesTables)
 	return method(t.descriptor, "Insert", f.task, composite(t.rowType(), items...), f.siteOf(e))
+}
+
+func (f *function) update(e *typed.Update) {
+	t, at := f.tableOf(e.Row), f.siteOf(e)
+	exprs := []typed.Expr{e.Row}
+	for _, init := range e.Inits {
+		exprs = append(exprs, init.Value)
+	}
+	// The edit runs under the store's lock, so all is evaluated, and then packed, before it.
+	values := f.operands(exprs...)
+	handle := f.keepAs("row", values[0])
+	for i, init := range e.Inits {
+		values[i] = f.keepAs(camel(init.Field.Name), values[i+1])
+	}
+	row := variable("r", pointer(t.rowType()))
+	edit := &ir.Closure{Params: []*ir.Var{row}}
+	write := call(db("Update"), f.task, t.descriptor, handle, edit, at)
+	for i, init := range e.Inits {
+		value := f.keepAs(camel(init.Field.Name), f.storedValue(init.Value, values[i], init.Field, at))
+		edit.Body = append(edit.Body, assign(field(row, f.names.of[init.Field]), value))
+		write.Args = append(write.Args, t.columns[init.Field])
+	}
+	f.emit(do(write))
 }
 
 func (f *function) column(e *typed.ColumnRef) ir.Expr {
@@ -105,9 +165,10 @@ func (f *function) column(e *typed.ColumnRef) ir.Expr {
 }
 
 func (f *function) setColumn(target *typed.ColumnRef, value typed.Expr) {
-	args, at := f.operands(target.Row, value), f.siteOf(target)
+	// A trap is located at the column, but it is the write that may call checks.
+	args, at := f.operands(target.Row, value), f.siteOf(&typed.Assign{Place: target.Place, Target: target})
 	column := f.tableOf(target.Row).columns[target.Column]
-	f.emit(do(method(column, "Set", f.task, args[0], f.stored(args[1], target.Column.Type, at), at)))
+	f.emit(do(method(column, "Set", f.task, args[0], f.storedValue(value, args[1], target.Column, at), at)))
 }
 
 func (f *function) backlink(e *typed.BacklinkRef) ir.Expr {

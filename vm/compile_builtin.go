@@ -32,6 +32,8 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 		c.setEntry(args[0].Type().(*typed.Map), c.operand(args[0]), c.operand(args[1]), c.operand(args[2]), e)
 	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
 		c.message(dst, e)
+	case builtin.Find:
+		c.apply(dst, name, c.tables[e.Table].lookup, e, args...)
 	case builtin.TableVersion, builtin.TableWait:
 		c.apply(dst, name, c.tables[e.Table].watcher(e.Func.Op), e, args...)
 	case builtin.Encode:

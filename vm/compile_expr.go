@@ -73,6 +73,8 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 
 	case *typed.Insert:
 		c.native(dst, "insert "+e.Class.Name, c.tables[e.Class].insert, c.fields(e.Inits), len(e.Inits), e)
+	case *typed.Update:
+		c.update(dst, e)
 	case *typed.Delete:
 		c.delete(dst, e)
 	case *typed.ColumnRef:

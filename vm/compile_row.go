@@ -37,6 +37,13 @@ func (c *compiler) columnRef(dst reg, e *typed.ColumnRef) {
 	}, e, e.Row)
 }
 
+func (c *compiler) update(dst reg, e *typed.Update) {
+	tb := c.tableOf(e.Row)
+	columns := mapSlice(e.Inits, func(init typed.Init) column { return tb.columns[init.Field.Index] })
+	values := mapSlice(e.Inits, func(init typed.Init) typed.Expr { return init.Value })
+	c.apply(dst, "update", procedure(tb.updater(columns)), e, append([]typed.Expr{e.Row}, values...)...)
+}
+
 func (c *compiler) delete(dst reg, e *typed.Delete) {
 	tb := c.tableOf(e.Row)
 	c.apply(dst, "delete", func(t *rt.Task, a []value, at rt.Site) value { return ofInt(tb.Delete(t, a[0].int(), at)) }, e, e.Row)

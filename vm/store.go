@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"wo/frontend/typed"
 	"wo/lower/plan"
 	"wo/rt"
@@ -26,11 +28,13 @@ type column interface {
 	set(t *rt.Task, id int64, v value, at rt.Site)
 	read(r *row) value
 	write(r *row, v value, at rt.Site)
+	copy(to, from *row)
 
 	// word returns the place that opColumn reads, if the column is a plain number.
 	word() (place int, ok bool)
 	key() db.AnyColumn[row]
 	newIndex(unique bool, more []db.AnyColumn[row]) *index
+	addCheck(message string, holds func(*rt.Task, int64, *row) bool, reads []db.AnyColumn[row])
 }
 
 func (p *Program) storeOptions() db.Options {
@@ -56,8 +60,10 @@ func (p *Program) declareTables() {
 			tb.columns[field.Index] = p.declareColumn(tb, field)
 		}
 		for _, x := range planned.Indexes {
-			more := mapSlice(x.Columns[1:], func(f *typed.Field) db.AnyColumn[row] { return tb.columns[f.Index].key() })
-			tb.indexes[x] = tb.columns[x.Columns[0].Index].newIndex(x.Unique, more)
+			tb.indexes[x] = tb.columns[x.Columns[0].Index].newIndex(x.Unique, tb.described(x.Columns[1:]))
+		}
+		if planned.Class.Table != nil { // the checks of another class are for decoding
+			p.declareChecks(tb)
 		}
 		p.tables[planned.Class] = tb
 	}
@@ -70,6 +76,33 @@ func (p *Program) declareTables() {
 			declared.Cases = append(declared.Cases, db.Case{Name: c.Name, Fields: mapSlice(c.Fields, p.describeField)})
 		}
 		p.schema.Declare(declared)
+	}
+}
+
+// described returns the store's columns for fields.
+func (tb *table) described(fields []*typed.Field) []db.AnyColumn[row] {
+	return mapSlice(fields, func(f *typed.Field) db.AnyColumn[row] { return tb.columns[f.Index].key() })
+}
+
+func (p *Program) declareChecks(tb *table) {
+	for _, field := range tb.plan.Columns {
+		for _, check := range field.Checks {
+			condition := p.functions[check.Cond]
+			holds := func(t *rt.Task, id int64, r *row) bool {
+				var room [4]value
+				args := room[:0]
+				for _, read := range check.Reads {
+					if read == nil {
+						args = append(args, ofInt(id))
+					} else {
+						args = append(args, tb.columns[read.Index].read(r))
+					}
+				}
+				return condition.call(t, 0, "", args...).bool()
+			}
+			reads := slices.DeleteFunc(slices.Clone(check.Reads), func(read *typed.Field) bool { return read == nil })
+			tb.columns[field.Index].addCheck(check.Message, holds, tb.described(reads))
+		}
 	}
 }
 
@@ -118,6 +151,8 @@ func optionalCells[V any](stored db.Type[V], as func(value) V, of func(V) value)
 
 var textColumns = map[typed.Type]db.Type[string]{typed.Text: db.Text, typed.Bytes: db.Bytes, typed.JSON: db.JSON}
 
+func ownText(v value) string { return db.Own(v.text()) }
+
 func (p *Program) declareColumn(tb *table, field *typed.Field) column {
 	switch plain, isOptional := typed.Plain(field.Type), typed.IsOptional(field.Type); {
 	case plan.IsPacked(field.Type):
@@ -131,9 +166,9 @@ func (p *Program) declareColumn(tb *table, field *typed.Field) column {
 	case plain == typed.Bool:
 		return newColumn(p, tb, field, plainCells(db.Bool, value.bool, ofBool))
 	case formOf(plain) == textForm && isOptional:
-		return newColumn(p, tb, field, optionalCells(textColumns[plain], value.text, ofText))
+		return newColumn(p, tb, field, optionalCells(textColumns[plain], ownText, ofText))
 	case formOf(plain) == textForm:
-		return newColumn(p, tb, field, plainCells(textColumns[plain], value.text, ofText))
+		return newColumn(p, tb, field, plainCells(textColumns[plain], ownText, ofText))
 	case isOptional:
 		return newColumn(p, tb, field, optionalCells(p.wordColumn(tb, field), value.int, ofInt))
 	}
@@ -158,6 +193,13 @@ type columnOf[V any] struct {
 
 func newColumn[V db.DynamicValue](p *Program, tb *table, field *typed.Field, cells codec[V]) column {
 	c := db.NewDynamicColumn(tb.Table, field.Name, cells.stored)
+	switch field.OnDelete {
+	case typed.Cascade:
+		c.OnDeleteCascade()
+	case typed.Nullify:
+		c.OnDeleteNullify()
+	}
+	c.Secret = field.Secret
 	c.Was(field.Was)
 	c.SetDefault(storedDefault(p, field, cells))
 	return &columnOf[V]{c, cells}
@@ -167,6 +209,7 @@ func (c *columnOf[V]) get(t *rt.Task, id int64, at rt.Site) value    { return c.
 func (c *columnOf[V]) set(t *rt.Task, id int64, v value, at rt.Site) { c.Set(t, id, c.as(v, at), at) }
 func (c *columnOf[V]) read(r *row) value                             { return c.of(*c.In(r)) }
 func (c *columnOf[V]) write(r *row, v value, at rt.Site)             { *c.In(r) = c.as(v, at) }
+func (c *columnOf[V]) copy(to, from *row)                            { *c.In(to) = *c.In(from) }
 func (c *columnOf[V]) key() db.AnyColumn[row]                        { return c.Column }
 
 func (c *columnOf[V]) word() (place int, ok bool) {
@@ -182,6 +225,31 @@ func (c *columnOf[V]) newIndex(unique bool, more []db.AnyColumn[row]) *index {
 		return db.NewUniqueIndex(c.Column, more...)
 	}
 	return db.NewIndex(c.Column, more...)
+}
+
+func (c *columnOf[V]) addCheck(message string, holds func(*rt.Task, int64, *row) bool, reads []db.AnyColumn[row]) {
+	db.NewCheck(c.Column, message, holds, reads...)
+}
+
+// lookup is the native for find.
+func (tb *table) lookup(t *rt.Task, a []value, _ rt.Site) value {
+	return ofOptional(db.Lookup(t, tb.Table, a[0].int()), ofInt)
+}
+
+// updater returns what writes columns, given a row and their values.
+func (tb *table) updater(columns []column) func(*rt.Task, []value, rt.Site) {
+	written := mapSlice(columns, column.key)
+	return func(t *rt.Task, a []value, at rt.Site) {
+		fresh := tb.NewRow() // packing can trap, which it must not under the store's lock
+		for i, c := range columns {
+			c.write(&fresh, a[1+i], at)
+		}
+		db.Update(t, tb.Table, a[0].int(), func(r *row) {
+			for _, c := range columns {
+				c.copy(r, &fresh)
+			}
+		}, at, written...)
+	}
 }
 
 // insert is the native that adds a row, given all the fields of its class.

@@ -105,6 +105,7 @@ var table = []*Func{
 	generic("send", 2, outward, Send),
 	generic("call", 2, outward, Call),
 	generic("monitor", 3, outward, Monitor),
+	generic("find", 2, Task|Observes, Find),
 	generic("table_version", 1, Task|Observes, TableVersion),
 	generic("table_wait", 3, outward, TableWait),
 

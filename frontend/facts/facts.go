@@ -99,8 +99,8 @@ func (f *Facts) propagate() {
 
 func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee, pending []Callee) {
 	for _, fn := range prog.Funcs {
-		// The store may need any default, to fill a new column.
-		if fn.Kind == typed.Default || fn.File == nil || fn.File.Dependency == "" {
+		// The store may need any default, to fill a new column, and any check.
+		if fn.Kind == typed.Default || fn.Kind == typed.Condition || fn.File == nil || fn.File.Dependency == "" {
 			pending = append(pending, fn)
 		}
 	}
@@ -138,6 +138,14 @@ func Callees(n typed.Node) []Callee {
 		return []Callee{n.Func}
 	case *typed.InterfaceCall:
 		return []Callee{n.Method}
+	case *typed.Insert:
+		return checksOf(n.Class)
+	case *typed.Update:
+		return checksOf(n.Row.Type().(*typed.Row).Class)
+	case *typed.Assign:
+		if column, ok := n.Target.(*typed.ColumnRef); ok {
+			return checksOf(column.Row.Type().(*typed.Row).Class)
+		}
 	case *typed.BuiltinCall:
 		if n.Func.Op == builtin.Decode {
 			return decodingCalls(n.Target)
@@ -159,11 +167,19 @@ func decodingCalls(t typed.Type) (callees []Callee) {
 				if field.Default != nil {
 					callees = append(callees, field.Default)
 				}
-				for _, check := range field.Checks {
-					callees = append(callees, check.Cond)
-				}
 			}
+			callees = append(callees, checksOf(class)...)
 		}
 	})
 	return callees
+}
+
+// checksOf lists the conditions that decoding a class, or writing a row of it, may run.
+func checksOf(class *typed.Class) (conditions []Callee) {
+	for _, field := range class.Fields {
+		for _, check := range field.Checks {
+			conditions = append(conditions, check.Cond)
+		}
+	}
+	return conditions
 }

@@ -130,7 +130,7 @@ func match(plan *Plan, index *Index, conditions []condition) candidate {
 		}
 		break
 	}
-	if index.Unique && len(c.probe.Equal) > 0 {
+	if index.Unique && len(c.probe.Equal) == len(index.Columns) {
 		c.worth += worthOneRow
 	}
 	if c.ordered = followOrder(plan, c.probe); c.ordered {

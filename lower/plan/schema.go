@@ -35,7 +35,7 @@ type Table struct {
 type Index struct {
 	Table   *Table
 	Columns []*typed.Field
-	Unique  bool
+	Unique  bool // but for keys with a nil in them
 }
 
 // A Decl describes a class or record, which has one nameless case, or a choice: a
@@ -93,6 +93,11 @@ func newTable(class *typed.Class, position int) *Table {
 		return t
 	}
 	t.Name, t.Durable = class.Table.Name, class.Table.Durable
+	for _, columns := range class.Table.Uniques {
+		if t.IndexOn(columns...) == nil {
+			t.Indexes = append(t.Indexes, &Index{Table: t, Columns: columns, Unique: true})
+		}
+	}
 	wanted := slices.Clone(class.Table.Indexes)
 	for _, column := range t.Columns {
 		if t.Target(column) != nil {
@@ -120,7 +125,7 @@ func (t *Table) IndexOn(columns ...*typed.Field) *Index {
 	return nil
 }
 
-// Target returns the table whose rows column keeps from being deleted, or nil.
+// Target returns the table of which column is a foreign key, or nil.
 func (t *Table) Target(column *typed.Field) *typed.Table {
 	if row, ok := typed.Plain(column.Type).(*typed.Row); ok && row.Ref && t.Class.Table != nil {
 		return row.Class.Table
