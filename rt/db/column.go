@@ -28,7 +28,8 @@ type column[R any] struct {
 }
 
 type columnInfo struct {
-	shape.Field
+	shape.Column
+	fillRules
 	position int
 	optional bool
 	uniquely int  // the position of the index behind Unique
@@ -57,7 +58,7 @@ func (c *column[R]) erased() *column[R] { return c }
 func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], field func(*R) *V) *Column[H, R, V] {
 	write, read, key := of.write, of.read, of.key
 	c := &Column[H, R, V]{table: tb, slot: tb.slot, of: of, field: field, column: column[R]{
-		columnInfo: columnInfo{Field: shape.Field{Name: name, Type: of.text, Ref: of.target}, position: len(tb.columns), optional: of.optional},
+		columnInfo: columnInfo{Column: shape.Column{Field: namedField(name, of.text), Ref: of.target}, position: len(tb.columns), optional: of.optional},
 
 		write: func(b []byte, row *R) []byte { return write(b, *field(row)) },
 		read:  func(r *wire.Reader, row *R) { *field(row) = read(r) },
@@ -69,14 +70,6 @@ func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], fie
 		tb.refs = append(tb.refs, &c.column)
 	}
 	return c
-}
-
-// Was gives the name under which the column may still be stored.
-func (c *Column[H, R, V]) Was(name string) { c.Field.Was = name }
-
-// SetDefault gives the value for rows that were stored before the column was added.
-func (c *Column[H, R, V]) SetDefault(value func(t *rt.Task) V) {
-	c.Default = encodedDefault(c.of, value)
 }
 
 // In returns the column's place in row.

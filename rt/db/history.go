@@ -13,6 +13,7 @@ type history[R any] struct {
 	changes deque[change]
 	commits deque[sealedCommit] // divides up all but the last of them
 	open    int                 // how many belong to the open commit
+	marked  int                 // how many of those lie before a savepoint
 
 	// What the changes destroyed, in the same order.
 	deleted     deque[R]
@@ -46,7 +47,7 @@ func (st *state[R]) remember(c change) {
 }
 
 func (st *state[R]) rememberInsert(id int64) {
-	if h := &st.history; h.open > 0 {
+	if h := &st.history; h.open > h.marked {
 		if last := h.changes.back(); last.verb == wire.Insert && last.more < math.MaxUint16 {
 			last.more++
 			st.version++
@@ -65,7 +66,7 @@ func (st *state[R]) seal(commit uint64) {
 func (h *history[R]) seal(commit uint64) {
 	if h.open > 0 {
 		h.commits.pushBack(sealedCommit{commit, h.open})
-		h.open = 0
+		h.open, h.marked = 0, 0
 	}
 }
 
@@ -92,9 +93,14 @@ func (st *state[R]) undo(after uint64) {
 	for h.seal(openCommit); !h.commits.empty() && h.commits.back().number > after; {
 		count += h.commits.popBack().changes
 	}
-	if count == 0 {
-		return
+	if count > 0 {
+		st.undoLast(count)
+		st.settled()
 	}
+}
+
+func (st *state[R]) undoLast(count int) {
+	h := &st.history
 	for range count {
 		switch c := h.changes.popBack(); c.verb {
 		case wire.Insert:
@@ -106,9 +112,8 @@ func (st *state[R]) undo(after uint64) {
 		case wire.Delete:
 			st.add(c.id, new(h.deleted.popBack()))
 		}
+		st.version++
 	}
-	st.version++
-	st.settled()
 }
 
 // settled follows the end of a commit that changed the table, or its undoing.

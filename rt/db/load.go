@@ -1,230 +1,287 @@
 package db
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
-	"sync"
+	"math/bits"
+	"slices"
 
-	"wo/rt"
-	"wo/rt/db/disk"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
 
-// A loader takes in an existing store. It returns the layout of the files, and
-// about how many bytes of them are live.
-type loader func(*disk.Dir, *disk.Image) (_ *disk.Layout, live int64, err error)
+// A loader replays the operations of one table, in one pass, whichever releases
+// wrote them. What the program can read goes straight into the rows. The rest is
+// put aside until the end, since a later operation may overwrite or delete it.
+type loader struct {
+	*shape.TableChange
+	table   anyState
+	base    *common
+	columns []*intake
+	cells   []cellSource // by number
+	scratch []byte
 
-// loadOrCreate runs load on the store in dir, if there is one yet.
-func (s *Store) loadOrCreate(dir *disk.Dir, load loader) (_ *disk.Layout, live int64, err error) {
-	image, err := dir.Read()
-	if errors.Is(err, disk.ErrNoStore) {
-		return s.replaceByEmpty(dir, nil)
-	} else if err != nil {
-		return nil, 0, err
-	}
-	defer image.Close()
-	return load(dir, image)
+	inserted     int64
+	size, unread int64 // about how many bytes are live, and how many of those never reach memory
 }
 
-// load fills the empty tables.
-func (s *Store) load(dir *disk.Dir, image *disk.Image) (_ *disk.Layout, live int64, err error) {
-	stored, err := shape.Decode(image.Schema)
-	if err != nil {
-		return nil, 0, image.Malformed(err)
-	}
-	wanted, err := s.schema.shape()
-	if err != nil {
-		return nil, 0, err
-	}
-	if !shape.Same(stored, wanted) {
-		layout, err := s.migrate(dir, image, shape.NewMigration(stored, wanted, dir.Path), wanted)
-		if err != nil {
-			return nil, 0, err
+// An intake is the loading of one column.
+type intake struct {
+	*shape.ColumnChange
+	last    int64            // the latest row that was inserted with a value
+	lacking rowSet[struct{}] // the rows that have none
+	blank   *shape.Reader    // of the form, if any, whose one value is no bytes
+	aside   valueLog
+}
+
+// A cellSource is zero for a cell that is no longer in use.
+type cellSource struct {
+	*intake
+	reader *shape.Reader
+}
+
+// newLoader also tells the table where the log is to have its rows and columns.
+func newLoader(table anyState, number int, change *shape.TableChange) *loader {
+	l := &loader{TableChange: change, table: table, base: table.base(), cells: make([]cellSource, change.Cells)}
+	l.base.number = number
+	for _, column := range change.Changes {
+		in := &intake{ColumnChange: column}
+		for _, r := range column.Readers {
+			if l.cells[r.Cell] = (cellSource{in, r}); r.Of.Blank() {
+				in.blank = r
+			}
 		}
-		return layout, layout.Size(), nil
-	}
-	err = image.Replay(func(op *wire.Op) error {
-		growth, err := s.apply(op)
-		live += int64(growth)
-		return err
-	})
-	if err != nil {
-		return nil, 0, err
-	}
-	s.buildIndexes()
-	return &image.Layout, live, nil
-}
-
-// loadNothing is load for a store that started empty and is already in use.
-func (s *Store) loadNothing(dir *disk.Dir, image *disk.Image) (_ *disk.Layout, live int64, err error) {
-	// An earlier attempt of ours may have got this far; rows can only be another's.
-	foreign := fmt.Errorf("another process has written to %s since this one started; start the program again", dir.Path)
-	if err := image.Replay(func(*wire.Op) error { return foreign }); err != nil {
-		return nil, 0, err
-	}
-	return s.replaceByEmpty(dir, &image.Layout)
-}
-
-func (s *Store) replaceByEmpty(dir *disk.Dir, old *disk.Layout) (_ *disk.Layout, live int64, err error) {
-	wanted, err := s.schema.shape()
-	if err != nil {
-		return nil, 0, err
-	}
-	layout, err := dir.Replace(old, wanted.Encode(), func(disk.Emit) error { return nil })
-	return layout, 0, err
-}
-
-// migrate loads rows that were stored under another schema. Nothing is written
-// until all of them have been converted and found to meet the new constraints.
-func (s *Store) migrate(dir *disk.Dir, image *disk.Image, m *shape.Migration, wanted *shape.Schema) (*disk.Layout, error) {
-	refusal := func(cause error) error {
-		return fmt.Errorf("the store in %s does not fit this program, and is left as it was: %w", dir.Path, cause)
-	}
-	folded, err := image.Fold()
-	if err != nil {
-		return nil, err
-	}
-	err = folded.Rows(func(op *wire.Op) error {
-		keep, err := m.Rewrite(op)
-		if err != nil {
-			return refusal(err)
-		} else if keep {
-			_, err = s.apply(op)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	s.buildIndexes()
-	for _, t := range s.schema.durable {
-		if err := s.tables[t.info().slot].verify(rt.NewProcess(nil).NewTask(), true); err != nil {
-			return nil, refusal(err)
+		if l.columns = append(l.columns, in); column.Declared >= 0 {
+			l.base.cellOf[column.Declared] = column.Forms[0].Cell
 		}
 	}
-	layout, err := dir.Replace(&image.Layout, wanted.Encode(), s.dump)
-	if err == nil {
-		s.report(fmt.Sprintf("migrated the store in %s: %s", dir.Path, m.Summary()))
-	}
-	return layout, err
+	table.arrangeCells()
+	return l
 }
 
-func (s *Store) apply(op *wire.Op) (growth int, err error) {
-	if op.Table >= len(s.schema.durable) {
-		return 0, wire.ErrMalformed
+// apply replays an operation on the rows, leaving the indexes for later.
+func (l *loader) apply(op *wire.Op) error {
+	switch {
+	case op.Verb == wire.Insert:
+		return l.insert(op.ID, op.Body)
+	case op.Verb == wire.LastID:
+		l.base.lastID = max(l.base.lastID, op.ID)
+		return nil
+	case op.Verb != wire.Delete && op.Cell >= len(l.cells):
+		return wire.ErrMalformed
+	case op.Verb == wire.Fill:
+		return l.fill(l.cells[op.Cell], op.ID, op.Body)
+	case !l.table.focus(op.ID):
+		return fmt.Errorf("%w: a change to the missing row %d", wire.ErrMalformed, op.ID)
+	case op.Verb == wire.Assign:
+		return l.assign(l.cells[op.Cell], op.ID, op.Body)
 	}
-	return s.tables[s.schema.durable[op.Table].info().slot].apply(op)
+	l.size -= int64(l.table.unload(op.ID))
+	for _, in := range l.columns {
+		in.stopLacking(op.ID)
+	}
+	return nil
 }
 
-func (s *Store) dump(emit disk.Emit) error {
-	for _, t := range s.schema.durable {
-		if err := s.tables[t.info().slot].dump(emit); err != nil {
+func (l *loader) insert(id int64, row []byte) error {
+	if id <= l.base.lastID {
+		return fmt.Errorf("%w: id %d is issued twice", wire.ErrMalformed, id)
+	}
+	l.base.lastID = id
+	l.inserted++
+	l.size += int64(rowOverhead + len(row))
+	l.table.load(id)
+	cells, found := wire.Reader{Data: row}, 0
+	for i := 0; len(cells.Data) > 0 && i < len(l.cells); i++ {
+		switch value, source := cells.Span(), l.cells[i]; {
+		case len(value) == 0:
+		case source.intake == nil:
+			l.size -= int64(len(value))
+		case source.last == id:
+			return wire.ErrMalformed
+		default:
+			source.last = id
+			found++
+			if err := l.take(source, id, value); err != nil {
+				return err
+			}
+		}
+	}
+	for i := 0; found < len(l.columns) && i < len(l.columns); i++ {
+		if in := l.columns[i]; in.last != id && in.blank == nil {
+			in.lacking.add(id)
+		} else if in.last != id {
+			if err := l.take(cellSource{in, in.blank}, id, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return cells.Finish()
+}
+
+// assign ignores a cell that is out of use. No row has its value there, so another assignment follows.
+func (l *loader) assign(source cellSource, id int64, value []byte) error {
+	if source.intake == nil {
+		return nil
+	}
+	if source.Declared >= 0 {
+		l.size += int64(1 + len(value) - l.table.focusedSize(source.Declared))
+	}
+	source.stopLacking(id)
+	source.aside.forget(id)
+	return l.take(source, id, value)
+}
+
+func (l *loader) fill(source cellSource, upTo int64, value []byte) error {
+	for source.intake != nil && source.lacking.count > 0 {
+		id := source.firstLacking()
+		if id > upTo {
+			break
+		}
+		source.lacking.remove(id)
+		l.size += int64(len(value))
+		l.table.focus(id)
+		if err := l.take(source, id, value); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// buildIndexes indexes the loaded rows.
-func (s *Store) buildIndexes() {
-	var builders []func()
-	for _, st := range s.tables {
-		builders = append(builders, st.indexBuilders()...)
-	}
-	inParallel(builders)
+func (in *intake) firstLacking() int64 {
+	p := &in.lacking.pages[in.lacking.first]
+	return p.number*pageSize + int64(bits.TrailingZeros64(p.live))
 }
 
-// inParallel runs jobs, one on each core, and waits for them.
-func inParallel(jobs []func()) {
-	if len(jobs) == 0 {
-		return
+func (in *intake) stopLacking(id int64) {
+	if in.lacking.count > 0 && in.lacking.find(id) != nil {
+		in.lacking.remove(id)
 	}
-	var running sync.WaitGroup
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for _, job := range jobs {
-		cores <- struct{}{}
-		running.Go(func() {
-			job()
-			<-cores
-		})
-	}
-	running.Wait()
 }
 
-// apply replays an operation on the rows, leaving the indexes for later.
-func (st *state[R]) apply(op *wire.Op) (growth int, err error) {
-	switch op.Verb {
-	case wire.LastID:
-		st.lastID = max(st.lastID, op.ID)
-		return 0, nil
-	case wire.Insert:
-		if op.ID <= st.lastID {
-			return 0, fmt.Errorf("%w: id %d is issued twice", wire.ErrMalformed, op.ID)
+// take gives a stored value to the row id, which has the focus.
+func (l *loader) take(source cellSource, id int64, value []byte) (err error) {
+	switch r := source.reader; {
+	case source.Declared < 0 || !r.Wanted():
+		if r.InUse = true; source.Ref != "" || source.Consumer != nil {
+			source.aside.add(id, r.Cell, value)
 		}
-		st.lastID = op.ID
-		row, cells := st.rows.add(op.ID), wire.Reader{Data: op.Body}
-		if st.newRow != nil {
-			*row = st.newRow()
-		}
-		for _, c := range st.columns {
-			if !st.readCell(c, cells.Span(), row) {
-				cells.Fail()
-			}
-		}
-		return rowOverhead + len(op.Body), cells.Finish()
-	}
-	row := st.rows.find(op.ID)
-	switch {
-	case row == nil:
-		return 0, fmt.Errorf("%w: a change to the missing row %d", wire.ErrMalformed, op.ID)
-	case op.Verb == wire.Delete:
-		growth = -st.rowSize(row)
-		st.rows.remove(op.ID)
-		st.rows.sweep()
-		return growth, nil
-	case op.Column >= len(st.columns):
-		return 0, wire.ErrMalformed
-	}
-	c := st.columns[op.Column]
-	growth = 1 + len(op.Body) - st.cellSize(c, row)
-	if !st.readCell(c, op.Body, row) {
-		return 0, wire.ErrMalformed
-	}
-	return growth, nil
-}
-
-func (st *state[R]) readCell(c *column[R], cell []byte, row *R) (ok bool) {
-	st.cell = wire.Reader{Data: cell}
-	c.read(&st.cell, row)
-	ok = st.cell.Finish() == nil
-	st.cell.Data = nil // or it would keep the whole frame alive
-	return ok
-}
-
-// indexBuilders returns, for each index, what fills it. They may run together.
-func (st *state[R]) indexBuilders() (builders []func()) {
-	if st.rows.count == 0 {
+		l.unread += int64(len(value))
 		return nil
-	}
-	for _, e := range st.entries {
-		builders = append(builders, e.fill)
-	}
-	return builders
-}
-
-// dump emits the table as a snapshot holds it.
-func (st *state[R]) dump(emit disk.Emit) error {
-	op := &wire.Op{Verb: wire.Insert, Table: st.number}
-	for id, row := range walk[int64](&st.rows, 0) {
-		op.ID, op.Body = id, st.appendRow(op.Body[:0], row)
-		if err := emit(op); err != nil {
+	case !r.Direct:
+		converted, err := r.Read(l.scratch[:0], value)
+		if errors.Is(err, wire.ErrMalformed) {
 			return err
+		} else if err != nil {
+			source.aside.add(id, r.Cell, value)
+			return nil
+		}
+		l.scratch, value = converted, converted
+	}
+	source.reader.InUse = true
+	return l.table.readFocused(source.Declared, value)
+}
+
+// finish follows the last operation. It returns about how many bytes a snapshot would take.
+func (l *loader) finish() (size int64) {
+	l.Rows = l.table.rowCount()
+	for _, in := range l.columns {
+		in.Values = l.Rows - int64(in.lacking.count)
+		in.aside.settle(l.table.has)
+	}
+	if l.Rows < l.inserted { // what deleted rows had on disk alone can only be guessed
+		l.size -= int64(float64(l.unread) * float64(l.inserted-l.Rows) / float64(l.inserted))
+	}
+	return max(l.size, 0)
+}
+
+// A valueLog keeps stored values as they come, and sorts out later which still count.
+type valueLog struct {
+	entries []loggedValue
+	data    []byte // for each, its cell plus 1 and the value; or 0 if the row's value is not here
+}
+
+type loggedValue struct {
+	id int64
+	at int // in data
+}
+
+func (v *valueLog) add(id int64, cell int, value []byte) {
+	v.entries = append(v.entries, loggedValue{id, len(v.data)})
+	v.data = wire.AppendText(wire.AppendLen(v.data, cell+1), value)
+}
+
+func (v *valueLog) forget(id int64) {
+	if len(v.entries) > 0 {
+		v.add(id, -1, nil)
+	}
+}
+
+// settle leaves the last value of each row that is live, by ascending id.
+func (v *valueLog) settle(live func(id int64) bool) {
+	slices.SortFunc(v.entries, func(a, b loggedValue) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.at, b.at)) })
+	kept := v.entries[:0]
+	for i, e := range v.entries {
+		if isLast := i == len(v.entries)-1 || v.entries[i+1].id != e.id; isLast && v.data[e.at] != 0 && live(e.id) {
+			kept = append(kept, e)
 		}
 	}
-	if st.lastID == 0 {
-		return nil
-	}
-	return emit(&wire.Op{Verb: wire.LastID, Table: st.number, ID: st.lastID})
+	v.entries = kept
 }
+
+// valueOf returns a value that was put aside, and its reader.
+func (l *loader) valueOf(in *intake, e loggedValue) (*shape.Reader, []byte) {
+	r := wire.Reader{Data: in.aside.data[e.at:]}
+	return l.cells[r.Len()-1].reader, r.Span()
+}
+
+// loadable is what a loader needs of a table. One row at a time has the focus.
+type loadable interface {
+	arrangeCells()
+	load(id int64) // adds an empty row, which gets the focus
+	focus(id int64) (found bool)
+	readFocused(column int, value []byte) error
+	focusedSize(column int) int
+	unload(id int64) (size int) // removes the row that has the focus
+	rowCount() int64
+}
+
+// arrangeCells follows a change to cellOf.
+func (st *state[R]) arrangeCells() {
+	st.inCells = nil
+	for position, cell := range st.cellOf {
+		st.inCells = append(st.inCells, make([]*column[R], max(0, cell+1-len(st.inCells)))...)
+		st.inCells[cell] = st.columns[position]
+	}
+}
+
+func (st *state[R]) load(id int64) {
+	if st.focused = st.rows.add(id); st.newRow != nil {
+		*st.focused = st.newRow()
+	}
+}
+
+func (st *state[R]) focus(id int64) bool {
+	st.focused = st.rows.find(id)
+	return st.focused != nil
+}
+
+func (st *state[R]) readFocused(column int, value []byte) error {
+	st.cell = wire.Reader{Data: value}
+	st.columns[column].read(&st.cell, st.focused)
+	err := st.cell.Finish()
+	st.cell.Data = nil // or it would keep the whole frame alive
+	return err
+}
+
+func (st *state[R]) focusedSize(column int) int { return st.cellSize(st.columns[column], st.focused) }
+
+func (st *state[R]) unload(id int64) (size int) {
+	size = st.rowSize(st.focused)
+	st.rows.remove(id)
+	st.rows.sweep()
+	return size
+}
+
+func (st *state[R]) rowCount() int64 { return int64(st.rows.count) }

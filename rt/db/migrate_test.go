@@ -1,8 +1,10 @@
 package db_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -15,18 +17,26 @@ import (
 	"wo/rt/db/vfs/crashfs"
 )
 
-// declare builds a schema from a sketch of one. Declarations are separated by ";":
+// A sketch is a program, in declarations that are separated by "; ":
 //
-//	table t: a Int, b Text @unique @was=c @default=7
+//	table t: a Int @unique, b Text @was=c, n Int @default=7, m Int @consumes=x:Int
 //	record R: a Int
-//	choice C: A | B a Int, b Int
-func declare(sketch string) *db.Schema {
-	schema := db.NewSchema()
-	for declaration := range strings.SplitSeq(sketch, "; ") {
+//	choice C: A | B@was=D a Int, b Int
+//	retired: t.a u
+//
+// A column that consumes another gets ten times its value.
+type sketch string
+
+func (s sketch) start(fs *crashfs.FS) (*db.Store, string, error) {
+	var stderr strings.Builder
+	schema, options := db.NewSchema(), db.Options{FS: fs, Stderr: &stderr}
+	for declaration := range strings.SplitSeq(string(s), "; ") {
 		head, body, _ := strings.Cut(declaration, ": ")
-		switch kind, name, _ := strings.Cut(head, " "); kind {
+		kind, name, _ := strings.Cut(head, " ")
+		switch name, was, _ := strings.Cut(name, "@was="); kind {
 		case "table", "transient":
 			table := db.NewDynamicTable(schema, name, kind == "table")
+			table.Was(was)
 			for _, f := range sketchFields(body) {
 				f.addTo(table)
 			}
@@ -39,14 +49,18 @@ func declare(sketch string) *db.Schema {
 				decl.Cases = append(decl.Cases, sketchCase(name, fields))
 			}
 			schema.Declare(decl)
+		case "retired":
+			options.Retired = strings.Fields(body)
 		}
 	}
-	return schema
+	store, err := schema.OpenDir(dataDir, options)
+	return store, stderr.String(), err
 }
 
 type sketchField struct {
 	db.Field
 	unique   bool
+	consumes db.OldColumn
 	fallback func(*rt.Task) int64
 }
 
@@ -63,6 +77,8 @@ func sketchFields(body string) (fields []sketchField) {
 				f.unique = true
 			case "was":
 				f.Was = value
+			case "consumes":
+				f.consumes.Name, f.consumes.Type, _ = strings.Cut(value, ":")
 			case "default":
 				f.fallback = func(*rt.Task) (n int64) {
 					_, err := fmt.Sscan(value, &n)
@@ -78,7 +94,8 @@ func sketchFields(body string) (fields []sketchField) {
 }
 
 func sketchCase(name, body string) db.Case {
-	c := db.Case{Name: name}
+	var c db.Case
+	c.Name, c.Was, _ = strings.Cut(name, "@was=")
 	for _, f := range sketchFields(body) {
 		c.Fields = append(c.Fields, f.Field)
 	}
@@ -97,94 +114,313 @@ func (f sketchField) addTo(table *db.Table[int64, db.DynamicRow]) {
 	}
 	c := db.NewDynamicColumn(table, f.Name, of)
 	c.Was(f.Was)
-	c.SetDefault(f.fallback)
+	if f.fallback != nil {
+		c.SetDefault(f.fallback)
+	}
+	if f.consumes.Name != "" {
+		c.SetConversion(f.consumes, func(_ *rt.Task, _ int64, old db.Blob) int64 {
+			return 10 * db.Unpack(old, func(u *db.Unpacker) int64 {
+				if f.consumes.Type == "Float" {
+					return int64(u.Float())
+				} else if f.consumes.Type == "?Int" && !u.Present() {
+					return 0
+				}
+				return u.Int()
+			})
+		})
+	}
 	if f.unique {
 		db.NewUniqueIndex(c)
 	}
 }
 
-func TestSchemaChanges(t *testing.T) {
-	const (
-		pair   = "table t: a Int, b Text"
-		pairs  = `{"a":1,"b":"x"} {"a":1,"b":"y"}`
-		nested = "table t: m map<Text,multi R>; record R: x Int, next ?R"
-		nests  = `{"m":[["k",[{"x":1,"next":{"x":2,"next":null}}]]]}`
-		union  = "table t: c C; choice C: A | B n Int, s Text | Z"
-		unions = `{"c":"A"} {"c":{"B":{"n":1,"s":"x"}}}`
-	)
-	for _, c := range []struct{ name, from, rows, to, want, refusal string }{
-		{"new table", pair, pairs, "table s: z Int; " + pair, pairs, ""},
-		{"reordered", pair, pairs, "table t: b Text, a Int", `{"b":"x","a":1} {"b":"y","a":1}`, ""},
-		{"made optional", pair, pairs, "table t: a ?Int, b ?Text", pairs, ""},
-		{"columns added", "table t: a Int", `{"a":1}`,
-			"table t: d Int @default=7, a Int, o ?R, f Float, k Bool, s Text, l multi R, e E, r ref t; record R: x Int; choice E: P | Q",
-			`{"d":7,"a":1,"o":null,"f":0,"k":false,"s":"","l":[],"e":"P","r":0}`, ""},
-		{"no zero", pair, pairs, pair + ", r R; record R: x Int", "", "t.r is new, and a R has no zero"},
-		{"default traps", pair, pairs, pair + ", n Int @default=boom", "", "its default failed: trap 8 in main at line 1: boom"},
-		{"default dangles", pair, pairs, pair + ", r ref t @default=9", "", "row 9 of t, which does not exist"},
-		{"renamed", pair, pairs, "table t: c Int @was=a, b Text @was=gone", `{"c":1,"b":"x"} {"c":1,"b":"y"}`, ""},
-		{"renamed in a chain", pair, `{"a":1,"b":"x"}`, "table t: a Bool, b Int @was=a, c Text @was=b", `{"a":false,"b":1,"c":"x"}`, ""},
-		{"unique added", "table t: a Int", `{"a":1} {"a":2}`, "table t: a Int @unique", `{"a":1} {"a":2}`, ""},
-		{"unique removed", "table t: a Int @unique", `{"a":1}`, "table t: a Int", `{"a":1}`, ""},
-		{"unique broken", pair, pairs, "table t: a Int @unique, b Text", "", "rows 5 and 10 have the same value"},
-		{"made required", "table t: a ?Int", `{"a":1}`, "table t: a Int", `{"a":1}`, ""},
-		{"nil in the way", "table t: a ?Int", `{"a":1} {"a":null}`, "table t: a Int", "", "t.a, row 10: it holds nil"},
-		{"column removed", pair, pairs, "table t: a Int", "", "@was(\"b\"), or discard the whole column with `wo db drop /data t.b`"},
-		{"table removed", pair, pairs, "table u: a Int", "", "@was renames only columns), or discard the rows with `wo db drop /data t`"},
-		{"made transient", pair, pairs, "transient t: a Int, b Text; table u: a Int", "", "wo db drop /data t"},
-		{"type changed", pair, pairs, "table t: a Int, b Bytes", "", "t.b is stored as Text, which cannot become Bytes"},
-		{"made a ref", pair, pairs, "table t: a ref t, b Text", "", "cannot become ref t"},
-		{"no rows", pair, "", "table t: b Float", "", ""},
-		{"no rows, removed", pair, "", "table u: b Float", "", ""},
-		{"nested", nested, nests, "table t: m map<Text,multi ?S>; record S: next ?S, y Int @default=3, z Int @was=x",
-			`{"m":[["k",[{"next":{"next":null,"y":3,"z":2},"y":3,"z":1}]]]}`, ""},
-		{"nested field added", nested, nests, "table t: m map<Text,multi R>; record R: x Int, s Text, next ?R",
-			`{"m":[["k",[{"x":1,"s":"","next":{"x":2,"s":"","next":null}}]]]}`, ""},
-		{"nested field removed", nested, nests, "table t: m map<Text,multi R>; record R: next ?R", "", "t.m.x is stored"},
-		{"variants", union, unions, "table t: c C; choice C: New | B s Text, n Int, k Bool | A", `{"c":"A"} {"c":{"B":{"s":"x","n":1,"k":false}}}`, ""},
-		{"variant in use", union, unions, "table t: c C; choice C: A | Z", "", "row 10: it holds B"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			fs := crashfs.New(1)
-			require.NoError(t, mustStart(t, declare(c.from), fs).Close())
-			var lines strings.Builder
-			for i, row := range strings.Fields(c.rows) {
-				fmt.Fprintf(&lines, `{"table":"t","id":%d,"row":%s}`+"\n", 5*(i+1), row)
-			}
-			if c.rows != "" {
-				_, err := tools.Store{FS: fs, Path: dataDir}.Import(strings.NewReader(lines.String()))
-				require.NoError(t, err)
-			}
-			before := files(t, fs)
+// Each line of a story is a sketch, which starts on the store, or is about the
+// latest one: "+" adds rows to the first table, "=" lists them, "!" is a part of
+// the refusal, and "~" of the report.
+var stories = map[string]string{
+	"added and reordered": `
+		table t: a Int, b Text
+		+ {"a":1,"b":"x"}
+		table s: z Int; table t: d Int @default=7, b ?Text, a Int, o ?R; record R: x Int
+		~ new column t.d (filled in 1 row); t.b becomes optional; new column t.o (nil in 1 row); new table s
+		= {"d":7,"b":"x","a":1,"o":null}
+		table s: z Int; table t: d Int @default=8, b Text, a Int, o ?R; record R: x Int
+		= {"d":7,"b":"x","a":1,"o":null}`,
+	"nothing is invented": `
+		table t: a Int
+		+ {"a":1} {"a":1}
+		table t: a Int, e E, l multi Int, r ref t; choice E: P | Q
+		! t.e is required, and is missing from 2 stored rows
+		! t.l is required
+		! t.r is required
+		table t: a Int, n Int @default=boom
+		! t.n cannot be filled in row 5: trap 8 in main at line 1: boom
+		table t: a Int, r ref t @default=9
+		! row 9 of t, which does not exist
+		table t: a Int, r ref t @default=0
+		! t.r is a required ref, and would hold 0 in row 5
+		table t: a Int @unique
+		! rows 5 and 10 have the same value
+		table t: a Text
+		! t.a is stored as Int, and this program declares it as Text
+		! discard its 2 values with
+		table t: a ref t
+		! declares it as ref t`,
+	"what is empty takes any change": `
+		table t: a Int
+		table t: a Text, b Float
+		table u: c Int
+		table t: a R, z Int; record R: x Int
+		+ {"a":{"x":1},"z":2}
+		= {"a":{"x":1},"z":2}`,
+	"optional and back": `
+		table t: a Int
+		+ {"a":1}
+		table t: a ?Int
+		+ {"a":2}
+		table t: a Int
+		table t: a ?Int
+		+ {"a":null}
+		table t: a Int
+		! row 15 of t cannot be read: it holds nil in t.a`,
+	"a dormant column": `
+		table t: a Int, b Int @unique
+		+ {"a":1,"b":7}
+		table t: a Int
+		~ t.b goes dormant, keeping 1 value
+		+ {"a":2}
+		= {"a":1,"b":7} {"a":2}
+		table t: a Int, b Int
+		! t.b is required, and is missing from 1 stored row
+		table t: a Int, b Int @unique @default=7
+		! rows 5 and 10 have the same value
+		table t: a Int, b Int @unique @default=8
+		~ t.b wakes, with 1 value (filled in 1 row)
+		= {"a":1,"b":7} {"a":2,"b":8}`,
+	"dropping and adding at once": `
+		table t: a Int
+		+ {"a":1}
+		table t: b ?Int
+		! t.a is gone and t.b is new, which looks like a rename
+		table t: b ?Int; retired: t.a
+		table t: a Int
+		= {"a":1,"b":null}
+		table u: a Int
+		! table t is gone and u is new
+		transient t: a Int; table u: a Int; retired: t
+		~ table t goes dormant, keeping 1 row
+		table t: a Int
+		= {"a":1,"b":null}`,
+	"renamed and back": `
+		table t: a Int, r ?Int
+		+ {"a":1,"r":5}
+		table t: b Int @was=a, r ?Int
+		table t: c Int @was=b, r ?Int
+		table t: b Int @was=a, r ?Int
+		table t: a Int, r ?Int
+		= {"a":1,"r":5}
+		table t: c Int, r ?Int
+		= {"c":1,"r":5}`,
+	"a renamed table": `
+		table t: r ref t
+		+ {"r":5}
+		table u@was=t: r ref u
+		~ t is renamed to u
+		table t: r ref t
+		= {"r":5}`,
+	"a chain of renames": `
+		table t: a Int, b Int
+		+ {"a":1,"b":2}
+		table t: b Int @was=a, c Int @was=b
+		= {"b":1,"c":2}
+		table t: a Int, b Int
+		= {"a":1,"b":2}
+		table t: b Int @was=a, c Int @was=b
+		= {"b":1,"c":2}`,
+	"a name is used again": `
+		table t: a Int
+		+ {"a":1}
+		table t: b Int @was=a, a Int @default=2
+		= {"b":1,"a":2}
+		table t: a Int
+		! t.a may mean what is now called b, or what has since taken its name
+		table t: b Int @was=a
+		table t: a Int
+		= {"b":1,"a":2}
+		+ {"b":3}
+		table t: b Int @was=a, a Int @default=4
+		= {"b":1,"a":2} {"b":3,"a":4}
+		table t: a Int; retired: t.b
+		= {"a":2,"b":1} {"a":4,"b":3}`,
+	"names that clash": `
+		table t: a Int, b Int
+		+ {"a":1,"b":2}
+		table t: a Int @was=b, b Int @was=a
+		! trade names
+		table t: b Int @was=a
+		! t.a cannot be renamed to b`,
+	"a new type under a new name": `
+		table t: price Float
+		+ {"price":2}
+		table t: cents Int @consumes=price:Int
+		! t.price is stored as Float, and the @was of cents says Int
+		table t: cents Int @consumes=price:Float
+		~ t.price is converted to cents: Int in 1 row
+		= {"cents":20}
+		table t: price Float
+		! t.price was converted to cents: Int by a later release
+		table t: cents Int @consumes=price:Float, price ?Float
+		+ {"cents":3,"price":4}
+		table t: cents Int @consumes=price:Float
+		= {"cents":20,"price":null} {"cents":3,"price":4}`,
+	"a new type under the same name": `
+		table t: n ?Int
+		+ {"n":2} {"n":null}
+		table t: n Int @consumes=n:?Int
+		= {"n":20} {"n":0}
+		table t: n ?Int
+		! a change of type cannot be rolled back
+		table t: n Int @consumes=n:Int
+		table t: n Int
+		table t: n Int @consumes=n:Int
+		= {"n":200} {"n":0}`,
+	"rows that lack what is consumed": `
+		table t: price Float
+		+ {"price":2}
+		table t: 
+		+ {}
+		table t: cents Int @consumes=price:Float
+		! row 10 of t has no price for the fill of cents to convert
+		table t: cents Int @consumes=price:Float @default=7
+		= {"cents":20} {"cents":7}`,
+	"a change of type is rolled back while there are no rows": `
+		table t: price Float
+		table t: cents Int @consumes=price:Float
+		table t: price Float
+		+ {"price":2}
+		table t: cents Int @consumes=price:Float
+		= {"cents":20}`,
+	"fields inside a column": `
+		table t: m map<Text,multi R>; record R: x Int, next ?R
+		+ {"m":[["k",[{"x":1,"next":{"x":2,"next":null}}]]]}
+		table t: m map<Text,multi R>; record R: x Int, next ?R, s Text
+		! it lacks t.m.s, which this program requires
+		table t: m map<Text,multi R>; record R: x Text, next ?R
+		! it holds t.m.x as Int, which this program declares as Text
+		table t: m map<Text,multi R>; record R: y ?Int, next ?R
+		! t.m.x is gone and t.m.y is new
+		table t: m map<Text,multi ?S>; record S: next ?S, y Int @default=3, z Int @was=x
+		= {"m":[["k",[{"next":{"next":null,"y":3,"z":2},"y":3,"z":1}]]]}
+		table t: m map<Text,multi R>; record R: x Int, next ?R
+		~ t.m.y goes dormant
+		+ {"m":[["k",[{"x":5,"next":null}]]]}
+		table t: m map<Text,multi R>; record R: x Int, w Int @default=6, next ?R
+		table t: m map<Text,multi R>; record R: x Int, y Int @default=4, w Int, next ?R
+		= {"m":[["k",[{"x":1,"w":6,"next":{"x":2,"w":6,"next":null,"y":3},"y":3}]]]} {"m":[["k",[{"x":5,"y":4,"w":6,"next":null}]]]}`,
+	"a record without fields": `
+		table t: e E; record E: 
+		+ {"e":{}}
+		table t: e E; record E: n Int @default=1
+		= {"e":{"n":1}}
+		table t: e E; record E: 
+		+ {"e":{}}
+		table t: e E; record E: n Int @default=2
+		= {"e":{"n":1}} {"e":{"n":2}}`,
+	"variants": `
+		table t: c C; choice C: A | B n Int, s Text | Z
+		+ {"c":"A"} {"c":{"B":{"n":1,"s":"x"}}}
+		table t: c C; choice C: A | Z
+		! row 10 of t cannot be read: it holds the variant B
+		table t: c C; choice C: New | D@was=B s Text, n Int | A
+		= {"c":"A"} {"c":{"D":{"n":1,"s":"x"}}}
+		+ {"c":{"D":{"n":2,"s":"y"}}}
+		table t: c C; choice C: A | B n Int, s Text | Z
+		= {"c":"A"} {"c":{"B":{"n":1,"s":"x"}}} {"c":{"B":{"s":"y","n":2}}}
+		table t: c C; choice C: New | D s Text, n Int | A
+		+ {"c":"New"}
+		table t: c C; choice C: A | B n Int, s Text | Z
+		! it holds the variant New`,
+}
 
-			r, err := start(declare(c.to), fs, dataDir)
-			if c.refusal != "" {
-				assert.ErrorContains(t, err, c.refusal)
-				assert.Equal(t, before, files(t, fs))
-				return
-			}
-			require.NoError(t, err)
-			assert.Contains(t, r.stderr.String(), "migrated the store in /data")
-			require.NoError(t, r.Close())
-			var rows []string
-			for i, line := range strings.Fields(strings.SplitN(export(t, fs, dataDir), "\n", 2)[1]) {
-				var exported struct {
-					ID  int
-					Row json.RawMessage
+func TestSchemaChanges(t *testing.T) {
+	for name, story := range stories {
+		t.Run(name, func(t *testing.T) {
+			fs, lastID := crashfs.New(1), 0
+			var report string
+			var refusal error
+			lines := strings.Split(story, "\n\t\t")[1:]
+			for i, line := range lines {
+				switch rest := line[2:]; line[0] {
+				case '+':
+					var rows strings.Builder
+					for row := range strings.FieldsSeq(rest) {
+						lastID += 5
+						fmt.Fprintf(&rows, `{"table":"t","id":%d,"row":%s}`+"\n", lastID, row)
+					}
+					_, err := tools.Store{FS: fs, Path: dataDir}.Import(strings.NewReader(rows.String()))
+					require.NoError(t, err, line)
+				case '=':
+					require.Equal(t, rest, rowsIn(t, fs))
+				case '!':
+					require.ErrorContains(t, refusal, rest)
+				case '~':
+					require.Contains(t, report, rest)
+				default:
+					report, refusal = sketch(line).deploy(t, fs, i > 0)
+					if i+1 == len(lines) || lines[i+1][0] != '!' {
+						require.NoError(t, refusal, line)
+					}
 				}
-				require.NoError(t, json.Unmarshal([]byte(line), &exported))
-				assert.Equal(t, 5*(i+1), exported.ID)
-				rows = append(rows, string(exported.Row))
 			}
-			assert.Equal(t, c.want, strings.Join(rows, " "))
-			assert.Empty(t, mustStart(t, declare(c.to), fs).stderr.String(), "it migrates once")
 		})
 	}
 }
 
+// deploy starts and stops the program. A refusal must change no file, and a second start must make no commit.
+func (s sketch) deploy(t *testing.T, fs *crashfs.FS, exists bool) (report string, refusal error) {
+	var before map[string][]byte
+	if exists {
+		before = files(t, fs)
+	}
+	store, report, refusal := s.start(fs)
+	if refusal != nil {
+		require.True(t, maps.EqualFunc(before, files(t, fs), bytes.Equal), "%s changed files, and was refused: %v", s, refusal)
+		return report, refusal
+	}
+	require.NoError(t, store.Close())
+	first := lastCommit(t, fs)
+	store, again, err := s.start(fs)
+	require.NoError(t, err, s)
+	require.NoError(t, store.Close())
+	require.Empty(t, again, s)
+	require.Equal(t, first, lastCommit(t, fs), s)
+	return report, nil
+}
+
+func lastCommit(t *testing.T, fs *crashfs.FS) uint64 {
+	info, err := tools.Store{FS: fs, Path: dataDir}.Info()
+	require.NoError(t, err)
+	return info.Last.Commit
+}
+
+func rowsIn(t *testing.T, fs *crashfs.FS) string {
+	var rows []string
+	for line := range strings.FieldsSeq(strings.SplitN(export(t, fs, dataDir), "\n", 2)[1]) {
+		var exported struct{ Row json.RawMessage }
+		require.NoError(t, json.Unmarshal([]byte(line), &exported))
+		rows = append(rows, string(exported.Row))
+	}
+	return strings.Join(rows, " ")
+}
+
 func TestOnlyStructureMakesSchemasDiffer(t *testing.T) {
 	fs := crashfs.New(1)
-	require.NoError(t, mustStart(t, declare("table a: r R; table b: n Int; record R: next ?R"), fs).Close())
-	r := mustStart(t, declare("record Unused: x Int; table b: n Int; transient c: n Int; table a: r S; record S: next ?S"), fs)
-	assert.Empty(t, r.stderr.String())
+	for i, s := range []sketch{
+		"table a: r R; table b: n Int; record R: next ?R",
+		"record Unused: x Int; table b: n Int; transient c: n Int; table a: r S; record S: next ?S",
+	} {
+		report, err := s.deploy(t, fs, i > 0)
+		require.NoError(t, err)
+		assert.Empty(t, report)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"wo/rt"
 	"wo/rt/db/disk"
 	"wo/rt/db/vfs"
+	"wo/rt/db/wire"
 )
 
 // Options describe the program that is opening its store.
@@ -19,6 +20,11 @@ type Options struct {
 	OnlyDependencies bool // declare the durable tables
 	// Concurrent false promises a single task, which then takes no locks.
 	Concurrent bool
+	// InMemory asks for an empty store that touches no file, whatever the environment says.
+	InMemory bool
+
+	Retired []string      // the tables and columns that it leaves out on purpose
+	Calls   *rt.CallTable // for the stacks of traps in fills and migrations
 
 	// FS and Stderr default to the real ones.
 	FS     vfs.FS
@@ -38,20 +44,19 @@ func (o *Options) store(s *Schema) *Store {
 func (s *Schema) Open(o Options) (rt.Store, error) {
 	store := o.store(s)
 	store.endsProcess = true
-	if len(s.durable) == 0 {
-		return store, nil
-	}
 	var err error
 	switch data, ephemeral := os.Getenv("WO_DATA"), os.Getenv("WO_EPHEMERAL") == "1"; {
-	case data != "" && ephemeral:
+	case len(s.durable) == 0 || o.InMemory || ephemeral && data == "":
+		err = store.newStart("", &o).prepare(nil)
+	case ephemeral:
 		err = errors.New("WO_DATA asks for rows on disk, and WO_EPHEMERAL=1 for rows in memory only; unset one of them")
 	case data != "":
-		err = store.attach(disk.NewDir(o.FS, data), false)
-	case ephemeral:
+		err = store.attach(disk.NewDir(o.FS, data), &o, false)
 	case !o.HasManifest:
 		store.notice = "rows are kept in memory only, and are lost at exit; set WO_DATA to a directory to keep them, or WO_EPHEMERAL=1 to say that this is meant"
+		err = store.newStart("", &o).prepare(nil)
 	default:
-		err = store.attachDefault(disk.NewDir(o.FS, o.Name+".data"), o.OnlyDependencies)
+		err = store.attachDefault(disk.NewDir(o.FS, o.Name+".data"), &o)
 	}
 	if err != nil {
 		return nil, err
@@ -61,36 +66,53 @@ func (s *Schema) Open(o Options) (rt.Store, error) {
 
 // OpenDir opens the store in a directory, which it creates if the parent exists.
 // It ignores the environment, and the options that describe a manifest.
-func (s *Schema) OpenDir(path string, o Options) (*Store, error) {
+func (s *Schema) OpenDir(path string, o Options) (_ *Store, err error) {
 	store := o.store(s)
 	if len(s.durable) == 0 {
-		return store, nil
+		err = store.newStart("", &o).prepare(nil)
+	} else {
+		err = store.attach(disk.NewDir(o.FS, path), &o, false)
 	}
-	if err := store.attach(disk.NewDir(o.FS, path), false); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return store, nil
 }
 
-// OpenMemory returns an empty store that touches no file.
+// OpenMemory returns an empty store that touches no file, and on which no migration has run.
 func (s *Schema) OpenMemory(o Options) *Store { return o.store(s) }
 
-func (s *Store) attachDefault(dir *disk.Dir, lazily bool) error {
-	if !lazily || !dir.Absent() {
-		return s.attach(dir, true)
+// attachDefault leaves a program whose own code stores nothing without a directory, until a commit needs one.
+func (s *Store) attachDefault(dir *disk.Dir, o *Options) error {
+	if !o.OnlyDependencies || s.schema.migrations != nil || !dir.Absent() {
+		return s.attach(dir, o, true)
 	}
+	st := s.newStart(dir.Path, o)
 	s.persistent = true
-	s.create = func() error { return s.claim(dir, true, s.loadNothing) }
-	return nil
+	s.create = func() error {
+		// An earlier attempt of ours may have made a store; rows can only be another's.
+		refuseRows := func(image *disk.Image) error {
+			if image == nil {
+				return nil
+			}
+			return image.Replay(func(*wire.Op) error {
+				return fmt.Errorf("another process has written to %s since this one started; start the program again", dir.Path)
+			})
+		}
+		return s.claim(dir, true, refuseRows, st.create)
+	}
+	return st.prepare(nil)
 }
 
-func (s *Store) attach(dir *disk.Dir, announce bool) error {
+func (s *Store) attach(dir *disk.Dir, o *Options, announce bool) error {
 	s.persistent = true
-	return s.claim(dir, announce, s.load)
+	st := s.newStart(dir.Path, o)
+	return s.claim(dir, announce, st.prepare, st.commit)
 }
 
-// claim makes and locks the directory, loads it, and hands it to the log.
-func (s *Store) claim(dir *disk.Dir, announce bool, load loader) error {
+// claim makes and locks the directory, has read take it in, and has write hand it
+// to the log. Where there is no store yet, those two get nil.
+func (s *Store) claim(dir *disk.Dir, announce bool, read func(*disk.Image) error, write func(*disk.Dir, *disk.Layout) error) error {
 	created, err := dir.Make()
 	if err != nil {
 		return err
@@ -101,9 +123,16 @@ func (s *Store) claim(dir *disk.Dir, announce bool, load loader) error {
 	if err := dir.Lock(); err != nil {
 		return err
 	}
-	layout, live, err := s.loadOrCreate(dir, load)
+	var layout *disk.Layout
+	image, err := dir.Read()
 	if err == nil {
-		err = s.log.Start(dir, layout, live)
+		layout, err = &image.Layout, read(image)
+		image.Close()
+	} else if errors.Is(err, disk.ErrNoStore) {
+		err = read(nil)
+	}
+	if err == nil {
+		err = write(dir, layout)
 	}
 	if err == nil {
 		return nil
@@ -111,5 +140,6 @@ func (s *Store) claim(dir *disk.Dir, announce bool, load loader) error {
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("cannot open the store: %w; check the disk, its free space and the permissions of %s", err, dir.Path)
 	}
-	return errors.Join(err, dir.Close())
+	_ = dir.Close() // the log may have done so already
+	return err
 }

@@ -22,11 +22,12 @@ import (
 // A Schema describes the tables of a program. It must be complete before it is
 // first opened.
 type Schema struct {
-	tables []anyTable
-	decls  []shape.Decl
+	tables     []anyTable
+	decls      []Decl
+	migrations []migration
 
 	linked  sync.Once
-	durable []anyTable // by name, which is how the disk numbers them
+	durable []anyTable // by name
 }
 
 // anyTable is a [Table] of any row type.
@@ -34,18 +35,21 @@ type anyTable interface {
 	info() *tableInfo
 	link(tables map[string]anyTable)
 	shape() shape.Table
+	columnAt(position int) *columnInfo
 	newState(*Store) anyState
 }
 
 type tableInfo struct {
-	name       string
+	name, was  string
 	durability Durability
 	slot       int // in Schema.tables
-	number     int // in Schema.durable
 	checks     []*check
 }
 
 func (t *tableInfo) info() *tableInfo { return t }
+
+// Was gives the name under which the table may still be stored.
+func (t *tableInfo) Was(name string) { t.was = name }
 
 // Durability says whether a table's rows outlive the process.
 type Durability bool
@@ -69,19 +73,22 @@ func (s *Schema) link() {
 		}
 	}
 	slices.SortFunc(s.durable, func(a, b anyTable) int { return cmp.Compare(a.info().name, b.info().name) })
-	for number, t := range s.durable {
-		t.info().number = number
-	}
 	for _, t := range s.tables {
 		t.link(byName)
 	}
 }
 
-// shape returns what the disk records of s.
-func (s *Schema) shape() (*shape.Schema, error) {
-	described := &shape.Schema{Decls: s.decls}
-	for _, t := range s.durable {
-		described.Tables = append(described.Tables, t.shape())
+// shape describes s for matching with a store. The defaults of fields will run on t.
+func (s *Schema) shape(t *rt.Task) (*shape.Schema, error) {
+	described := new(shape.Schema)
+	for _, table := range s.durable {
+		described.Tables = append(described.Tables, table.shape().Clone())
+	}
+	for _, d := range s.decls {
+		described.Decls = append(described.Decls, d.shape(t))
+	}
+	for _, m := range s.migrations {
+		described.Migrations = append(described.Migrations, m.name)
 	}
 	return described, described.Resolve()
 }
@@ -106,6 +113,7 @@ const (
 // A Case is one form that a value can take.
 type Case struct {
 	Name   string
+	Was    string // its former name, if any
 	Fields []Field
 }
 
@@ -117,30 +125,34 @@ type Field struct {
 }
 
 // Declare adds a type that the text of a column's type may name.
-func (s *Schema) Declare(d Decl) {
+func (s *Schema) Declare(d Decl) { s.decls = append(s.decls, d) }
+
+func (d Decl) shape(t *rt.Task) shape.Decl {
 	decl := shape.Decl{Name: d.Name, Choice: d.Kind == Choice}
 	for _, c := range d.Cases {
-		described := shape.Case{Name: c.Name}
+		described := shape.Case{Identity: shape.Identity{Name: c.Name, Was: c.Was}}
 		for _, f := range c.Fields {
-			described.Fields = append(described.Fields, shape.Field{
-				Name: f.Name, Type: f.Type, Was: f.Was, Default: encodedDefault(Packed(f.Type), f.Default),
-			})
+			described.Fields = append(described.Fields, f.shape(t))
 		}
 		decl.Cases = append(decl.Cases, described)
 	}
-	s.decls = append(s.decls, decl)
+	return decl
 }
 
-// encodedDefault adapts a program's default for a migration. That runs before
-// the tables are open, so its task has no session.
-func encodedDefault[V any](of Type[V], value func(*rt.Task) V) func([]byte) ([]byte, error) {
-	if value == nil {
-		return nil
+func (f Field) shape(t *rt.Task) shape.Field {
+	described := namedField(f.Name, f.Type)
+	if described.Was = f.Was; f.Default == nil {
+		return described
 	}
-	return func(b []byte) ([]byte, error) {
-		if trap := rt.Catch(func() { b = of.write(b, value(rt.NewProcess(nil).NewTask())) }); trap != nil {
-			return nil, fmt.Errorf("its default failed: %w", trap)
+	described.Default = func(b []byte) ([]byte, error) {
+		if err := attempt(t, func() { b = append(b, f.Default(t).data...) }); err != nil {
+			return nil, fmt.Errorf("it lacks the field %s, whose default failed: %w", f.Name, err)
 		}
 		return b, nil
 	}
+	return described
+}
+
+func namedField(name, typeText string) shape.Field {
+	return shape.Field{Identity: shape.Identity{Name: name}, Type: typeText}
 }

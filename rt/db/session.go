@@ -12,6 +12,12 @@ type Session struct {
 	locks bool // a read must take the lock: other tasks exist, and this one does not hold it
 	open  bool // it has the store to itself, for a block or one write
 
+	// Only the sessions of a start have these.
+	fills    bool // it may not write
+	encloses bool // its writes are part of the start's commit
+
+	savepoints []savepoint
+
 	seen     uint64 // the latest commit that the task could have seen
 	lost     bool   // an earlier one was lost, and the task has yet to trap
 	refused  bool   // see Refused
@@ -138,6 +144,9 @@ func (s *Session) finishWrite(alone bool, refusal *rt.Trap, at rt.Site) {
 
 // Acquire waits until the task has the store to itself.
 func (s *Session) Acquire() {
+	if s.fills {
+		panic(fillWrites())
+	}
 	if s.store.concurrent {
 		s.store.mu.Lock()
 		s.store.settle()

@@ -19,6 +19,9 @@ type state[R any] struct {
 	// draft is a row as a write would leave it. Rows are handed to column
 	// functions by address, which would move a local variable to the heap.
 	draft R
+
+	inCells []*column[R] // by cell number; nil for a cell that the program does not write
+	focused *R           // see loadable
 }
 
 // common is the part of a [state] that is the same for every type of row, and
@@ -27,7 +30,7 @@ type common struct {
 	*tableInfo
 	store     *Store
 	number    int   // of the table in the log
-	cellOf    []int // the number of each column there
+	cellOf    []int // the cell that each column is written to
 	referrers []*referrer
 
 	lastID  int64
@@ -57,15 +60,15 @@ type anyState interface {
 	seal(commit uint64)
 	forget(durable uint64) (more bool)
 	undo(after uint64)
+	mark() (changes int)
+	undoTo(changes int)
 
-	// Loading; see load.go.
-	apply(op *wire.Op) (growth int, err error)
+	loadable
 	indexBuilders() []func()
-	dump(emit func(*wire.Op) error) error
 }
 
 func (tb *Table[H, R]) newState(s *Store) anyState {
-	st := &state[R]{common: common{tableInfo: &tb.tableInfo, store: s, number: tb.number}, layout: &tb.layout, copyOf: tb.copyOf}
+	st := &state[R]{common: common{tableInfo: &tb.tableInfo, store: s}, layout: &tb.layout, inCells: tb.columns, copyOf: tb.copyOf}
 	for _, x := range tb.indexes {
 		st.entries = append(st.entries, newEntries(x, &st.rows))
 	}
@@ -149,6 +152,17 @@ func (st *state[R]) withdraw(indexes []*index[R], id int64, row *R) {
 	}
 }
 
+// indexBuilders returns, for each index, what fills it anew. They may run together.
+func (st *state[R]) indexBuilders() (builders []func()) {
+	if st.rows.count == 0 {
+		return nil
+	}
+	for _, e := range st.entries {
+		builders = append(builders, e.fill)
+	}
+	return builders
+}
+
 // replant readies the indexes for readers who share the lock.
 func (st *state[R]) replant() {
 	var felled []func()
@@ -161,8 +175,12 @@ func (st *state[R]) replant() {
 }
 
 func (st *state[R]) appendRow(b []byte, row *R) []byte {
-	for _, c := range st.columns {
-		b = c.appendCell(b, row)
+	for _, c := range st.inCells {
+		if c == nil {
+			b = append(b, 0)
+		} else {
+			b = c.appendCell(b, row)
+		}
 	}
 	return b
 }

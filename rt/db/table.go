@@ -50,9 +50,9 @@ func (tb *Table[H, R]) indexLedBy(c *column[R]) (best *index[R]) {
 }
 
 func (tb *Table[H, R]) shape() shape.Table {
-	described := shape.Table{Name: tb.name, Checked: tb.checks != nil}
+	described := shape.Table{Identity: shape.Identity{Name: tb.name, Was: tb.was}, Checked: tb.checks != nil}
 	for _, c := range tb.columns {
-		described.Columns = append(described.Columns, c.Field)
+		described.Columns = append(described.Columns, c.Column)
 	}
 	for _, x := range tb.indexes {
 		if x.unique && len(x.columns) > 1 {
@@ -61,6 +61,8 @@ func (tb *Table[H, R]) shape() shape.Table {
 	}
 	return described
 }
+
+func (tb *Table[H, R]) columnAt(position int) *columnInfo { return &tb.columns[position].columnInfo }
 
 func noSuchRow(at rt.Site) *rt.Trap { return &rt.Trap{Code: rt.DB, Msg: noSuchRowMsg, At: at} }
 

@@ -5,6 +5,9 @@
 //   - Serializable: a block has the store to itself, so it is never retried.
 //   - Durable: Commit returns once the commit is on disk, and traps if it cannot
 //     be. Other tasks may see it sooner, but cannot tell the world of it.
+//
+// Within a migration a block is a savepoint: an abort undoes its own writes, and
+// the rest stand or fall with the start's commit.
 package txn
 
 import (
@@ -27,12 +30,14 @@ func Run(t *rt.Task, body func(), begin, end rt.Site) {
 
 // Begin opens a block, once no other task has one open.
 func Begin(t *rt.Task, at rt.Site) {
-	if t.InTransaction() {
+	switch s, ok := t.Session.(*db.Session); {
+	case ok && s.Encloses() && s.Savepoints() == 0:
+		s.Save()
+	case t.InTransaction():
 		panic(&rt.Trap{Code: rt.DB, Msg: "nested transaction", At: at})
-	}
-	if s, ok := t.Session.(*db.Session); ok {
+	case ok:
 		s.Acquire()
-	} else {
+	default:
 		t.Session = tableless{}
 	}
 }
@@ -43,6 +48,10 @@ func Commit(t *rt.Task, at rt.Site) {
 	s, ok := t.Session.(*db.Session)
 	if !ok {
 		t.Session = nil
+		return
+	}
+	if s.Savepoints() > 0 {
+		s.Keep()
 		return
 	}
 	commit, ok := s.Stage()
@@ -64,7 +73,9 @@ func Abort(t *rt.Task) {
 	switch s, ok := t.Session.(*db.Session); {
 	case !ok:
 		t.Session = nil
-	case s.InTransaction():
+	case s.Savepoints() > 0:
+		s.Restore()
+	case s.InTransaction() && !s.Encloses():
 		s.Undo()
 		s.Release()
 	}

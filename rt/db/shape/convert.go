@@ -8,81 +8,130 @@ import (
 	"wo/rt/db/wire"
 )
 
-// A plan converts values of a stored type to the type that a program wants.
-type plan struct {
+// ErrIncomplete reports a value that lacks a field.
+var ErrIncomplete = errors.New("the value lacks a field")
+
+// A conversion turns values of one type into another whose members have the same
+// names. What cannot be converted is an error only once a value gets there.
+type conversion struct {
 	from, to  *Type
-	key, elem *plan
-	cases     []casePlan // by stored position
+	key, elem *conversion
+	cases     []caseConversion // by stored position
+	refusal   error            // of any value, or of nil if only from is optional
 }
 
-type casePlan struct {
-	number int // in the wanted type, or -1
-	fields []source
-	order  []int // the positions in fields of the stored fields
+type caseConversion struct {
+	number  int // in the wanted type
+	refusal error
+	stored  []*conversion // of each stored field; one that is not wanted converts to itself
+	fields  []source      // of each wanted one
+	inPlace bool          // the stored fields are the wanted ones
 }
 
-func (m *Migration) plan(from, to *Type, at place) (p *plan, err error) {
-	if p, known := m.plans[[2]*Type{from, to}]; known {
-		return p, nil
+// A source says where a wanted field gets its value.
+type source struct {
+	from  int // the stored field, or -1
+	fresh func([]byte) ([]byte, error)
+}
+
+// A converter builds conversions.
+type converter struct {
+	fresh    bool // missing fields take their defaults; otherwise they are ErrIncomplete
+	lossless bool // no field may be left out
+	done     map[typePair]*conversion
+}
+
+func (cv converter) between(from, to *Type, path string) *conversion {
+	if cv.done == nil {
+		cv.done = map[typePair]*conversion{}
+	} else if c, ok := cv.done[typePair{from, to}]; ok {
+		return c
 	}
-	p = &plan{from: from, to: to}
-	m.plans[[2]*Type{from, to}] = p
+	c := &conversion{from: from, to: to}
+	cv.done[typePair{from, to}] = c
 	switch {
 	case from.Kind == Optional || to.Kind == Optional:
-		p.elem, err = m.plan(from.required(), to.required(), at)
+		c.elem = cv.between(from.required(), to.required(), path)
+		c.refusal = fmt.Errorf("it holds nil in %s, which this program requires; keep that optional until no row does", path)
 	case from.Kind != to.Kind:
-		err = m.typeChanged(at, from.Text, to.Text)
+		c.refusal = fmt.Errorf("it holds %s as %s, which this program declares as %s; add a field of the new type instead, or convert the whole column with @was and @fill",
+			path, from, to)
 	case from.Kind == Map:
-		if p.key, err = m.plan(from.Key, to.Key, at); err != nil {
-			return nil, err
-		}
+		c.key = cv.between(from.Key, to.Key, path)
 		fallthrough
 	case from.Kind == List:
-		p.elem, err = m.plan(from.Elem, to.Elem, at)
+		c.elem = cv.between(from.Elem, to.Elem, path)
 	default:
 		for _, stored := range from.Cases {
-			c := casePlan{number: to.Case(stored.Name)}
-			if c.number >= 0 {
-				if c.fields, err = m.planFields(stored.Fields, to.Cases[c.number].Fields, at); err != nil {
-					return nil, err
-				}
-				c.order = make([]int, len(stored.Fields))
-				for i, f := range c.fields {
-					if f.plan != nil {
-						c.order[f.from] = i
-					}
-				}
-			}
-			p.cases = append(p.cases, c)
+			c.cases = append(c.cases, cv.ofCase(stored, to, path))
 		}
 	}
-	return p, err
+	return c
 }
 
-func (t *Type) required() *Type {
-	if t.Kind == Optional {
-		return t.Elem
+func (cv converter) ofCase(stored Case, to *Type, path string) (c caseConversion) {
+	if c.number = Index(to.Cases, stored.Name); c.number < 0 {
+		c.refusal = fmt.Errorf("it holds the variant %s, which this program does not have; run a release that has it until no row does, or mark its new name @was(%[1]q)", stored.Name)
+		return c
 	}
-	return t
+	if stored.Name != "" {
+		path += "." + stored.Name
+	}
+	wanted := to.Cases[c.number].Fields
+	for _, f := range stored.Fields {
+		target := f.Of
+		if i := Index(wanted, f.Name); i >= 0 {
+			target = wanted[i].Of
+		} else if cv.lossless {
+			c.refusal = fmt.Errorf("it holds %s.%s, which the type in @was lacks, and which the change would discard; add it to that type", path, f.Name)
+		}
+		c.stored = append(c.stored, cv.between(f.Of, target, path+"."+f.Name))
+	}
+	c.inPlace = len(wanted) == len(stored.Fields)
+	for i, f := range wanted {
+		s := source{Index(stored.Fields, f.Name), f.Default}
+		switch c.inPlace = c.inPlace && s.from == i; {
+		case s.from >= 0 || c.refusal != nil:
+		case !cv.fresh:
+			c.refusal = ErrIncomplete
+		case f.Default != nil:
+		case f.Of.Kind == Optional:
+			s.fresh = func(b []byte) ([]byte, error) { return wire.AppendBool(b, false), nil }
+		default:
+			c.refusal = fmt.Errorf("it lacks %s.%s, which this program requires; give that field a default, or make it optional", path, f.Name)
+		}
+		c.fields = append(c.fields, s)
+	}
+	return c
 }
 
-var errNil = errors.New("it holds nil, and is no longer optional; keep it optional until no row does")
+// value appends the conversion of a whole value to b.
+func (c *conversion) value(b, value []byte) (_ []byte, err error) {
+	r := wire.Reader{Data: value}
+	if b, err = c.convert(b, &r); err == nil || r.Malformed {
+		err = r.Finish()
+	}
+	return b, err
+}
 
 // convert appends to b the next value of r.
-func (p *plan) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
-	if p.from.Kind == Optional || p.to.Kind == Optional {
-		present := p.from.Kind != Optional || r.Bool()
-		if p.to.Kind == Optional {
+func (c *conversion) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
+	if c.from.Kind == Optional || c.to.Kind == Optional {
+		present := c.from.Kind != Optional || r.Bool()
+		if c.to.Kind == Optional {
 			b = wire.AppendBool(b, present)
 		} else if !present {
-			return nil, errNil
+			return nil, c.refusal
 		}
 		if !present {
 			return b, nil
 		}
-		return p.elem.convert(b, r)
+		return c.elem.convert(b, r)
 	}
-	switch p.from.Kind {
+	if c.refusal != nil {
+		return nil, c.refusal
+	}
+	switch c.from.Kind {
 	case Int, Bool, Actor: // each is one varint
 		return wire.AppendInt(b, r.Int()), nil
 	case Float:
@@ -90,58 +139,49 @@ func (p *plan) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
 	case Text, Bytes, JSON:
 		return wire.AppendText(b, r.Span()), nil
 	case Record:
-		return p.cases[0].convert(b, r)
+		return c.cases[0].convert(b, r)
 	case Choice:
 		stored := r.Int()
-		if stored < 0 || stored >= int64(len(p.cases)) {
+		if stored < 0 || stored >= int64(len(c.cases)) {
 			return nil, wire.ErrMalformed
 		}
-		c := &p.cases[stored]
-		if c.number < 0 {
-			return nil, fmt.Errorf("it holds %s, which the program no longer has; keep that variant until no row does", p.from.Cases[stored].Name)
-		}
-		return c.convert(wire.AppendInt(b, int64(c.number)), r)
+		return c.cases[stored].convert(wire.AppendInt(b, int64(c.cases[stored].number)), r)
 	}
 	count := r.Len()
 	for b = wire.AppendLen(b, count); count > 0 && err == nil && !r.Malformed; count-- {
-		if p.key != nil {
-			if b, err = p.key.convert(b, r); err != nil {
+		if c.key != nil {
+			if b, err = c.key.convert(b, r); err != nil {
 				break
 			}
 		}
-		b, err = p.elem.convert(b, r)
+		b, err = c.elem.convert(b, r)
 	}
 	return b, err
 }
 
-// convert reads the fields in stored order, and leaves them in the wanted one.
-func (c *casePlan) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
-	if slices.IsSorted(c.order) {
-		return c.assemble(b, func(b []byte, i int) ([]byte, error) { return c.fields[i].plan.convert(b, r) })
+// convert reads the fields in stored order, and leaves the wanted ones in theirs.
+func (c *caseConversion) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
+	if c.refusal != nil {
+		return nil, c.refusal
 	}
-	start, spans := len(b), make([][2]int, len(c.fields))
-	for _, i := range c.order {
-		spans[i][0] = len(b)
-		if b, err = c.fields[i].plan.convert(b, r); err != nil {
+	var room [16]int
+	bounds := append(room[:0], len(b))
+	for _, field := range c.stored {
+		if b, err = field.convert(b, r); err != nil {
 			return nil, err
 		}
-		spans[i][1] = len(b)
+		bounds = append(bounds, len(b))
+	}
+	if c.inPlace {
+		return b, nil
 	}
 	end := len(b)
-	if b, err = c.assemble(b, func(b []byte, i int) ([]byte, error) { return append(b, b[spans[i][0]:spans[i][1]]...), nil }); err != nil {
-		return nil, err
-	}
-	return slices.Delete(b, start, end), nil
-}
-
-// assemble appends each wanted field, calling kept for those that are not new.
-func (c *casePlan) assemble(b []byte, kept func(b []byte, i int) ([]byte, error)) (_ []byte, err error) {
-	for i := 0; i < len(c.fields) && err == nil; i++ {
-		if f := &c.fields[i]; f.plan == nil {
-			b, err = f.fresh(b)
-		} else {
-			b, err = kept(b, i)
+	for _, f := range c.fields {
+		if f.from >= 0 {
+			b = append(b, b[bounds[f.from]:bounds[f.from+1]]...)
+		} else if b, err = f.fresh(b); err != nil {
+			return nil, err
 		}
 	}
-	return b, err
+	return slices.Delete(b, bounds[0], end), nil
 }

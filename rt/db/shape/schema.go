@@ -1,5 +1,13 @@
 // Package shape is the schema as plain data: what a store records about its
-// tables, and how stored rows are brought to a program's newer schema.
+// tables, and what must change for a program with another schema to start.
+//
+// A store forgets nothing that a release has declared. Tables, columns, and the
+// fields and variants inside columns keep their former names, and become dormant
+// when the program lacks them.
+//
+// No change moves a stored value. A row is a list of cells, and each way in which
+// a column has ever been encoded, a [Form], has a cell of its own. A row has its
+// value in one of a column's cells, or in none: then it lacks the column.
 package shape
 
 import (
@@ -8,36 +16,61 @@ import (
 	"wo/rt/db/wire"
 )
 
-// A Schema describes the durable tables. Operations number them by position.
+// A Schema describes the durable tables.
 type Schema struct {
-	Tables []Table `json:"tables"` // sorted by name
-	Decls  []Decl  `json:"types,omitempty"`
-
-	types map[string]*Type
+	Tables     []Table  `json:"tables"` // operations number them by position, so none ever moves
+	Decls      []Decl   `json:"types,omitempty"`
+	Migrations []string `json:"migrations,omitempty"` // those that have run
 }
 
-// A Table is a name and its columns.
-type Table struct {
-	Name    string  `json:"name"`
-	Columns []Field `json:"columns"`
+// An Identity is how a table, column, field or case is known from one release to the next.
+type Identity struct {
+	Name    string   `json:"name,omitempty"`
+	Former  []string `json:"former,omitempty"`
+	Dormant bool     `json:"dormant,omitempty"` // the latest program to start does not declare it
 
+	Was string `json:"-"` // only in a program's schema
+}
+
+// A Table describes a table.
+type Table struct {
+	Identity
+	Columns []Column   `json:"columns"`           // as declared, then the dormant ones
 	Uniques [][]string `json:"unique,omitempty"`  // the keys of several columns
 	Checked bool       `json:"checked,omitempty"` // it has a @check, which only the program can run
+
+	Cells int `json:"-"` // how many cell numbers have been given out
 }
 
-// A Field is a column, or a part of a [Case].
+// A Column describes a column. Its type has every field and variant of its forms.
+type Column struct {
+	Field
+	Ref       string     `json:"ref,omitempty"` // the table that a ref column points into
+	OnDelete  DeleteRule `json:"on_delete,omitempty"`
+	Unique    bool       `json:"unique,omitempty"`
+	Secret    bool       `json:"secret,omitempty"`
+	Defaulted bool       `json:"defaulted,omitempty"` // it has a default or a fill
+
+	Forms    []Form  `json:"forms,omitempty"`    // new values take the first
+	Replaces []Field `json:"replaces,omitempty"` // the columns that its fills have consumed
+
+	Consumes *Column `json:"-"` // only in a program's schema: what `@was(name, Type)` says
+}
+
+// A Form is one encoding of a column's values.
+type Form struct {
+	Cell int    `json:"-"`
+	Type string `json:"type"`
+	Of   *Type  `json:"-"`
+}
+
+// A Field is a part of a [Case], or the name and type of a column.
 type Field struct {
-	Name   string `json:"name"`
-	Type   string `json:"type"`          // in the language's syntax; a handle is an Int
-	Ref    string `json:"ref,omitempty"` // the table that a ref column points into
-	Unique bool   `json:"unique,omitempty"`
+	Identity
+	Type string `json:"type"` // in the language's syntax; a handle is an Int
+	Of   *Type  `json:"-"`    // what that means, once the schema is resolved
 
-	OnDelete DeleteRule `json:"on_delete,omitempty"`
-	Secret   bool       `json:"secret,omitempty"`
-
-	// These two guide a migration, and are not stored.
-	Was     string                       `json:"-"`
-	Default func([]byte) ([]byte, error) `json:"-"` // appends a value
+	Default func([]byte) ([]byte, error) `json:"-"` // only in a program's cases: appends a value
 }
 
 // A DeleteRule says what deleting a row does to the rows that refer to it.
@@ -57,76 +90,83 @@ type Decl struct {
 	Cases  []Case `json:"cases"`
 }
 
-// A Case is one form that a value can take.
+// A Case is one alternative of a declared type.
 type Case struct {
-	Name   string  `json:"name,omitempty"`
+	Identity
 	Fields []Field `json:"fields,omitempty"`
 }
 
-// Table returns the position of the named table, or -1.
-func (s *Schema) Table(name string) int {
-	return slices.IndexFunc(s.Tables, func(t Table) bool { return t.Name == name })
+// A Member is a table, column, field or case.
+type Member interface{ identity() Identity }
+
+func (id Identity) identity() Identity { return id }
+
+// Index returns the position of the named member, or -1.
+func Index[M Member](members []M, name string) int {
+	return slices.IndexFunc(members, func(m M) bool { return m.identity().Name == name })
 }
 
-// Index returns the position of the named field, or -1.
-func Index(fields []Field, name string) int {
-	return slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
-}
-
-// Spelling returns the field's type as a program would write it.
-func (f *Field) Spelling() string {
+// Spelling returns the column's type as a program would write it.
+func (c *Column) Spelling() string {
 	switch {
-	case f.Ref == "":
-		return f.Type
-	case f.Type == "Int":
-		return "ref " + f.Ref
+	case c.Ref == "":
+		return c.Of.String()
+	case c.Of.Kind == Optional:
+		return "?ref " + c.Ref
 	}
-	return "?ref " + f.Ref
+	return "ref " + c.Ref
 }
 
-// Encode returns the stored form of s, in which every list follows its length.
-func (s *Schema) Encode() []byte {
-	b := appendList(nil, s.Tables, func(b []byte, t Table) []byte {
-		return appendList(wire.AppendText(b, t.Name), t.Columns, appendField)
-	})
-	return appendList(b, s.Decls, func(b []byte, d Decl) []byte {
-		return appendList(wire.AppendBool(wire.AppendText(b, d.Name), d.Choice), d.Cases, func(b []byte, c Case) []byte {
-			return appendList(wire.AppendText(b, c.Name), c.Fields, appendField)
+// Dropped reports whether nothing is left of the table but its name and its last id.
+func (t *Table) Dropped() bool { return t.Dormant && t.Cells == 0 }
+
+// Holds reports whether the rows of other, a table of another store, suit t.
+func (t *Table) Holds(other *Table) bool {
+	return other.Dropped() || sameAwake(t.Columns, other.Columns, func(a, b Column) bool { return a.alike(&b) }) &&
+		!slices.ContainsFunc(other.Columns, func(c Column) bool {
+			i := Index(t.Columns, c.Name)
+			return i < 0 || !t.Columns[i].alike(&c)
 		})
-	})
 }
 
-func appendField(b []byte, f Field) []byte {
-	return wire.AppendBool(wire.AppendText(wire.AppendText(wire.AppendText(b, f.Name), f.Type), f.Ref), f.Unique)
+// Owners returns the position of the column that each cell belongs to. It is -1
+// for the cells of forms that are gone, in which old rows may still have bytes.
+func (t *Table) Owners() []int {
+	owners := slices.Repeat([]int{-1}, t.Cells)
+	for i := range t.Columns {
+		for _, form := range t.Columns[i].Forms {
+			owners[form.Cell] = i
+		}
+	}
+	return owners
 }
 
-func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) []byte {
-	b = wire.AppendLen(b, len(items))
-	for _, item := range items {
-		b = appendItem(b, item)
+// Split puts the cells of row in cells, which it makes as long as the table's.
+func (t *Table) Split(cells [][]byte, row []byte) ([][]byte, error) {
+	cells, err := wire.Cells(cells[:0], row)
+	if err != nil || len(cells) > t.Cells {
+		return nil, wire.ErrMalformed
 	}
-	return b
+	return append(cells, make([][]byte, t.Cells-len(cells))...), nil
 }
 
-// Decode is the inverse of Encode. The schema that it returns is resolved.
-func Decode(data []byte) (*Schema, error) {
-	r := &wire.Reader{Data: data}
-	field := func() Field { return Field{Name: r.Text(), Type: r.Text(), Ref: r.Text(), Unique: r.Bool()} }
-	s := &Schema{
-		Tables: readList(r, func() Table { return Table{Name: r.Text(), Columns: readList(r, field)} }),
-		Decls: readList(r, func() Decl {
-			return Decl{r.Text(), r.Bool(), readList(r, func() Case { return Case{r.Text(), readList(r, field)} })}
-		}),
+// FormIn returns the form in which a row has the column, or nil if it lacks it.
+func (c *Column) FormIn(cells [][]byte) (found *Form) {
+	for i := range c.Forms {
+		if form := &c.Forms[i]; len(cells[form.Cell]) > 0 {
+			return form
+		} else if form.Of.Blank() {
+			found = form
+		}
 	}
-	if err := r.Finish(); err != nil {
-		return nil, err
-	}
-	return s, s.Resolve()
+	return found
 }
 
-func readList[T any](r *wire.Reader, readItem func() T) (items []T) {
-	for n := r.Len(); n > 0 && !r.Malformed; n-- {
-		items = append(items, readItem())
+// Target returns the id in a value of a ref column. That of nil is 0.
+func (f *Form) Target(value []byte) int64 {
+	r := wire.Reader{Data: value}
+	if f.Of.Kind == Optional && !r.Bool() {
+		return 0
 	}
-	return items
+	return r.Int()
 }

@@ -3,8 +3,8 @@ package tools
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+	"strconv"
 
 	"wo/rt/db/disk"
 	"wo/rt/db/shape"
@@ -30,8 +30,20 @@ func IsDamage(err error) bool {
 	return damage || violation
 }
 
-// Check verifies every checksum, value, unique key and ref.
-func (s Store) Check() (*Summary, error) {
+// A Verdict is what a check finds in a sound store.
+type Verdict struct {
+	*Summary
+	Zeros []Zeros
+}
+
+// Zeros lists the rows in which a required ref holds 0. No write can store that any more.
+type Zeros struct {
+	Table, Column string
+	IDs           []int64
+}
+
+// Check verifies every checksum, value, unique key and ref, dormant ones included.
+func (s Store) Check() (*Verdict, error) {
 	c, err := s.read()
 	if err != nil {
 		return nil, err
@@ -44,94 +56,129 @@ func (s Store) Check() (*Summary, error) {
 // tables whose work it checks.
 type checker struct {
 	schema  *shape.Schema
-	ids     [][]int64 // by table, ascending
-	columns [][]columnCheck
+	tables  []tableCheck
 	cells   [][]byte
 	scratch []byte
 }
 
-type columnCheck struct {
-	owners map[string]int64 // of each key of a unique column
-	refs   [][2]int64       // the row and its target
+type tableCheck struct {
+	ids  []int64 // ascending
+	keys []keyCheck
+	refs [][]reference // by column
 }
 
-func check(schema *shape.Schema, rows func(disk.Emit) error) (*Summary, error) {
-	c := checker{schema: schema, ids: make([][]int64, len(schema.Tables))}
+type keyCheck struct {
+	columns []*shape.Column
+	owners  map[string]int64
+}
+
+type reference struct{ holder, target int64 }
+
+func check(schema *shape.Schema, rows func(disk.Emit) error) (*Verdict, error) {
+	c := checker{schema: schema}
 	for _, t := range schema.Tables {
-		c.columns = append(c.columns, make([]columnCheck, len(t.Columns)))
+		seen := tableCheck{refs: make([][]reference, len(t.Columns))}
+		for _, names := range t.Keys() {
+			key := keyCheck{owners: map[string]int64{}}
+			for _, name := range names {
+				key.columns = append(key.columns, &t.Columns[shape.Index(t.Columns, name)])
+			}
+			seen.keys = append(seen.keys, key)
+		}
+		c.tables = append(c.tables, seen)
 	}
-	summary := newSummary(schema)
-	if err := rows(func(op *wire.Op) error { return errors.Join(summary.count(op), c.row(op)) }); err != nil {
+	verdict := &Verdict{Summary: newSummary(schema)}
+	if err := rows(func(op *wire.Op) error { return errors.Join(verdict.count(op), c.row(op)) }); err != nil {
 		return nil, err
 	}
-	return summary, c.refs()
+	return verdict, c.refs(verdict)
 }
 
 func (c *checker) row(op *wire.Op) (err error) {
 	if op.Verb != wire.Insert {
 		return nil
 	}
-	t := &c.schema.Tables[op.Table]
-	if c.scratch, c.cells, err = appendRow(c.scratch[:0], c.cells, c.schema, t, op.Body); err != nil {
+	t, seen := &c.schema.Tables[op.Table], &c.tables[op.Table]
+	if c.scratch, c.cells, err = appendRow(c.scratch[:0], c.cells, t, op.Body); err != nil {
 		return err
 	}
-	c.ids[op.Table] = append(c.ids[op.Table], op.ID)
+	seen.ids = append(seen.ids, op.ID)
 	for i := range t.Columns {
-		f, seen := &t.Columns[i], &c.columns[op.Table][i]
-		if target := refIn(f, c.cells[i]); target != 0 {
-			seen.refs = append(seen.refs, [2]int64{op.ID, target})
-		}
-		if !f.Unique {
+		column := &t.Columns[i]
+		if column.Ref == "" || column.FormIn(c.cells) == nil {
 			continue
 		}
-		key := keyOf(c.schema.TypeOf(f), c.cells[i])
-		if owner, taken := seen.owners[key]; taken {
-			return &Violation{t.Name, f.Name, op.ID, fmt.Sprintf("must be unique, and equals that of row %d", owner)}
+		if target := refIn(column, c.cells); target != 0 || column.Of.Kind != shape.Optional {
+			seen.refs[i] = append(seen.refs[i], reference{op.ID, target})
 		}
-		if seen.owners == nil {
-			seen.owners = map[string]int64{}
+	}
+	for _, key := range seen.keys {
+		text, whole := c.key(key.columns)
+		if !whole {
+			continue
 		}
-		seen.owners[key] = op.ID
+		if owner, taken := key.owners[text]; taken {
+			cause := "must be unique"
+			for _, other := range key.columns[1:] {
+				cause += " with " + other.Name
+			}
+			return &Violation{t.Name, key.columns[0].Name, op.ID, fmt.Sprintf("%s, and equals that of row %d", cause, owner)}
+		}
+		key.owners[text] = op.ID
 	}
 	return nil
 }
 
-// refIn returns the id in a cell of a ref column, and otherwise 0.
-func refIn(f *shape.Field, cell []byte) int64 {
-	r := wire.Reader{Data: cell}
-	if f.Ref == "" || f.Type != "Int" && !r.Bool() {
-		return 0
+// refIn returns the id that a row has in a ref column, or 0.
+func refIn(c *shape.Column, cells [][]byte) int64 {
+	if form := c.FormIn(cells); form != nil {
+		return form.Target(cells[form.Cell])
 	}
-	return r.Int()
+	return 0
 }
 
-// keyOf returns a text that is the same for cells with the same key.
-func keyOf(t *shape.Type, cell []byte) string {
-	r := wire.Reader{Data: cell}
-	if t.Kind == shape.Optional && r.Bool() {
-		t = t.Elem
-	}
-	if t.Kind == shape.Float {
-		if x := r.Float(); math.IsNaN(x) {
-			return "NaN"
-		} else if x == 0 {
-			return "zero"
+// key returns a text that is the same for rows with the same key, whatever forms
+// they have it in. A key that has a nil in it is not whole.
+func (c *checker) key(columns []*shape.Column) (text string, whole bool) {
+	b := c.scratch[:0]
+	for _, column := range columns {
+		form := column.FormIn(c.cells)
+		if form == nil {
+			return "", false
 		}
+		t, p := form.Of, printer{wire.Reader{Data: c.cells[form.Cell]}}
+		if t.Kind == shape.Optional {
+			if t = t.Elem; !p.Bool() {
+				return "", false
+			}
+		}
+		if t.Kind != shape.Float {
+			b = p.value(b, t, 0)
+		} else if x := p.Float(); x != 0 { // both zeros are one key, and all NaNs print alike
+			b = strconv.AppendFloat(b, x, 'g', -1, 64)
+		}
+		b = append(b, ',')
 	}
-	return string(cell)
+	return string(b), true
 }
 
-func (c *checker) refs() error {
+func (c *checker) refs(verdict *Verdict) error {
 	for number, t := range c.schema.Tables {
-		for i, f := range t.Columns {
+		for i, column := range t.Columns {
 			var targets []int64
-			if target := c.schema.Table(f.Ref); target >= 0 {
-				targets = c.ids[target]
+			if target := shape.Index(c.schema.Tables, column.Ref); target >= 0 {
+				targets = c.tables[target].ids
 			}
-			for _, ref := range c.columns[number][i].refs {
-				if _, found := slices.BinarySearch(targets, ref[1]); !found {
-					return &Violation{t.Name, f.Name, ref[0], fmt.Sprintf("refers to row %d of %s, which does not exist", ref[1], f.Ref)}
+			zeros := Zeros{Table: t.Name, Column: column.Name}
+			for _, ref := range c.tables[number].refs[i] {
+				if ref.target == 0 {
+					zeros.IDs = append(zeros.IDs, ref.holder)
+				} else if _, found := slices.BinarySearch(targets, ref.target); !found {
+					return &Violation{t.Name, column.Name, ref.holder, fmt.Sprintf("refers to row %d of %s, which does not exist", ref.target, column.Ref)}
 				}
+			}
+			if zeros.IDs != nil {
+				verdict.Zeros = append(verdict.Zeros, zeros)
 			}
 		}
 	}

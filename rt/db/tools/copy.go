@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"wo/rt/db/disk"
-	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
 
@@ -97,12 +96,12 @@ func (c *contents) rowsReservingRefs(emit disk.Emit) error {
 		if lastIDs[t.Name] = max(lastIDs[t.Name], op.ID); op.Verb == wire.LastID {
 			return nil
 		}
-		if cells, err = splitRow(cells, t, op.Body); err != nil {
+		if cells, err = t.Split(cells, op.Body); err != nil {
 			return err
 		}
-		for i, f := range t.Columns {
-			if f.Ref != "" {
-				lastIDs[f.Ref] = max(lastIDs[f.Ref], refIn(&f, cells[i]))
+		for i := range t.Columns {
+			if c := &t.Columns[i]; c.Ref != "" {
+				lastIDs[c.Ref] = max(lastIDs[c.Ref], refIn(c, cells))
 			}
 		}
 		return emit(op)
@@ -113,12 +112,4 @@ func (c *contents) rowsReservingRefs(emit disk.Emit) error {
 		}
 	}
 	return err
-}
-
-func splitRow(cells [][]byte, t *shape.Table, row []byte) ([][]byte, error) {
-	cells, err := wire.Cells(cells[:0], row)
-	if err == nil && len(cells) != len(t.Columns) {
-		err = wire.ErrMalformed
-	}
-	return cells, err
 }

@@ -18,29 +18,35 @@ func (s Store) Drop(name string) (rows int64, err error) {
 		if err != nil {
 			return err
 		}
-		kept, err := without(c.schema, table, column)
-		if err != nil {
+		summary := newSummary(c.schema)
+		if err := c.rows(summary.count); err != nil {
 			return err
+		}
+		kept, found := slices.Clone(c.schema.Tables), &summary.Tables[table]
+		if column >= 0 {
+			rows, kept[table] = found.Values[column], withoutColumn(found.Table, column)
+		} else if err := summary.refuseIfReferred(found.Name); err != nil {
+			return err
+		} else { // it keeps its number and its last id, in case the name is used again
+			rows, kept[table] = found.Rows, shape.Table{Identity: shape.Identity{Name: found.Name, Dormant: true}}
 		}
 		var cells [][]byte
 		var row []byte
-		_, err = dir.Replace(&c.Layout, kept.Encode(), func(emit disk.Emit) error {
+		_, err = dir.Replace(&c.Layout, shape.NewSchema(kept, c.schema.Migrations).Encode(), func(emit disk.Emit) error {
 			return c.rows(func(op *wire.Op) (err error) {
-				if op.Table == table && op.Verb == wire.Insert {
-					rows++
-				}
-				switch {
-				case column < 0 && op.Table == table:
+				if op.Table != table || op.Verb != wire.Insert {
+					return emit(op)
+				} else if column < 0 {
 					return nil
-				case column < 0 && op.Table > table:
-					op.Table--
-				case op.Table == table && op.Verb == wire.Insert:
-					if cells, err = splitRow(cells, &c.schema.Tables[table], op.Body); err != nil {
-						return err
-					}
-					row = wire.AppendRow(row[:0], slices.Delete(cells, column, column+1))
-					op.Body = row
 				}
+				if cells, err = found.Split(cells, op.Body); err != nil {
+					return err
+				}
+				for _, form := range found.Columns[column].Forms {
+					cells[form.Cell] = nil
+				}
+				row = wire.AppendRow(row[:0], cells)
+				op.Body = row
 				return emit(op)
 			})
 		})
@@ -65,20 +71,20 @@ func (c *contents) locate(name string) (table, column int, err error) {
 	return table, column, err
 }
 
-func without(schema *shape.Schema, table, column int) (*shape.Schema, error) {
-	kept := &shape.Schema{Tables: slices.Clone(schema.Tables), Decls: schema.Decls}
-	if t := &kept.Tables[table]; column >= 0 {
-		t.Columns = slices.Delete(slices.Clone(t.Columns), column, column+1)
-		return kept, kept.Resolve()
-	}
-	name := kept.Tables[table].Name
-	kept.Tables = slices.Delete(kept.Tables, table, table+1)
-	for _, t := range kept.Tables {
-		for _, f := range t.Columns {
-			if f.Ref == name {
-				return nil, fmt.Errorf("%s.%s refers to %s; drop that column, or its table, first", t.Name, f.Name, name)
+func withoutColumn(t shape.Table, column int) shape.Table {
+	name := t.Columns[column].Name
+	t.Columns = slices.Delete(slices.Clone(t.Columns), column, column+1)
+	t.Uniques = slices.DeleteFunc(slices.Clone(t.Uniques), func(key []string) bool { return slices.Contains(key, name) })
+	return t
+}
+
+func (s *Summary) refuseIfReferred(name string) error {
+	for _, t := range s.Tables {
+		for i, c := range t.Columns {
+			if c.Ref == name && t.Name != name {
+				return fmt.Errorf("%s.%s refers to %s; first drop that column, which discards %s", t.Name, c.Name, name, shape.Count(t.Values[i], "value"))
 			}
 		}
 	}
-	return kept, kept.Resolve()
+	return nil
 }

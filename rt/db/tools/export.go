@@ -37,21 +37,17 @@ func (s Store) Export(w io.Writer, table string) error {
 	if err := c.rows(summary.count); err != nil { // so damage shows before anything is written
 		return err
 	}
-	head := header{Version: exportVersion, Schema: &shape.Schema{Tables: c.schema.Tables, Decls: c.schema.Decls}, LastIDs: map[string]int64{}}
 	if table != "" {
 		number, err := c.table(table)
 		if err != nil {
 			return err
 		}
-		head.Schema.Tables = c.schema.Tables[number : number+1]
 		summary.Tables = summary.Tables[number : number+1]
 	}
+	head := header{Version: exportVersion, Schema: summary.portableSchema(), LastIDs: map[string]int64{}}
 	head.Rows = new(summary.Rows())
 	for _, t := range summary.Tables {
 		head.LastIDs[t.Name] = t.LastID
-	}
-	if err := head.Schema.Resolve(); err != nil {
-		return err
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -59,6 +55,23 @@ func (s Store) Export(w io.Writer, table string) error {
 		return err
 	}
 	return c.writeRows(w, summary)
+}
+
+// portableSchema describes the tables by name, and leaves out the forms that go without saying.
+func (s *Summary) portableSchema() *shape.Schema {
+	var tables []shape.Table
+	for _, t := range s.ByName() {
+		tables = append(tables, t.Table)
+	}
+	schema := shape.NewSchema(tables, s.Migrations)
+	for _, t := range schema.Tables {
+		for i, c := range t.Columns {
+			if len(c.Forms) == 1 && c.Forms[0].Type == c.Type {
+				t.Columns[i].Forms = nil
+			}
+		}
+	}
+	return schema
 }
 
 // ExportRows is Export without the header, so that stores with the same rows give
@@ -83,15 +96,15 @@ func (c *contents) writeRows(w io.Writer, summary *Summary) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	var line []byte
 	var cells [][]byte
-	for _, t := range slices.DeleteFunc(summary.Tables, func(t TableSummary) bool { return t.Rows == 0 }) {
-		number := c.schema.Table(t.Name)
+	for _, t := range slices.DeleteFunc(summary.ByName(), func(t TableSummary) bool { return t.Rows == 0 }) {
+		number := shape.Index(c.schema.Tables, t.Name)
 		start := append(appendString([]byte(`{"table":`), t.Name), `,"id":`...)
 		err := c.rows(func(op *wire.Op) (err error) {
 			if op.Table != number || op.Verb != wire.Insert {
 				return nil
 			}
 			line = append(strconv.AppendInt(append(line[:0], start...), op.ID, 10), `,"row":`...)
-			if line, cells, err = appendRow(line, cells, c.schema, &t.Table, op.Body); err == nil {
+			if line, cells, err = appendRow(line, cells, &t.Table, op.Body); err == nil {
 				line = append(line, "}\n"...)
 				_, err = out.Write(line)
 			}
@@ -104,39 +117,41 @@ func (c *contents) writeRows(w io.Writer, summary *Summary) error {
 	return out.Flush()
 }
 
-// appendRow appends a row as a JSON object, and returns its cells as well.
-func appendRow(b []byte, cells [][]byte, schema *shape.Schema, t *shape.Table, row []byte) (_ []byte, _ [][]byte, err error) {
-	if cells, err = splitRow(cells, t, row); err != nil {
+// appendRow appends a row as a JSON object, without the columns that it lacks,
+// and returns its cells as well.
+func appendRow(b []byte, cells [][]byte, t *shape.Table, row []byte) (_ []byte, _ [][]byte, err error) {
+	if cells, err = t.Split(cells, row); err != nil {
 		return nil, nil, err
 	}
 	b = append(b, '{')
 	for i := range t.Columns {
-		p := printer{schema, wire.Reader{Data: cells[i]}}
-		b = p.field(b, t.Columns, i, 0)
-		if err := p.Finish(); err != nil {
-			return nil, nil, fmt.Errorf("%s.%s: %w", t.Name, t.Columns[i].Name, err)
+		c := &t.Columns[i]
+		if form := c.FormIn(cells); form != nil {
+			p := printer{wire.Reader{Data: cells[form.Cell]}}
+			b = p.value(appendKey(b, c.Name), form.Of, 0)
+			if err := p.Finish(); err != nil {
+				return nil, nil, fmt.Errorf("%s.%s: %w", t.Name, c.Name, err)
+			}
 		}
 	}
 	return append(b, '}'), cells, nil
 }
 
-// A printer turns stored values into JSON that loses nothing.
-type printer struct {
-	schema *shape.Schema
-	wire.Reader
-}
-
-func (p *printer) field(b []byte, fields []shape.Field, i, depth int) []byte {
-	if i > 0 {
+// appendKey starts a member of the object that b ends within.
+func appendKey(b []byte, name string) []byte {
+	if b[len(b)-1] != '{' {
 		b = append(b, ',')
 	}
-	return p.value(append(appendString(b, fields[i].Name), ':'), p.schema.TypeOf(&fields[i]), depth)
+	return append(appendString(b, name), ':')
 }
+
+// A printer turns stored values into JSON that loses nothing.
+type printer struct{ wire.Reader }
 
 func (p *printer) fields(b []byte, fields []shape.Field, depth int) []byte {
 	b = append(b, '{')
 	for i := range fields {
-		b = p.field(b, fields, i, depth)
+		b = p.value(appendKey(b, fields[i].Name), fields[i].Of, depth)
 	}
 	return append(b, '}')
 }

@@ -133,11 +133,11 @@ func (im *importer) line(line []byte) (isRow bool, err error) {
 	if op.ID, err = id.Int64(); err != nil || op.ID < 1 || op.ID > maxID || !named || !hasRow || len(object) != 3 {
 		return false, errors.New(`expected {"table": NAME, "id": a positive number, "row": {…}}`)
 	}
-	number := im.schema.Table(name)
+	number := shape.Index(im.schema.Tables, name)
 	if number < 0 {
 		return false, fmt.Errorf("there is no table %q in the store, or in a header line before this one", name)
 	}
-	if op.Body, err = (encoder{im.schema}).fields(nil, im.schema.Tables[number].Columns, row, true); err != nil {
+	if op.Body, err = encodeRow(&im.schema.Tables[number], row); err != nil {
 		return false, fmt.Errorf("%s.%w", name, err)
 	}
 	im.add(name, &op)
@@ -165,19 +165,17 @@ func (im *importer) header(line []byte) error {
 	if err := head.Schema.Resolve(); err != nil {
 		return err
 	}
-	// Where both declare a name, the store's meaning stands.
-	merged := &shape.Schema{Tables: slices.Clone(im.schema.Tables), Decls: slices.Concat(head.Schema.Decls, im.schema.Decls)}
-	for _, t := range head.Schema.Tables {
-		if im.schema.Table(t.Name) < 0 {
-			merged.Tables = append(merged.Tables, t)
-		}
-	}
-	slices.SortFunc(merged.Tables, func(a, b shape.Table) int { return cmp.Compare(a.Name, b.Name) })
-	if err := merged.Resolve(); err != nil {
+	if err := im.adoptMigrations(head.Schema.Migrations); err != nil {
 		return err
 	}
+	tables := slices.Clone(im.schema.Tables)
 	for _, t := range head.Schema.Tables {
-		if !shape.SameTable(head.Schema, &t, merged, &merged.Tables[merged.Table(t.Name)]) {
+		switch number := shape.Index(tables, t.Name); {
+		case number < 0:
+			tables = append(tables, t)
+		case tables[number].Dropped():
+			tables[number] = t
+		case !tables[number].Holds(&t):
 			return fmt.Errorf("table %s differs from what the store has; import into a new directory", t.Name)
 		}
 		if head.LastIDs[t.Name] > maxID {
@@ -185,7 +183,22 @@ func (im *importer) header(line []byte) error {
 		}
 		im.add(t.Name, &wire.Op{Verb: wire.LastID, ID: head.LastIDs[t.Name]})
 	}
-	im.schema = merged
+	im.schema = shape.NewSchema(tables, im.schema.Migrations)
+	return nil
+}
+
+// adoptMigrations sees to it that all rows have been through the same migrations.
+func (im *importer) adoptMigrations(theirs []string) error {
+	ours := im.schema.Migrations
+	if !slices.ContainsFunc(im.schema.Tables, func(t shape.Table) bool { return len(im.table(t.Name).rows) > 0 }) {
+		im.schema.Migrations = theirs
+		return nil
+	}
+	for _, name := range slices.Concat(ours, theirs) {
+		if slices.Contains(ours, name) != slices.Contains(theirs, name) {
+			return fmt.Errorf("migration %q has run on only one of the store and the export; import into a new directory, start the latest program on both, and export again", name)
+		}
+	}
 	return nil
 }
 

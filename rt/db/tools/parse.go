@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -72,29 +71,64 @@ func parseValue(tokens *json.Decoder, depth int) (jsonValue, error) {
 	return object, nil
 }
 
-// An encoder is the inverse of a [printer].
-type encoder struct{ schema *shape.Schema }
-
-// fields appends the members of object, each as a cell if they make a row. An
-// optional one may be left out.
-func (e encoder) fields(b []byte, fields []shape.Field, object jsonObject, cells bool) (_ []byte, err error) {
-	for _, f := range fields {
-		var start int
-		if cells {
-			b, start = wire.OpenSpan(b)
-		}
-		if b, err = e.value(b, e.schema.TypeOf(&f), object[f.Name]); err != nil {
-			if cells { // naming every level of a deep value would take quadratic space
-				err = fmt.Errorf("%s: %w", f.Name, err)
+// encodeRow is the inverse of appendRow. An optional column may be left out.
+func encodeRow(t *shape.Table, object jsonObject) (_ []byte, err error) {
+	if err := refuseStrangers(t.Columns, object); err != nil {
+		return nil, err
+	}
+	cells := make([][]byte, t.Cells)
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		if v, given := object[c.Name]; given || !c.Dormant {
+			if err := encodeCell(cells, c, v); err != nil {
+				return nil, fmt.Errorf("%s: %w", c.Name, err) // naming every level of a deep value would take quadratic space
 			}
-			return nil, err
-		}
-		if delete(object, f.Name); cells {
-			b = wire.CloseSpan(b, start)
 		}
 	}
-	if len(object) > 0 {
-		return nil, fmt.Errorf("%s: there is no such field", slices.Min(slices.Collect(maps.Keys(object))))
+	return wire.AppendRow(nil, cells), nil
+}
+
+// encodeCell gives a value the form that has exactly its fields, or else the one for new values.
+func encodeCell(cells [][]byte, c *shape.Column, v jsonValue) (err error) {
+	for _, form := range c.Forms {
+		if cells[form.Cell], err = (encoder{exact: true}).value(nil, form.Of, v); err == nil {
+			return nil
+		}
+	}
+	cells[c.Forms[0].Cell], err = encoder{}.value(nil, c.Forms[0].Of, v)
+	return err
+}
+
+func refuseStrangers[M shape.Member](members []M, object jsonObject) error {
+	var strangers []string
+	for name := range object {
+		if shape.Index(members, name) < 0 {
+			strangers = append(strangers, name)
+		}
+	}
+	if strangers != nil {
+		return fmt.Errorf("%s: there is no such field", slices.Min(strangers))
+	}
+	return nil
+}
+
+// An encoder is the inverse of a [printer].
+type encoder struct {
+	exact bool // not even an optional field may be left out
+}
+
+func (e encoder) fields(b []byte, fields []shape.Field, object jsonObject) (_ []byte, err error) {
+	if err := refuseStrangers(fields, object); err != nil {
+		return nil, err
+	}
+	if e.exact && len(object) < len(fields) {
+		return nil, shape.ErrIncomplete
+	}
+	for i := 0; i < len(fields) && err == nil; i++ {
+		b, err = e.value(b, fields[i].Of, object[fields[i].Name])
+	}
+	if err != nil {
+		return nil, err
 	}
 	return b, nil
 }
@@ -135,7 +169,7 @@ func (e encoder) value(b []byte, t *shape.Type, v jsonValue) ([]byte, error) {
 		}
 	case jsonObject:
 		if t.Kind == shape.Record {
-			return e.fields(b, t.Cases[0].Fields, v, false)
+			return e.fields(b, t.Cases[0].Fields, v)
 		}
 		tag, inner := soleMember(v)
 		if fields, ok := inner.(jsonObject); ok && t.Kind == shape.Choice {
@@ -149,7 +183,7 @@ func (e encoder) value(b []byte, t *shape.Type, v jsonValue) ([]byte, error) {
 			return wire.AppendFloat(b, math.Float64frombits(bits)), nil
 		}
 	}
-	return nil, fmt.Errorf("expected a value of type %s", t.Text)
+	return nil, fmt.Errorf("expected a value of type %s", t)
 }
 
 func soleMember(object jsonObject) (string, jsonValue) {
@@ -162,11 +196,11 @@ func soleMember(object jsonObject) (string, jsonValue) {
 }
 
 func (e encoder) choice(b []byte, t *shape.Type, name string, fields jsonObject) ([]byte, error) {
-	number := t.Case(name)
+	number := shape.Index(t.Cases, name)
 	if number < 0 {
-		return nil, fmt.Errorf("%s has no variant %q", t.Text, name)
+		return nil, fmt.Errorf("%s has no variant %q", t, name)
 	}
-	return e.fields(wire.AppendInt(b, int64(number)), t.Cases[number].Fields, fields, false)
+	return e.fields(wire.AppendInt(b, int64(number)), t.Cases[number].Fields, fields)
 }
 
 func (e encoder) items(b []byte, t *shape.Type, items []jsonValue) (_ []byte, err error) {
@@ -175,7 +209,7 @@ func (e encoder) items(b []byte, t *shape.Type, items []jsonValue) (_ []byte, er
 		if t.Kind == shape.Map {
 			entry, _ := item.([]jsonValue)
 			if len(entry) != 2 {
-				return nil, fmt.Errorf("expected [key, value] as an entry of %s", t.Text)
+				return nil, fmt.Errorf("expected [key, value] as an entry of %s", t)
 			}
 			if b, err = e.value(b, t.Key, entry[0]); err != nil {
 				return nil, err

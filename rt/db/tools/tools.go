@@ -4,9 +4,11 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"wo/rt/db/disk"
 	"wo/rt/db/shape"
@@ -76,35 +78,19 @@ func (s Store) open(enter func(*disk.Dir) error, read func(*disk.Dir) (*disk.Ima
 		c.dir.Close()
 		return nil, err
 	}
-	if c.schema, err = shape.Decode(c.Schema); err != nil {
-		err = c.Malformed(err)
-	} else {
-		c.folded, err = c.Fold()
-	}
-	if err != nil {
+	if c.folded, err = c.Fold(); err != nil {
 		c.Close()
 		return nil, err
 	}
+	c.schema = c.folded.Schema
 	return c, nil
 }
 
-// rows emits the live rows and last ids, all of tables that the schema has.
-func (c *contents) rows(emit disk.Emit) error {
-	known := true
-	err := c.folded.Rows(func(op *wire.Op) error {
-		if known = op.Table < len(c.schema.Tables); !known {
-			return wire.ErrMalformed
-		}
-		return emit(op)
-	})
-	if !known {
-		return c.Malformed(errors.New("the schema lacks a table that has rows"))
-	}
-	return err
-}
+// rows emits the live rows and last ids.
+func (c *contents) rows(emit disk.Emit) error { return c.folded.Rows(emit) }
 
 func (c *contents) table(name string) (int, error) {
-	number := c.schema.Table(name)
+	number := shape.Index(c.schema.Tables, name)
 	if number < 0 {
 		return 0, fmt.Errorf("the store has no table %q; `wo db info` lists its tables", name)
 	}
@@ -113,13 +99,17 @@ func (c *contents) table(name string) (int, error) {
 
 // A Summary describes the tables of a store.
 type Summary struct {
-	Tables []TableSummary
+	Tables     []TableSummary
+	Migrations []string // those that have run
+
+	cells [][]byte
 }
 
 // A TableSummary describes a table and its live rows.
 type TableSummary struct {
 	shape.Table
 	Rows, Bytes, LastID int64
+	Values              []int64 // how many rows have each column
 }
 
 // A File is a snapshot or a log, or a part of one.
@@ -152,20 +142,34 @@ func (s Store) Info() (*Info, error) {
 }
 
 func newSummary(schema *shape.Schema) *Summary {
-	summary := new(Summary)
+	summary := &Summary{Migrations: schema.Migrations}
 	for _, t := range schema.Tables {
-		summary.Tables = append(summary.Tables, TableSummary{Table: t})
+		summary.Tables = append(summary.Tables, TableSummary{Table: t, Values: make([]int64, len(t.Columns))})
 	}
 	return summary
 }
 
-func (s *Summary) count(op *wire.Op) error {
+func (s *Summary) count(op *wire.Op) (err error) {
 	t := &s.Tables[op.Table]
-	if t.LastID = op.ID; op.Verb == wire.Insert {
-		t.Rows++
-		t.Bytes += int64(len(op.Body))
+	if t.LastID = op.ID; op.Verb != wire.Insert {
+		return nil
+	}
+	t.Rows++
+	t.Bytes += int64(len(op.Body))
+	if s.cells, err = t.Split(s.cells, op.Body); err != nil {
+		return err
+	}
+	for i := range t.Columns {
+		if t.Columns[i].FormIn(s.cells) != nil {
+			t.Values[i]++
+		}
 	}
 	return nil
+}
+
+// ByName returns the tables in order of name.
+func (s *Summary) ByName() []TableSummary {
+	return slices.SortedFunc(slices.Values(s.Tables), func(a, b TableSummary) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // Rows returns the number of rows in all the tables.

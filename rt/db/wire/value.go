@@ -4,9 +4,10 @@
 //	Float             8 bytes, little-endian
 //	Bool, presence    one byte, 0 or 1
 //	Text, Bytes       length as an unsigned varint, then the bytes
-//	row               one cell per column; a cell is a length, then one value
+//	row               cells; a cell is a length, then one value or nothing
 //
-// Cells carry their length so that rows can be patched without their schema.
+// Cells carry their length so that rows can be patched without their types.
+// Empty cells at the end of a row may be left out.
 package wire
 
 import (
@@ -147,6 +148,9 @@ func Cells(cells [][]byte, row []byte) ([][]byte, error) {
 
 // AppendRow appends the row made of cells.
 func AppendRow(b []byte, cells [][]byte) []byte {
+	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
+		cells = cells[:len(cells)-1]
+	}
 	for _, cell := range cells {
 		b = AppendText(b, cell)
 	}

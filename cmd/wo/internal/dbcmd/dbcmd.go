@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"wo/rt/db/shape"
 	"wo/rt/db/tools"
 )
 
@@ -85,16 +88,49 @@ func info(c call) error {
 	for _, f := range summary.Files {
 		fmt.Fprintf(w, "  %s\t%s\n", filepath.Base(f.Path), size(f.Bytes))
 	}
-	for _, t := range summary.Tables {
-		fmt.Fprintf(w, "\ntable %s: %s, %s, last id %d\n", t.Name, count(t.Rows, "row"), size(t.Bytes), t.LastID)
-		for _, column := range t.Columns {
-			if fmt.Fprintf(w, "  %s\t%s", column.Name, column.Spelling()); column.Unique {
-				fmt.Fprint(w, " @unique")
-			}
-			fmt.Fprintln(w)
+	for _, name := range summary.Migrations {
+		fmt.Fprintf(w, "migration %q has run\n", name)
+	}
+	for _, t := range summary.ByName() {
+		if !t.Dropped() {
+			describeTable(w, t)
 		}
 	}
 	return w.Flush()
+}
+
+func describeTable(w io.Writer, t tools.TableSummary) {
+	fmt.Fprintf(w, "\ntable %s: %s, %s, last id %d%s\n", t.Name, shape.Count(t.Rows, "row"), size(t.Bytes), t.LastID, past(t.Identity, ""))
+	for i, column := range t.Columns {
+		text := column.Spelling()
+		if column.Unique {
+			text += " @unique"
+		}
+		if column.OnDelete != shape.Restrict {
+			text += " @" + string(column.OnDelete)
+		}
+		if column.Secret {
+			text += " @secret"
+		}
+		fmt.Fprintf(w, "  %s\t%s%s\n", column.Name, text, past(column.Identity, ", with "+shape.Count(t.Values[i], "value")))
+	}
+	for _, key := range t.Uniques {
+		fmt.Fprintf(w, "  unique: [%s]\n", strings.Join(key, ", "))
+	}
+	if t.Checked {
+		fmt.Fprintln(w, "  has checks")
+	}
+}
+
+// past says what earlier releases have left of a table or a column.
+func past(id shape.Identity, ifDormant string) (text string) {
+	if len(id.Former) > 0 {
+		text += "; also known as " + strings.Join(id.Former, ", ")
+	}
+	if id.Dormant {
+		text += "; dormant" + ifDormant
+	}
+	return text
 }
 
 // damaged is the verdict of a check, as opposed to a failure to make one.
@@ -103,13 +139,18 @@ type damaged struct{ error }
 func (damaged) ExitCode() int { return 1 }
 
 func check(c call) error {
-	summary, err := c.Check()
+	verdict, err := c.Check()
 	if tools.IsDamage(err) {
 		return damaged{err}
 	} else if err != nil {
 		return err
 	}
-	return c.say("ok: %s", contents(summary))
+	report := "ok: " + contents(verdict.Summary)
+	for _, z := range verdict.Zeros {
+		report += fmt.Sprintf("\n%s.%s is a required ref, and holds 0 in %s: %s",
+			z.Table, z.Column, shape.Count(int64(len(z.IDs)), "row"), strings.Trim(fmt.Sprint(z.IDs), "[]"))
+	}
+	return c.say("%s", report)
 }
 
 func export(c call) error { return c.Export(c.out, c.operand) }
@@ -119,7 +160,7 @@ func importRows(c call) error {
 	if err != nil {
 		return fmt.Errorf("cannot import into %s: %w", c.Path, err)
 	}
-	return c.say("imported %s", count(rows, "row"))
+	return c.say("imported %s", shape.Count(rows, "row"))
 }
 
 func backup(c call) error {
@@ -163,7 +204,7 @@ func drop(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.say("dropped %s (%s)", c.operand, count(rows, "row"))
+	return c.say("dropped %s (%s)", c.operand, shape.Count(rows, "row"))
 }
 
 func (c call) say(format string, args ...any) error {
@@ -172,14 +213,8 @@ func (c call) say(format string, args ...any) error {
 }
 
 func contents(s *tools.Summary) string {
-	return count(s.Rows(), "row") + " in " + count(int64(len(s.Tables)), "table")
-}
-
-func count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	tables := slices.DeleteFunc(s.ByName(), func(t tools.TableSummary) bool { return t.Dropped() })
+	return shape.Count(s.Rows(), "row") + " in " + shape.Count(int64(len(tables)), "table")
 }
 
 func size(bytes int64) string {
@@ -189,5 +224,5 @@ func size(bytes int64) string {
 	case bytes >= 1<<10:
 		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
 	}
-	return count(bytes, "byte")
+	return shape.Count(bytes, "byte")
 }

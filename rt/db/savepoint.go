@@ -1,0 +1,54 @@
+package db
+
+// A savepoint is a place in the open commit to which it can be taken back.
+type savepoint struct {
+	redo, growth int
+	changes      []int // how many each table had, in the order of Store.touched
+}
+
+// Encloses reports whether the task's writes belong to a commit that is not its
+// to end, so that a block in it can only be a savepoint.
+func (s *Session) Encloses() bool { return s.encloses }
+
+// Savepoints returns how many are open.
+func (s *Session) Savepoints() int { return len(s.savepoints) }
+
+// Save opens a savepoint. The task must have the store to itself.
+func (s *Session) Save() {
+	store := s.store
+	point := savepoint{redo: len(store.redo), growth: store.growth}
+	for _, slot := range store.touched {
+		point.changes = append(point.changes, store.tables[slot].mark())
+	}
+	s.savepoints = append(s.savepoints, point)
+}
+
+// Keep closes the latest savepoint, and leaves the writes since in the open commit.
+func (s *Session) Keep() { s.savepoints = s.savepoints[:len(s.savepoints)-1] }
+
+// Restore closes the latest savepoint, and takes back the writes since.
+func (s *Session) Restore() {
+	store, point := s.store, s.savepoints[len(s.savepoints)-1]
+	for i, slot := range store.touched {
+		if i < len(point.changes) {
+			store.tables[slot].undoTo(point.changes[i])
+		} else {
+			store.tables[slot].undo(openCommit - 1)
+		}
+	}
+	store.redo, store.growth, store.touched = store.redo[:point.redo], point.growth, store.touched[:len(point.changes)]
+	s.Keep()
+}
+
+// mark returns how many changes the open commit has, and keeps later ones apart from them.
+func (st *state[R]) mark() (changes int) {
+	st.history.marked = st.history.open
+	return st.history.open
+}
+
+// undoTo takes back the changes that the open commit has made since a mark.
+func (st *state[R]) undoTo(changes int) {
+	h := &st.history
+	st.undoLast(h.open - changes)
+	h.open, h.marked = changes, changes
+}

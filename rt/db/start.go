@@ -1,0 +1,318 @@
+package db
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"wo/rt"
+	"wo/rt/db/disk"
+	"wo/rt/db/shape"
+	"wo/rt/db/wire"
+)
+
+// A start brings the tables from what a store holds to what main will find. It
+// does all of that in memory, and notes the operations, which are then one commit.
+// After an error the tables are of no use, and no file has changed.
+type start struct {
+	store   *Store
+	dir     string
+	name    string // of the store, in messages
+	retired []string
+	task    *rt.Task
+	change  *shape.Change
+	loaders []*loader // by number
+	steps   []shape.Step
+
+	ops  [][]byte // in chunks, so that many are never copied
+	size int64    // about that of a snapshot
+}
+
+// A migration is a block that runs once for each store.
+type migration struct {
+	name string
+	run  func(*rt.Task)
+}
+
+// Migrate adds a migration, which runs after those that were added before it.
+func (s *Schema) Migrate(name string, run func(*rt.Task)) {
+	s.migrations = append(s.migrations, migration{name, run})
+}
+
+// newStart gives the start a process of its own, which ends before main's begins.
+// dir is empty for a store in memory.
+func (s *Store) newStart(dir string, o *Options) *start {
+	process := rt.NewProcess(nil)
+	process.NoSignals, process.Calls, process.Stderr = true, o.Calls, s.stderr
+	st := &start{store: s, dir: dir, name: "the store", retired: o.Retired, task: process.NewTask()}
+	if dir != "" {
+		st.name += " in " + dir
+	}
+	return st
+}
+
+// prepare does the work in memory. image is nil for a new store.
+func (st *start) prepare(image *disk.Image) (err error) {
+	defer st.task.Process.Close()
+	if err := st.load(image); err != nil {
+		return err
+	}
+	if st.steps, err = st.change.Review(st.dir); err == nil {
+		err = st.fillColumns()
+	}
+	if err != nil {
+		return st.misfit(err)
+	}
+	st.joinDormantRefs()
+	if err := st.migrate(); err != nil {
+		return err
+	}
+	for _, l := range st.loaders {
+		l.table.focus(0) // on no row, so that it keeps none alive
+		if l.Declared >= 0 && (l.Checked || l.Unproven()) {
+			err = errors.Join(err, l.table.verify(st.task, l.Unproven()))
+		}
+	}
+	if err != nil {
+		return st.misfit(err)
+	}
+	return nil
+}
+
+func (st *start) misfit(cause error) error {
+	return fmt.Errorf("%s does not fit this program, and is left as it was:\n%w", st.name, cause)
+}
+
+func (st *start) load(image *disk.Image) error {
+	s, stored := st.store, new(shape.Schema)
+	wanted, err := s.schema.shape(st.task.Process.NewTask())
+	if err != nil {
+		return err
+	}
+	if image != nil {
+		if stored, err = shape.Decode(image.Schema); err != nil {
+			return image.Malformed(err)
+		}
+	}
+	st.change = shape.Plan(stored, wanted, st.retired)
+	for number, t := range st.change.Tables {
+		var table anyState
+		if t.Declared >= 0 {
+			table = s.tables[s.schema.durable[t.Declared].info().slot]
+		} else {
+			table = s.addDormantTable(t.Name)
+		}
+		st.loaders = append(st.loaders, newLoader(table, number, t))
+	}
+	if image == nil {
+		return nil
+	}
+	err = image.Replay(func(op *wire.Op) error {
+		if op.Table >= len(stored.Tables) {
+			return wire.ErrMalformed
+		}
+		return st.loaders[op.Table].apply(op)
+	})
+	for _, l := range st.loaders {
+		st.size += l.finish()
+	}
+	return err
+}
+
+// fillColumns gives every row all that the program declares, and builds the indexes.
+func (st *start) fillColumns() error {
+	var jobs []*fillJob
+	for _, l := range st.loaders {
+		for _, in := range l.columns {
+			if in.Declared < 0 {
+				continue
+			}
+			if err := st.complete(l, in); err != nil {
+				return err
+			}
+			if in.lacking.count > 0 {
+				jobs = append(jobs, &fillJob{l, in, st.store.schema.durable[l.Declared].columnAt(in.Declared)})
+			}
+		}
+	}
+	jobs, err := fillOrder(jobs)
+	if err != nil {
+		return err
+	}
+	st.task.Session = &Session{store: st.store, fills: true}
+	unindexed := slices.Clone(st.loaders)
+	for _, job := range jobs {
+		if job.rules.readsIndexes {
+			buildIndexes(unindexed)
+			unindexed = nil
+		}
+		if err := st.fill(job); err != nil {
+			return err
+		}
+		if !slices.Contains(unindexed, job.loader) {
+			unindexed = append(unindexed, job.loader)
+		}
+	}
+	buildIndexes(unindexed)
+	return nil
+}
+
+func buildIndexes(loaders []*loader) {
+	var builders []func()
+	for _, l := range loaders {
+		builders = append(builders, l.table.indexBuilders()...)
+	}
+	inParallel(builders)
+}
+
+// migrate runs the pending migrations as one block, which nothing can undo.
+func (st *start) migrate() error {
+	s := st.store
+	st.task.Session = &Session{store: s, open: true, encloses: true}
+	for _, i := range st.change.Pending {
+		m := s.schema.migrations[i]
+		if err := attempt(st.task, func() { m.run(st.task) }); err != nil {
+			return fmt.Errorf("migration %q failed, and %s is left as it was:\n%w", m.name, st.name, err)
+		}
+	}
+	for _, slot := range s.touched {
+		s.tables[slot].seal(0)
+		s.tables[slot].forget(0)
+	}
+	if len(s.redo) > 0 {
+		st.ops, st.size, s.redo = append(st.ops, disk.Ops(s.redo)), st.size+int64(s.growth), nil
+	}
+	s.reset()
+	return nil
+}
+
+// attempt runs code of the program.
+func attempt(t *rt.Task, code func()) error {
+	switch trap, cutOff := t.Guard(code); {
+	case cutOff:
+		return rt.ErrCutOff
+	case trap == nil:
+		return nil
+	case trap.At == "": // it is about what a start forbids, wherever that was tried
+		return errors.New(trap.Msg)
+	default:
+		return errors.New(trap.Report())
+	}
+}
+
+// log adds an operation to the start's commit.
+func (st *start) log(op *wire.Op, growth int) {
+	const chunk = 1 << 20
+	if st.size += int64(growth); !st.store.persistent {
+		return
+	}
+	if len(st.ops) == 0 || len(st.ops[len(st.ops)-1]) >= chunk {
+		st.ops = append(st.ops, nil)
+	}
+	last := &st.ops[len(st.ops)-1]
+	*last = wire.AppendOp(*last, op)
+}
+
+func (st *start) emit(emit disk.Emit) (err error) {
+	var op wire.Op
+	for _, chunk := range st.ops {
+		for r := (wire.Reader{Data: chunk}); len(r.Data) > 0 && err == nil; {
+			r.Op(&op)
+			err = emit(&op)
+		}
+	}
+	return err
+}
+
+// create makes the store, or replaces one without rows whose layout is old.
+func (st *start) create(dir *disk.Dir, old *disk.Layout) error {
+	schema, _ := st.change.Result()
+	first := schema
+	if st.ops != nil { // the migrations must not count as run before what they wrote is there
+		first = new(shape.Schema).Encode()
+	}
+	layout, err := dir.Replace(old, first, func(disk.Emit) error { return nil })
+	if err == nil {
+		err = st.store.log.Start(dir, layout, 0)
+	}
+	if err != nil || st.ops == nil {
+		return err
+	}
+	return st.write(schema)
+}
+
+func (st *start) write(schema []byte) error {
+	err := st.store.log.ChangeSchema(schema, st.size, st.emit)
+	if err != nil {
+		_ = st.store.log.Close() // the failure to report is the commit's
+	}
+	return err
+}
+
+// commit hands the store to the log, and writes what the start has done, if anything.
+func (st *start) commit(dir *disk.Dir, layout *disk.Layout) error {
+	if layout == nil {
+		return st.create(dir, nil)
+	}
+	if err := st.store.log.Start(dir, layout, st.size); err != nil {
+		return err
+	}
+	schema, changed := st.change.Result()
+	if !changed && st.ops == nil {
+		return nil
+	}
+	if err := st.write(schema); err != nil {
+		return err
+	}
+	var texts []string
+	for _, step := range st.steps {
+		texts = append(texts, step.Text)
+	}
+	if texts != nil {
+		st.store.report(fmt.Sprintf("migrated %s: %s", st.name, strings.Join(texts, "; ")))
+	}
+	return nil
+}
+
+// A Rehearsal is what starting a program would do.
+type Rehearsal struct {
+	Steps []shape.Step
+	// Partial says that the code of a fill or a migration could not be tried, and
+	// so neither could what follows it.
+	Partial bool
+}
+
+// Rehearse does in memory all that opening a store would, and shows nothing that
+// the program prints. Code that must not run may panic with [rt.ErrCutOff]. image
+// is nil for a store that does not exist.
+func (s *Schema) Rehearse(image *disk.Image, dir string, o Options) (Rehearsal, error) {
+	o.Stderr = io.Discard
+	st := o.store(s).newStart(dir, &o)
+	st.task.Process.Stdout = io.Discard
+	err := st.prepare(image)
+	if errors.Is(err, rt.ErrCutOff) {
+		return Rehearsal{st.steps, true}, nil
+	}
+	return Rehearsal{Steps: st.steps}, err
+}
+
+// inParallel runs jobs, one on each core, and waits for them.
+func inParallel(jobs []func()) {
+	if len(jobs) == 0 {
+		return
+	}
+	var running sync.WaitGroup
+	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for _, job := range jobs {
+		cores <- struct{}{}
+		running.Go(func() {
+			job()
+			<-cores
+		})
+	}
+	running.Wait()
+}
