@@ -23,18 +23,18 @@ func onEveryPair(t *testing.T, test func(t *testing.T, data string, first, secon
 
 const shownColumns = `nan, -nan, zero, -zero, tiniest, -inf
 ["-inf","zero","-zero","tiniest","-nan"]
-{"n":-9223372036854775808,"x":null,"on":false,"text":"é\u0000\n","raw":"AP8=","at":1704067200000,"doc":[1, 2],"tier":0,` +
-	`"owner":2,"previous":null,"maybe_n":0,"maybe_x":-0.0,"maybe_on":false,"maybe_raw":"","maybe_doc":{ },"maybe_tier":0,` +
-	`"maybe_tree":{},"maybe_list":[],"grid":[[null,0,9223372036854775807],[]],"by_float":{"-0.0":{"2":["h",""],"0":[]},"0.0":{}},` +
-	`"by_owner":{"2":{"city":"Oslo","zip":0,"tier":1,"owner":1},"1":null},` +
-	`"tree":{"left":{"left":{},"weight":null,"tags":[]},"weight":1.5,"tags":["top"]},"pet":{"inmate":{"inmate":2}},"echo":null,"echoes":[null]}
+{"n":-9223372036854775808,"x":null,"on":false,"text":"é\u0000\n","raw":"AP8=","at":1704067200000,"doc":[1, 2],"tier":"Low",` +
+	`"owner":2,"previous":null,"maybe_n":0,"maybe_x":-0.0,"maybe_on":false,"maybe_raw":"","maybe_doc":{ },"maybe_tier":"Low",` +
+	`"maybe_tree":"Leaf","maybe_list":[],"grid":[[null,0,9223372036854775807],[]],"by_float":{"-0.0":{"High":["h",""],"Low":[]},"0.0":{}},` +
+	`"by_owner":{"2":{"city":"Oslo","zip":0,"tier":"Middle","owner":1},"1":null},` +
+	`"tree":{"Node":{"left":{"Node":{"left":"Leaf","weight":null,"tags":[]}},"weight":1.5,"tags":["top"]}},"pet":{"inmate":{"inmate":2}},"echo":null,"echoes":[null]}
 cage of cage of bob; 1 of bob
 actor died during call
 actor died during call
 row is still referenced (restrict)
-{"n":-9223372036854775808,"x":null,"on":true,"text":"","raw":"AP8=","at":1704067200000,"doc":[1, 2],"tier":2,` +
+{"n":-9223372036854775808,"x":null,"on":true,"text":"","raw":"AP8=","at":1704067200000,"doc":[1, 2],"tier":"High",` +
 	`"owner":1,"previous":1,"maybe_n":null,"maybe_x":null,"maybe_on":null,"maybe_raw":null,"maybe_doc":null,"maybe_tier":null,` +
-	`"maybe_tree":null,"maybe_list":null,"grid":[],"by_float":{},"by_owner":{},"tree":{},"pet":{"lives":1},"echo":null,"echoes":[]}
+	`"maybe_tree":null,"maybe_list":null,"grid":[],"by_float":{},"by_owner":{},"tree":"Leaf","pet":{"lives":1},"echo":null,"echoes":[]}
 cat 1; 5 of ann
 row is still referenced (restrict)
 `
@@ -48,10 +48,10 @@ func TestBackEndsShareEveryKindOfColumn(t *testing.T) {
 }
 
 func TestSchemaChanges(t *testing.T) {
-	const added = `"tags":["new"],"weight":2.5,"home":{"floor":3,"city":"Rome","zip":null},"folder":null,"done":false,"margin":0}`
-	const memos = `1 Large {"size":1,"heading":"a","stars":1,"rank":2,"state":{"copies":0,"to":"ann"},` +
+	const added = `"tags":["new"],"weight":2.5,"home":{"floor":3,"city":"Rome","zip":null},"folder":null,"done":false,"margin":"Tiny"}`
+	const memos = `1 Large {"size":"Large","heading":"a","stars":1,"rank":2,"state":{"Sent":{"copies":0,"to":"ann"}},` +
 		`"places":[{"floor":3,"city":"Oslo","zip":null}],` + added + `
-2 Small {"size":2,"heading":"b","stars":0,"rank":0,"state":{},"places":[],` + added + `
+2 Small {"size":"Small","heading":"b","stars":0,"rank":0,"state":"Draft","places":[],` + added + `
 unique index violation
 `
 	onEveryPair(t, func(t *testing.T, data string, first, second batch.BackEnd) {
