@@ -9,9 +9,10 @@ import (
 // A Copier is one deep copy. It remembers what it has copied, so that each object
 // is copied once and cycles end. A nil *Copier remembers nothing.
 type Copier struct {
-	few   [4]struct{ original, dup any } // most messages need no map
+	few   [4]struct{ original, dup unsafe.Pointer } // most messages need no map
 	count int
-	many  map[any]any
+	many  *Map[unsafe.Pointer, unsafe.Pointer]
+	texts map[textSpan]string
 
 	depth   int
 	pending []func(*Copier)
@@ -44,7 +45,14 @@ func Deepen[T any](c *Copier, dup T, copyParts func(*Copier, T)) {
 }
 
 // Recall returns the copy of the object at original, or nil if there is none yet.
-func (c *Copier) Recall(original any) any {
+func Recall[T any](c *Copier, original *T) *T { return (*T)(c.recall(unsafe.Pointer(original))) }
+
+// Remember notes that dup is the copy of original.
+func Remember[T any](c *Copier, original, dup *T) {
+	c.remember(unsafe.Pointer(original), unsafe.Pointer(dup))
+}
+
+func (c *Copier) recall(original unsafe.Pointer) unsafe.Pointer {
 	if c == nil {
 		return nil
 	}
@@ -53,23 +61,24 @@ func (c *Copier) Recall(original any) any {
 			return known.dup
 		}
 	}
-	return c.many[original]
+	if c.many == nil {
+		return nil
+	}
+	return c.many.Value(original)
 }
 
-// Remember notes that dup is the copy of original.
-func (c *Copier) Remember(original, dup any) {
-	if c == nil {
-		return
-	}
-	if c.count < len(c.few) {
+func (c *Copier) remember(original, dup unsafe.Pointer) {
+	switch {
+	case c == nil:
+	case c.count < len(c.few):
 		c.few[c.count].original, c.few[c.count].dup = original, dup
 		c.count++
-		return
+	case c.many == nil:
+		c.many = NewMap[unsafe.Pointer, unsafe.Pointer]()
+		fallthrough
+	default:
+		c.many.Set(original, dup)
 	}
-	if c.many == nil {
-		c.many = make(map[any]any)
-	}
-	c.many[original] = dup
 }
 
 // Duplicate returns the copy of v. If that is fresh it is still shallow, and the
@@ -81,11 +90,11 @@ func Duplicate[T any](c *Copier, v *T) (dup *T, fresh bool) {
 	if c == nil {
 		return new(*v), true
 	}
-	if known := c.Recall(v); known != nil {
-		return known.(*T), false
+	if known := Recall(c, v); known != nil {
+		return known, false
 	}
 	dup = new(*v)
-	c.Remember(v, dup)
+	Remember(c, v, dup)
 	return dup, true
 }
 
@@ -95,17 +104,19 @@ func CopyText(c *Copier, s string) string {
 	if c == nil || len(s) < long {
 		return strings.Clone(s)
 	}
-	type span struct {
-		start *byte
-		size  int
+	original := textSpan{unsafe.StringData(s), len(s)}
+	if c.texts == nil {
+		c.texts = map[textSpan]string{}
 	}
-	original := span{unsafe.StringData(s), len(s)}
-	dup, known := c.Recall(original).(string)
-	if !known {
-		dup = strings.Clone(s)
-		c.Remember(original, dup)
+	if c.texts[original] == "" {
+		c.texts[original] = strings.Clone(s)
 	}
-	return dup
+	return c.texts[original]
+}
+
+type textSpan struct {
+	start *byte
+	size  int
 }
 
 // CopyOptionalText is [CopyText] for an optional.

@@ -121,11 +121,11 @@ func (k copying) objects(t typed.Type) copier {
 		if v.isNil() || isUnion && count == 0 {
 			return v
 		}
-		if known, _ := c.Recall(pointer[value](v)).(*value); known != nil {
+		if known := rt.Recall(c, pointer[value](v)); known != nil {
 			return ofPointer(known).tagged(v.n)
 		}
 		dup := newObject(v.fields(count)).tagged(v.n)
-		if c.Remember(pointer[value](v), pointer[value](dup)); endless {
+		if rt.Remember(c, pointer[value](v), pointer[value](dup)); endless {
 			rt.Deepen(c, dup, copyParts)
 		} else {
 			copyParts(c, dup)
