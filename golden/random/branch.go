@@ -4,10 +4,7 @@ import "strings"
 
 // switchOf is a switch that gives a t, or a statement if t is nil.
 func (g *generator) switchOf(t *typ) *node {
-	unions := g.typesOf(bareKind)
-	if !g.calm || !g.absent {
-		unions = append(unions, g.typesOf(payloadKind)...)
-	}
+	unions := append(g.typesOf(bareKind), g.typesOf(payloadKind)...)
 	if len(unions) > 0 && g.chance(60) {
 		return g.match(pick(g, unions), t)
 	}
@@ -49,9 +46,6 @@ func (g *generator) match(union, t *typ) *node {
 				bound = append(bound, g.variableName(names))
 				g.declare(variable{name: bound[len(bound)-1], typ: f.typ})
 			}
-			if len(bound) > 0 {
-				g.borrow(head)
-			}
 			return code("case "+strings.TrimSuffix(v.name+"("+strings.Join(bound, ", ")+")", "()")+":\n#", g.arm(t, n > 0))
 		}))
 	}
@@ -76,6 +70,10 @@ func (g *generator) arm(t *typ, mayLeave bool) *node {
 	})
 }
 
+func (g *generator) ifValue(t *typ) *node {
+	return code("(if (#) {\n#} else {\n#})", g.exact(boolType), g.arm(t, false), g.arm(t, true))
+}
+
 func (g *generator) tryValue(t *typ) *node {
 	return code("(try # #)", g.exact(t), g.catch(t))
 }
@@ -90,9 +88,6 @@ func (g *generator) catch(t *typ) *node {
 		if g.chance(50) {
 			report = line(g.reporter() + "(" + name + ")")
 		}
-		if t != nil && g.mayOmit(t) {
-			return code("catch ("+name+") {\n#}", report)
-		}
 		return code("catch ("+name+") {\n##}", report, g.arm(t, true))
 	})
 }
@@ -102,6 +97,9 @@ func (g *generator) jump() *node {
 		option{when(g.mayBreak, 6), func() *node { return line(pick(g, []string{"break", "continue"})) }},
 		option{when(g.mayReturn, 3), g.returnStatement},
 		option{1, func() *node { return line("fail(#)", g.literal(textType)) }},
+		option{6, func() *node {
+			return g.someVariable(func(v variable) bool { return v.typ == errorType }, func(v variable) *node { return line("rethrow(#)", v.read()) })
+		}},
 	)
 }
 
@@ -116,21 +114,12 @@ func (g *generator) returnStatement() *node {
 	return line("return #", g.stored(g.result))
 }
 
-func (g *generator) optionalVariables() []variable {
-	return where(g.vars, func(v variable) bool { return v.typ.kind == optionalKind })
-}
-
-func (g *generator) narrow(v variable) {
-	v.proven = true
-	g.declare(v)
-}
-
 func (g *generator) ifStatement() *node {
 	if candidates := g.optionalVariables(); len(candidates) > 0 && g.chance(50) {
 		v := pick(g, candidates)
 		g.narrow(v)
 		g.recent = v.name
-		body := lines(g.effect(), g.show(g.same(v.typ.elem, g.unmoved(v.read())), v.typ.elem), g.block())
+		body := lines(g.effect(), g.show(g.same(v.typ.elem, v.read()), v.typ.elem), g.block())
 		return line(pick(g, []string{"if # != nil {\n#}", "if not (# == nil) {\n#}"}), v.read(), body)
 	}
 	condition := g.operand(pick(g, []*typ{boolType, boolType, boolType, intType}))

@@ -8,7 +8,7 @@ func (g *generator) meddle(t *typ) *node {
 	return g.someVariable(func(v variable) bool { return v.name == g.recent && v.typ.isMutable() }, func(v variable) *node {
 		name := "meddle" + strconv.Itoa(len(g.globalNames))
 		g.globalNames[name] = true
-		g.add(line("fn "+name+"(it: "+v.typ.name+", take kept: "+t.name+") -> "+t.name+" {\n#return kept\n}", g.changeIt(v.typ)))
+		g.add(line("fn "+name+"(it: "+v.typ.name+", kept: "+t.name+") -> "+t.name+" {\n#return kept\n}", g.changeIt(v.typ)))
 		return code(name+"(#, #)", v.read(), g.stored(t))
 	})
 }
@@ -40,28 +40,28 @@ func (g *generator) clash() *node {
 		if m.typ == intType || m.typ == floatType {
 			return g.choose(
 				option{1, func() *node { return g.show(code("(# - #)", read, later), m.typ) }},
-				option{when(!v.lent, 1), func() *node { return line("# += #", read, later) }},
+				option{1, func() *node { return line("# += #", read, later) }},
 			)
 		}
-		return g.show(g.same(listOf(m.typ), code("[#, #]", g.unmoved(read), later)), listOf(m.typ))
+		return g.show(g.same(listOf(m.typ), code("[#, #]", read, later)), listOf(m.typ))
 	})
 }
 
-// changeCopy changes an element of a copy of a list, and shows the original.
+// changeCopy changes an element of a copy of a list, deep or not, and shows the original.
 func (g *generator) changeCopy() *node {
 	return g.someVariable(func(v variable) bool { return v.typ.kind == listKind && v.typ.elem.isMutable() }, func(v variable) *node {
-		copied := pick(g, []string{"slice(#, 0, 9)", "(from item in (#) select item)"})
+		copied := pick(g, []string{"clone(#)", "slice(#, 0, 9)", "(from item in (#) select item)"})
 		return line("for it in "+copied+" {\n#}\n#", v.read(), g.changeIt(v.typ.elem), g.show(v.read(), v.typ))
 	})
 }
 
 // reassign reads a variable, and then assigns it from a later operand.
 func (g *generator) reassign() *node {
-	return g.someVariable(func(v variable) bool { return !v.fixed && !v.proven }, func(v variable) *node {
+	return g.someVariable(func(v variable) bool { return !v.fixed && !v.proven && v.typ.kind != functionKind }, func(v variable) *node {
 		return g.nested(func() *node {
 			g.depth, g.recent = 0, v.name
-			later := code("(switch 0 {\ndefault:\n##\n})", g.assignVariable(v), g.unmoved(v.read()))
-			return g.show(g.same(listOf(v.typ), code("[#, #]", g.unmoved(v.read()), later)), listOf(v.typ))
+			later := code("(switch 0 {\ndefault:\n##\n})", g.assignVariable(v), v.read())
+			return g.show(g.same(listOf(v.typ), code("[#, #]", v.read(), later)), listOf(v.typ))
 		})
 	})
 }

@@ -7,19 +7,22 @@ import (
 
 func (g *generator) program() {
 	g.use(g.scalarType())
+	if g.chance(15) {
+		g.functionType()
+	}
 	for range g.between(0, 2) {
 		g.constant()
 	}
 	for range pick(g, []int{1, 1, 2, 2, 3}) {
 		pick(g, []func(){
-			g.union, g.class, g.class, g.record, g.iface,
+			g.union, g.class, g.class, g.typedef, g.iface, g.genericType, g.namelessRecord, g.functionType,
 			func() { g.use(g.compoundType()) }, func() { g.use(g.compoundType()) }, func() { g.use(listOf(g.someType())) },
 		})()
 	}
 	if last := g.types[len(g.types)-1]; g.chance(25) {
 		g.use(pick(g, []*typ{listOf(last), optional(last)}))
 	}
-	if g.chance(9) { // Go takes as long to compile a table as several whole programs
+	if g.hasTables {
 		g.declareTables()
 	}
 	for range g.between(0, 2-len(g.tables)) {
@@ -47,10 +50,26 @@ func (g *generator) fieldType() *typ {
 
 func (g *generator) constant() {
 	c := variable{name: g.name(g.globalNames, "K"), typ: pick(g, []*typ{intType, intType, floatType, textType, boolType}), fixed: true}
-	if value := strings.Trim(g.literal(c.typ).String(), "()"); value != "0.0/0.0" {
-		g.add(line("const " + c.name + " = " + value))
-		g.consts = append(g.consts, c)
+	g.scope = scope{vars: g.consts}
+	g.add(line("const "+c.name+" = #", g.constantValue(c.typ, g.between(0, 2))))
+	g.consts = append(g.consts, c)
+}
+
+func (g *generator) constantValue(t *typ, depth int) *node {
+	combine := func(weight int, form string, operands *typ) option {
+		return option{when(depth > 0, weight), func() *node {
+			return code(form, g.constantValue(operands, depth-1), g.constantValue(operands, depth-1))
+		}}
 	}
+	return g.choose(
+		option{1, func() *node { return g.literal(t) }},
+		option{1, func() *node { return g.variable(t) }},
+		combine(when(t == intType, 9), "(# "+pick(g, []string{"&", "|", "^"})+" # / 3)", t),
+		combine(when(t == floatType, 9), "(# "+pick(g, []string{"+", "-", "*", "/"})+" #)", t),
+		combine(when(t == textType, 6), "(# .. #)", t),
+		combine(when(t == textType, 3), `"${#}:${#}"`, intType),
+		combine(when(t == boolType, 9), "(# "+pick(g, comparisons)+" #)", pick(g, []*typ{intType, floatType, textType})),
+	)
 }
 
 func (g *generator) union() {
@@ -76,10 +95,12 @@ func (g *generator) union() {
 // field adds a field to owner, and returns its declaration.
 func (g *generator) field(owner *typ, names namespace, t *typ, annotation string) *node {
 	f := field{name: g.name(names, "m", keywordNames...), typ: t, indexed: annotation != ""}
+	if owner.kind == classKind {
+		annotation += g.jsonAnnotation(&f)
+	}
 	decl := line(f.name + ": " + t.name + annotation)
 	if f.hasDefault = g.chance(30) && t.plain() != owner; f.hasDefault {
-		g.scope = scope{vars: g.consts, depth: g.between(0, 1), loops: maxLoops, inTransaction: true}
-		decl = line(f.name+": "+t.name+annotation+" = #", g.stored(t))
+		decl = line(f.name+": "+t.name+annotation+" = #", g.defaultOf(t))
 	}
 	owner.fields = append(owner.fields, f)
 	return lines(g.comment(), decl)
@@ -89,14 +110,24 @@ func (g *generator) fields(owner *typ, least int) *node {
 	names := namespace{}
 	decls := g.several(least, 2, func() *node { return g.field(owner, names, g.fieldType(), "") })
 	if g.chance(20) {
-		owner.shared = true
 		decls = append(decls, g.field(owner, names, optional(owner), ""))
 	}
 	g.use(owner)
 	return lines(decls...)
 }
 
-func (g *generator) record() {
+func (g *generator) namelessRecord() {
+	t, names := &typ{kind: classKind, inferred: true}, namespace{}
+	var spelled []string
+	for range g.between(1, 2) {
+		f := field{name: g.name(names, "m", keywordNames...), typ: g.fieldType()}
+		t.fields, spelled = append(t.fields, f), append(spelled, f.name+": "+f.typ.name)
+	}
+	t.name = "{ " + strings.Join(spelled, ", ") + " }"
+	g.use(t)
+}
+
+func (g *generator) typedef() {
 	t := &typ{kind: classKind, name: g.name(g.typeNames, "R")}
 	g.add(line("typedef "+t.name+" = {\n#}", g.fields(t, 1)))
 }
@@ -140,7 +171,7 @@ func (g *generator) iface() {
 	for range g.between(1, 2) {
 		t.impls = append(t.impls, g.classWith(sig))
 	}
-	sig.receiver = g.use(t)
-	g.add(line("interface " + t.name + " {\n" + g.header(sig, sig.name) + "\n}"))
+	sig.receiver, t.method = g.use(t), sig
+	g.add(line("interface "+t.name+" {\n#\n}", g.header(sig, sig.name)))
 	g.funcs = append(g.funcs, sig)
 }

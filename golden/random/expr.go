@@ -2,9 +2,9 @@ package random
 
 import "slices"
 
-// There are four ways to ask for a value of type t, each allowing more than the last:
-// exact has that very type, operand may need unwrapping, and converted may need any
-// conversion. Stored is converted, and is never a place that would have to move.
+// There are three ways to ask for a value of type t, each allowing more than the last:
+// exact has that very type, operand may need unwrapping, and stored may need any
+// conversion, so it must go to a destination.
 
 func (g *generator) exact(t *typ) *node {
 	deep := g.depth > 0
@@ -20,6 +20,10 @@ func (g *generator) exact(t *typ) *node {
 			option{g.wild(when(deep, 2)), func() *node { return g.loud(t, g.stored(t)) }},
 			option{g.wild(when(g.depth >= -1, 2)), func() *node { return g.meddle(t) }},
 			option{when(deep, 1+g.wild(1)), func() *node { return code("(#)", g.switchOf(t)) }},
+			option{when(deep, 1), func() *node { return g.ifValue(t) }},
+			option{when(deep, 3), func() *node { return g.fromOptional(t) }},
+			option{g.wild(when(deep, 2)), func() *node { return g.throughGeneric(t) }},
+			option{when(deep, 1), func() *node { return code("clone(#)", g.exact(t)) }},
 			option{g.wild(when(deep, 2)), func() *node { return g.tryValue(t) }},
 		)
 	})
@@ -37,18 +41,18 @@ func (g *generator) operand(t *typ) *node {
 	return g.exact(t)
 }
 
-// unwrapped is an optional that the checker lets stand for a t.
+// unwrapped is an optional that stands for a t, and is seldom nil.
 func (g *generator) unwrapped(t *typ) *node {
 	proven := where(g.vars, func(v variable) bool { return v.proven && v.typ.elem.is(t) })
 	return g.choose(
 		option{g.wild(20), func() *node { return with(g, proven, variable.read) }},
 		option{when(g.depth >= 0 && (!g.calm || t.zeroBacked()), 6), func() *node { return g.mapRead(t) }},
 		option{g.wild(when(g.depth >= 0, 2)), func() *node { return g.call(optional(t)) }},
-		option{g.wild(when(g.depth >= 0 && g.chance(20), 1)), func() *node { return g.loud(optional(t), g.stored(optional(t))) }},
+		option{g.wild(when(g.depth >= 0 && g.chance(30), 1)), func() *node { return g.exact(optional(t)) }},
 	)
 }
 
-func (g *generator) converted(t *typ) *node {
+func (g *generator) stored(t *typ) *node {
 	if g.depth < -2 {
 		return code(t.least())
 	}
@@ -59,7 +63,7 @@ func (g *generator) converted(t *typ) *node {
 	return g.choose(
 		option{when(!isOptional || slices.ContainsFunc(g.types, t.is), 10), from(t)},
 		option{1 + when(isOptional || t.kind == rowKind, 2), func() *node { return code(t.least()) }},
-		option{when(isOptional, 8), func() *node { return g.converted(t.elem) }},
+		option{when(isOptional, 8), func() *node { return g.stored(t.elem) }},
 		option{when(isOptional && g.depth > 0, 3), func() *node {
 			return with(g, g.convertible(t.elem), func(s *typ) *node { return g.exact(optional(s)) })
 		}},
@@ -68,6 +72,9 @@ func (g *generator) converted(t *typ) *node {
 		option{when(t.kind == listKind, 5), func() *node {
 			return code("[#]", joined(", ", g.several(1, 3, func() *node { return g.nested(func() *node { return g.stored(t.elem) }) })))
 		}},
+		option{when(t.kind == mapKind, 3), func() *node { return g.nested(func() *node { return g.mapLiteral(t) }) }},
+		option{when(t.kind == functionKind, 15), func() *node { return g.functionValue(t.method) }},
+		option{when(t.kind == interfaceKind && t.method.result != nil && !g.hasTables, 1), func() *node { return g.functionValue(t.method) }},
 	)
 }
 
@@ -88,17 +95,7 @@ func (g *generator) convertible(t *typ) []*typ {
 	return t.impls
 }
 
-func (g *generator) stored(t *typ) *node { return g.unmoved(g.converted(t)) }
-
-// unmoved hides a place in a try, which yields the same object and moves nothing.
-func (g *generator) unmoved(n *node) *node {
-	if !n.place || !n.typ.owned() {
-		return n
-	}
-	return &node{form: "(try # catch (e) fail(e.msg))", parts: []*node{n}, typ: n.typ}
-}
-
-func (v variable) read() *node { return &node{form: v.name, place: true, typ: v.typ} }
+func (v variable) read() *node { return &node{form: v.name, variable: true, typ: v.typ} }
 
 func (g *generator) variable(t *typ) *node {
 	return g.someVariable(func(v variable) bool { return v.typ.is(t) }, func(v variable) *node {
@@ -143,21 +140,15 @@ func (g *generator) membersInReach() (members []memberOf) {
 
 func (m memberOf) of(holder *node) *node {
 	n := step("#."+m.name, holder)
-	if m.owner.kind == rowKind {
-		n.place, n.column = false, true
-	}
-	n.typ = m.typ
+	n.typ, n.column = m.typ, n.column || m.owner.kind == rowKind
 	return n
 }
 
 func (g *generator) member(t *typ) *node {
 	return with(g, where(g.membersInReach(), func(m memberOf) bool { return m.typ.is(t) }), func(m memberOf) *node {
-		switch {
-		case g.calm && m.owner.kind == rowKind:
+		if g.calm && m.owner.kind == rowKind {
 			live := where(g.live, func(v variable) bool { return v.typ.is(m.owner) })
 			return with(g, live, func(v variable) *node { return m.of(v.read()) })
-		case g.calm && g.absent:
-			return nil
 		}
 		return m.of(g.holder(m.owner))
 	})
@@ -176,7 +167,7 @@ func (g *generator) position() *node {
 
 func (g *generator) mapRead(elem *typ) *node {
 	return with(g, g.containersOf(mapKind, elem), func(m *typ) *node {
-		return step("#[#]", g.holder(m), g.converted(m.key))
+		return step("#[#]", g.holder(m), g.stored(m.key))
 	})
 }
 
@@ -197,38 +188,12 @@ func (g *generator) element(t *typ) *node {
 			})
 		}},
 		option{1, func() *node {
-			return with(g, maps, func(m *typ) *node { return step("get(#, #)", g.holder(m), g.converted(m.key)) })
+			return with(g, maps, func(m *typ) *node { return step("get(#, #)", g.holder(m), g.stored(m.key)) })
 		}},
 		option{1, func() *node {
 			return with(g, maps, func(m *typ) *node { return step("val_at(#, #)", g.holder(m), g.position()) })
 		}},
 	)
-}
-
-func (g *generator) call(result *typ) *node {
-	return with(g, where(g.funcs, func(fn *function) bool { return fn.result.is(result) }), g.invoke)
-}
-
-func (g *generator) invoke(fn *function) *node { return g.invokeWith(fn, "2") }
-
-func (g *generator) invokeWith(fn *function, fuel string) *node {
-	callee := code(fn.name)
-	if fn.receiver != nil {
-		callee = code("#."+fn.name, g.holder(fn.receiver))
-	}
-	var args []*node
-	for _, p := range fn.params {
-		arg := g.converted(p.typ)
-		// Two places may conflict, unless they are elements that only a run can tell apart.
-		if p.mode == "take " || (fn.receiver != nil || len(args) > 0) && len(arg.parts) < 2 {
-			arg = g.unmoved(arg)
-		}
-		args = append(args, arg)
-	}
-	if fn.isRecursive {
-		args = append(args, code(fuel))
-	}
-	return code("#(#)", callee, joined(", ", args))
 }
 
 func (g *generator) literal(t *typ) *node {
@@ -257,31 +222,57 @@ func (g *generator) construct(t *typ) *node {
 	case t.kind == basicKind:
 		return g.literal(t)
 	case t.kind == bareKind || t.kind == payloadKind:
-		v := pick(g, t.variants)
-		if len(v.fields) == 0 {
-			return code(v.name)
-		}
-		var args []*node
-		for _, f := range v.fields {
-			args = append(args, g.stored(f.typ))
-		}
-		return code(v.name+"(#)", joined(", ", args))
+		return g.settled(t, g.variant(pick(g, t.variants)))
+	case t.kind == classKind && t.built() == "" && g.chance(50):
+		return g.record(t)
 	case t.kind == classKind:
-		return code("("+t.name+" { # })", g.inits(t))
+		return g.settled(t, code("("+t.built()+" { # })", g.inits(t)))
 	case t.kind == listKind && t.elem.kind != optionalKind && t.elem.kind != interfaceKind:
-		return code("[#]", joined(", ", g.several(1, 3, func() *node { return g.unmoved(g.exact(t.elem)) })))
+		return code("[#]", joined(", ", g.several(1, 3, func() *node { return g.exact(t.elem) })))
 	case t.kind == mapKind:
-		name := g.helper("plus", "(take m: "+t.name+", take k: "+t.key.name+", take v: "+t.elem.name+") -> "+t.name+
-			" { m[k] = v; return m }")
-		m := code("{}")
-		for range g.between(1, 2) {
-			m = code(name+"(#, #, #)", m, g.stored(t.key), g.stored(t.elem))
-		}
-		return m
+		return g.same(t, g.mapLiteral(t))
+	case t.kind == functionKind:
+		return g.same(t, g.functionValue(t.method))
 	case t.kind == rowKind:
 		return g.same(t, code(pick(g, []string{"1", "1", "2", "3"})))
 	}
 	return g.same(t, g.stored(t))
+}
+
+// settled gives a constructor of t a destination, if it needs one.
+func (g *generator) settled(t *typ, value *node) *node {
+	if t.inferred {
+		return g.same(t, value)
+	}
+	return value
+}
+
+func (g *generator) variant(v variant) *node {
+	if len(v.fields) == 0 {
+		return code(v.name)
+	}
+	var args []*node
+	for _, f := range v.fields {
+		args = append(args, g.stored(f.typ))
+	}
+	return code(v.name+"(#)", joined(", ", args))
+}
+
+// record is a literal that has the nameless type t by itself.
+func (g *generator) record(t *typ) *node {
+	var given []*node
+	for _, f := range t.fields {
+		given = append(given, code(f.name+": #", g.same(f.typ, g.stored(f.typ))))
+	}
+	return code("({ # })", joined(", ", given))
+}
+
+func (g *generator) mapLiteral(t *typ) *node {
+	entries := []*node{code("(#): #", g.stored(t.key), g.stored(t.elem))}
+	if g.chance(50) { // two equal literals as keys would be an error
+		entries = append(entries, code("(#): #", g.same(t.key, g.stored(t.key)), g.stored(t.elem)))
+	}
+	return code("({ # })", joined(", ", entries))
 }
 
 // inits gives the fields of t in any order, without some that can be left out.
@@ -289,7 +280,7 @@ func (g *generator) inits(t *typ) *node {
 	var given []*node
 	for _, i := range g.rand.Perm(len(t.fields)) {
 		f := t.fields[i]
-		omissible := f.hasDefault && !g.calm || !f.hasDefault && f.typ.kind == optionalKind
+		omissible := f.hasDefault && !g.calm || !f.hasDefault && f.typ.kind == optionalKind && !t.inferred
 		if !f.backlink && (!omissible || g.chance(50)) {
 			given = append(given, code(f.name+": #", g.stored(f.typ)))
 		}

@@ -1,13 +1,13 @@
 package random
 
 import (
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // A function is a function, a method or a signature of an interface.
 type function struct {
-	name     string // as a call spells it
+	name     string // as a call spells it; "" for that of a function type
 	receiver *typ
 	params   []parameter
 	result   *typ // nil if it has none
@@ -18,6 +18,9 @@ type function struct {
 type parameter struct {
 	mode string // "", "mut " or "take "
 	typ  *typ
+
+	name       string // once the function is declared
+	hasDefault bool
 }
 
 // adapted returns a signature that satisfies sig, often by way of conversions.
@@ -46,62 +49,76 @@ func (g *generator) adapted(sig *function) *function {
 func (g *generator) signature(name string) *function {
 	fn := &function{name: name}
 	for range g.between(0, 2) {
-		fn.params = append(fn.params, parameter{pick(g, []string{"", "", "", "", "mut ", "take "}), g.someType()})
+		fn.params = append(fn.params, parameter{mode: pick(g, []string{"", "", "", "", "mut ", "take "}), typ: g.valueType()})
 	}
 	if g.chance(85) {
-		fn.result = pick(g, []*typ{intType, g.someType(), g.someType(), optional(g.someType())})
+		fn.result = pick(g, []*typ{intType, g.someType(), g.valueType(), optional(g.someType())})
 	}
 	return fn
 }
 
 // header starts the scope of fn.
-func (g *generator) header(fn *function, name string) string {
+func (g *generator) header(fn *function, name string) *node {
+	defaults := make([]*node, len(fn.params))
+	for i, p := range fn.params {
+		if defaults[i] = code(""); p.hasDefault {
+			defaults[i] = code(" = #", g.defaultOf(p.typ))
+		}
+	}
 	g.scope = scope{vars: g.consts, depth: 2, loops: 1, result: fn.result, mayReturn: true}
 	if fn.receiver != nil {
 		g.declare(variable{name: "self", typ: fn.receiver, fixed: true})
 	}
-	var params []string
-	names := namespace{}
-	for _, p := range fn.params {
-		v := variable{name: g.variableName(names), typ: p.typ}
-		g.declare(v)
-		params = append(params, p.mode+v.name+": "+p.typ.name)
+	var params []*node
+	for i, v := range g.declareParams(fn) {
+		fn.params[i].name = v.name
+		params = append(params, code(fn.params[i].mode+v.name+": "+v.typ.name+"#", defaults[i]))
 	}
 	if fn.isRecursive {
-		params = append(params, "fuel: Int")
+		params = append(params, code("fuel: Int"))
 	}
-	header := "fn " + name + "(" + strings.Join(params, ", ") + ")"
-	if fn.result != nil {
-		header += " -> " + fn.result.name
+	if fn.result == nil {
+		return code("fn "+name+"(#)", joined(", ", params))
 	}
-	return header
+	return code("fn "+name+"(#) -> "+fn.result.name, joined(", ", params))
+}
+
+func (g *generator) declareParams(fn *function) (vars []variable) {
+	names := namespace{}
+	for _, p := range fn.params {
+		v := variable{name: g.variableName(names), typ: p.typ, fixed: len(g.functionTypes) > 0 && g.chance(50)}
+		g.declare(v)
+		vars = append(vars, v)
+	}
+	return vars
+}
+
+// defaultOf is a default of a field or a parameter.
+func (g *generator) defaultOf(t *typ) *node {
+	g.scope = scope{vars: g.consts, depth: g.between(0, 1), loops: maxLoops, inTransaction: true}
+	return g.stored(t)
 }
 
 func (g *generator) define(fn *function, name string) *node {
+	for i := len(fn.params) - 1; i >= 0 && !fn.isRecursive && g.chance(35); i-- {
+		fn.params[i].hasDefault = true
+	}
 	header := g.header(fn, name)
 	body := append([]*node{g.effect()}, g.several(0, 1, g.statement)...)
 	if fn.isRecursive {
 		body = append(body, line("if fuel > 0 {\n#\n}", g.invokeWith(fn, "fuel - 1")))
 	}
-	if fn.result != nil && !g.mayOmit(fn.result) {
+	if fn.result != nil {
 		body = append(body, g.returnStatement())
 	}
-	return line(header+" {\n#}", lines(body...))
-}
-
-// mayOmit decides to leave a value of type t to be its zero.
-func (g *generator) mayOmit(t *typ) bool {
-	if t.kind == classKind || t.kind == interfaceKind || t.kind == payloadKind {
-		return g.absent && g.chance(50)
-	}
-	return g.chance(10)
+	return line("# {\n#}", header, lines(body...))
 }
 
 // main ends by showing its variables and all rows.
 func (g *generator) main() *node {
 	g.scope = scope{vars: g.consts, depth: 1, result: intType, calm: true}
 	var body []*node
-	for _, t := range g.types {
+	for _, t := range slices.Concat(g.types, g.functionTypes) {
 		if g.depth = when(g.chance(20), 1); t.kind != rowKind || g.chance(50) {
 			body = append(body, g.let(t))
 		}
@@ -120,11 +137,7 @@ func (g *generator) main() *node {
 	}
 	for _, fn := range where(g.funcs, func(*function) bool { return g.chance(70) }) {
 		g.depth = 1
-		call := line("#", g.invoke(fn))
-		if fn.result != nil {
-			call = g.show(call.parts[0], fn.result)
-		}
-		body = append(body, g.guarded(call))
+		body = append(body, g.guarded(g.showResult(fn)))
 	}
 	var shown []*node
 	for _, v := range g.vars[len(g.consts):] {
@@ -143,26 +156,29 @@ func (g *generator) guarded(body *node) *node {
 	return line("try {\n#} catch (e) {\n"+g.reporter()+"(e)\n}", body)
 }
 
-// helper returns the name of the function that is declared with rest after its name.
-func (g *generator) helper(stem, rest string) string {
+// helper returns the name of what is declared by keyword, that name and rest.
+func (g *generator) helper(keyword, stem, rest string) string {
 	if g.helpers[rest] == "" {
 		g.helpers[rest] = stem + strconv.Itoa(len(g.helpers))
-		g.decls = append(g.decls, line("fn "+g.helpers[rest]+rest))
+		g.decls = append(g.decls, line(keyword+" "+g.helpers[rest]+rest))
 	}
 	return g.helpers[rest]
 }
 
 func (g *generator) reporter() string {
-	return g.helper("report", "(e: Error) {\nprint(\"${e.code} ${e.line} ${e.method} ${e.msg}\")\n}")
+	if g.stacks {
+		return g.helper("fn", "report", "(e: Error) {\nprint(\"${e.code} ${e.msg} ${e.stack}\")\n}")
+	}
+	return g.helper("fn", "report", "(e: Error) {\nprint(\"${e.code} ${e.line} ${e.method} ${e.msg}\")\n}")
 }
 
 // same gives value the type t, by passing it through a function.
 func (g *generator) same(t *typ, value *node) *node {
-	return code(g.helper("same", "(take v: "+t.name+") -> "+t.name+" { return v }")+"(#)", value)
+	return code(g.helper("fn", "same", "(v: "+t.name+") -> "+t.name+" { return v }")+"(#)", value)
 }
 
 // loud is like same, and prints a number that shows when its turn came.
 func (g *generator) loud(t *typ, value *node) *node {
-	name := g.helper("loud", "(n: Int, take v: "+t.name+") -> "+t.name+" { print_int(n); return v }")
+	name := g.helper("fn", "loud", "(n: Int, v: "+t.name+") -> "+t.name+" { print_int(n); return v }")
 	return code(name+"("+strconv.Itoa(g.between(100, 999))+", #)", value)
 }

@@ -4,9 +4,10 @@
 // builds many of them as one Go package, runs them, and compares each with the VM,
 // which scans where Go uses indexes. [Shrink] cuts a failing program down.
 //
-// The tests make a short run. For a long one:
+// The tests make a short run, on fixed seeds. With -fresh they start from a seed
+// of their own, which they print:
 //
-//	go test ./golden/random -run TestBackEndsAgree -v -timeout 0 -programs 20000 -seed 100000
+//	go test ./golden/random -run TestBackEndsAgree -v -timeout 0 -programs 10000 -fresh
 package random
 
 import (
@@ -20,16 +21,18 @@ type generator struct {
 	rand *rand.Rand
 
 	hostile    bool // names and comments
-	absent     bool // functions may end without the object that they promise
+	hasTables  bool // or will have, so that no interface may hold a function
+	stacks     bool // caught traps show where they have been
 	edgy       int  // the percentage of literals that are edge cases
 	favourites []string
 
 	typeNames, globalNames namespace
 	decls                  []*node
 	types, tables          []*typ
-	funcs                  []*function // all written already, so that calls form no cycle
+	functionTypes          []*typ      // apart from types, since JSON, columns and == take no function
+	funcs                  []*function // each calls only those before it, so that calls form no cycle
 	consts                 []variable
-	helpers                map[string]string // their names, by signature
+	helpers                map[string]string // their names, by the rest of their declarations
 
 	recent string // the variable that was read last
 
@@ -41,6 +44,10 @@ type scope struct {
 	vars  []variable
 	depth int // how much deeper expressions and blocks may nest
 	loops int // around this code, counting a function that may be called from one
+
+	// A literal runs when the signature that it stands behind is called, so it
+	// calls only the functions before that one.
+	behind *function
 
 	result                *typ
 	mayReturn, mayBreak   bool
@@ -55,8 +62,7 @@ type scope struct {
 type variable struct {
 	name   string
 	typ    *typ
-	fixed  bool // it may not be assigned
-	lent   bool // nor may its parts
+	fixed  bool // it is never assigned, so a literal may capture it
 	proven bool // an optional that is narrowed or zero-backed
 }
 
@@ -67,7 +73,8 @@ func Generate(seed uint64) Program {
 		typeNames: namespace{}, globalNames: namespace{}, helpers: map[string]string{},
 		types: []*typ{intType},
 	}
-	g.hostile, g.absent, g.edgy = g.chance(50), g.chance(20), pick(g, []int{5, 15, 60})
+	g.hostile, g.stacks, g.edgy = g.chance(50), g.chance(25), pick(g, []int{5, 15, 60})
+	g.hasTables = g.chance(9) // Go takes as long to compile a table as several whole programs
 	from := g.rand.IntN(len(hostileNames))
 	g.favourites = slices.Clone(hostileNames[from:min(from+5, len(hostileNames))])
 	for range 5 {
@@ -155,8 +162,9 @@ func (g *generator) declare(v variable) {
 
 // variableName often gives one that is in scope already.
 func (g *generator) variableName(siblings namespace) string {
+	hiding := builtinNames[:when(len(g.functionTypes) == 0, len(builtinNames))] // a variable that holds a function would
 	for {
-		name := g.name(siblings, "v"+string(rune('a'+g.rand.IntN(26))), builtinNames...)
+		name := g.name(siblings, "v"+string(rune('a'+g.rand.IntN(26))), hiding...)
 		if !g.globalNames[name] && !g.typeNames[name] {
 			return name
 		}
@@ -187,6 +195,14 @@ func (g *generator) typesOf(k kind) []*typ {
 }
 
 func (g *generator) someType() *typ { return pick(g, g.types) }
+
+// valueType is for what need not be data: a variable, a parameter or a result.
+func (g *generator) valueType() *typ {
+	if len(g.functionTypes) > 0 && g.chance(30) {
+		return pick(g, g.functionTypes)
+	}
+	return g.someType()
+}
 
 func (g *generator) scalarType() *typ {
 	return pick(g, append([]*typ{intType, intType, textType, floatType, boolType}, g.typesOf(bareKind)...))

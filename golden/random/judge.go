@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"wo/frontend"
+	"wo/frontend/diag"
 	"wo/frontend/project"
 	"wo/gen"
 	"wo/golden/batch"
@@ -28,10 +30,9 @@ import (
 // A Fault is a way for a program to fail.
 type Fault string
 
-// The faults. All but the first two are bugs.
+// The faults. All but the first are bugs.
 const (
 	None       Fault = ""
-	Discarded  Fault = "broke an ownership rule"
 	Rejected   Fault = "was rejected"
 	Crashed    Fault = "crashed the compiler or the VM"
 	Unbuilt    Fault = "gave Go that does not build"
@@ -121,17 +122,9 @@ func (t *trial) compile(dir string, p Program, number int) error {
 
 func suffix(number int) string { return "_P" + strconv.Itoa(number) }
 
-func rejection(loaded *frontend.Result) (v Verdict) {
-	for _, d := range loaded.Diagnostics {
-		if d.Code.IsWarning() {
-			continue
-		}
-		v = Verdict{Discarded, fmt.Sprintf("%v: %s\nat line %d", d.Code, d.Message, d.Span.Line())}
-		if !strings.HasPrefix(v.Detail, "WO-E3") {
-			return Verdict{Rejected, v.Detail}
-		}
-	}
-	return v
+func rejection(loaded *frontend.Result) Verdict {
+	d := loaded.Diagnostics[slices.IndexFunc(loaded.Diagnostics, func(d diag.Diagnostic) bool { return !d.Code.IsWarning() })]
+	return Verdict{Rejected, fmt.Sprintf("%v: %s\nat line %d", d.Code, d.Message, d.Span.Line())}
 }
 
 // pending lists the trials that have found no fault so far.

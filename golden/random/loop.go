@@ -31,9 +31,6 @@ func (g *generator) loop() *node {
 			vars = append(vars, variable{name: g.variableName(names), typ: t.key})
 			head = "for " + vars[1].name + ", " + vars[0].name
 		}
-		if t.elem.owned() || t.kind == mapKind && t.key.owned() {
-			g.borrow(source)
-		}
 		if isOutermost {
 			return line(head+" in (#) {\n#}", source, body(vars...))
 		}

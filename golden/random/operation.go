@@ -1,7 +1,5 @@
 package random
 
-import "strings"
-
 var (
 	equalities  = []string{"==", "!="}
 	comparisons = []string{"==", "==", "!=", "<", "<=", ">", ">="}
@@ -20,6 +18,7 @@ func (g *generator) operation(t *typ) *node {
 		return g.choose(
 			g.apply(8, "(# "+pick(g, []string{"+", "-", "*", "/"})+" #)", t, t), g.apply(1, "(# * # + #)", t, t, t),
 			g.apply(1, "(-#)", t), g.apply(2, "float(#)", intType), g.apply(1, "(parse_float(#) ?? 0.5)", textType),
+			g.extreme(t),
 		)
 	case t == bytesType:
 		return g.choose(g.apply(2, "bytes_of_text(#)", textType), g.apply(1, "bytes_slice(bytes_concat(#, #), #, 9)", t, t, intType))
@@ -42,6 +41,10 @@ func (g *generator) apply(weight int, form string, types ...*typ) option {
 	}}
 }
 
+func (g *generator) extreme(t *typ) option {
+	return g.apply(1, pick(g, []string{"min(#, #)", "max(#, #)"}), t, t)
+}
+
 func (g *generator) intOperation() *node {
 	t, shift := intType, pick(g, []string{"<<", ">>"})
 	return g.choose(
@@ -50,6 +53,7 @@ func (g *generator) intOperation() *node {
 		g.apply(1, "(# "+shift+" "+pick(g, []string{"0", "1", "31", "62", "63"})+")", t),
 		g.apply(g.wild(1), "(# "+shift+" (# + 0))", t, t),
 		g.apply(1, "(-#)", t),
+		g.extreme(t),
 		g.apply(1, "(# + #)", boolType, t),
 		g.apply(1, pick(g, []string{"len(#)", "words(#)"}), textType),
 		g.apply(1, "float_cmp(#, #)", floatType, floatType),
@@ -58,7 +62,7 @@ func (g *generator) intOperation() *node {
 		option{3, func() *node {
 			return with(g, append(g.typesOf(listKind), g.typesOf(mapKind)...), func(c *typ) *node { return code("len(#)", g.holder(c)) })
 		}},
-		option{g.wild(3), func() *node { return with(g, g.tables, g.insert) }},
+		option{g.wild(3), func() *node { return with(g, g.tables, func(table *typ) *node { return g.same(t, g.insert(table)) }) }},
 		option{g.wild(1), func() *node { return with(g, g.tables, g.delete) }},
 	)
 }
@@ -75,13 +79,23 @@ func (g *generator) boolOperation() *node {
 			some := g.someType()
 			return code("(# "+pick(g, equalities)+" #)", g.exact(some), g.exact(pick(g, []*typ{some, some.plain()})))
 		}},
+		option{2, func() *node {
+			return g.someVariable(func(v variable) bool { return v.typ.kind != functionKind }, func(v variable) *node {
+				g.recent = v.name
+				return code("(clone(#) == #)", v.read(), g.exact(v.typ))
+			})
+		}},
+		option{2, func() *node {
+			return with(g, g.typesOf(listKind), func(list *typ) *node { return code("(# in #)", g.exact(list.elem), g.holder(list)) })
+		}},
 		option{2, func() *node { return code("(# "+pick(g, equalities)+" nil)", g.exact(g.someType())) }},
 		option{3, func() *node {
 			return with(g, g.typesOf(mapKind), func(m *typ) *node {
-				read := step("#[#]", g.holder(m), g.converted(m.key))
+				read := step("#[#]", g.holder(m), g.stored(m.key))
 				return g.choose(
 					option{1, func() *node { return code("has(#, #)", read.parts...) }},
 					option{g.wild(when(!read.column, 1)), func() *node { return code("remove(#, #)", read.parts...) }},
+					option{1, func() *node { return code("(# in #)", g.exact(m.key), read.parts[0]) }},
 					option{1, func() *node { return code("(# == nil)", read) }},
 					option{1, func() *node { return code("(# == #)", read, g.exact(m.elem)) }},
 				)
@@ -106,8 +120,9 @@ func (g *generator) textOperation() *node {
 			g.inHole = true
 			return code(`"${#}<${#}>${#}"`, g.operand(g.scalarType()), g.operand(intType), g.operand(pick(g, []*typ{floatType, boolType})))
 		}},
-		g.apply(1, pick(g, []string{"trim(#)", "to_upper(#)", "substr(esc(#), 0, 40)"}), t),
+		g.apply(1, pick(g, []string{"trim(#)", "to_upper(#)", "to_lower(#)", "substr(esc(#), 0, 40)"}), t),
 		g.apply(1, "substr(#, #, #)", t, intType, intType),
+		g.extreme(t),
 		g.apply(1, pick(g, []string{"char_of(#)", "int_to_text(#)"}), intType),
 		option{g.wild(2), func() *node { return code("substr(json.encode(#), 0, 60)", g.exact(g.someType())) }},
 	)
@@ -135,29 +150,7 @@ func (g *generator) optionalOperation(elem *typ) *node {
 		option{2, func() *node {
 			return with(g, g.containersOf(listKind, elem), func(list *typ) *node { return step("first(#)", g.holder(list)) })
 		}},
-		option{g.wild(when(elem.kind == classKind, 4)), func() *node { return g.decode(elem) }},
+		option{3, func() *node { return g.chain(elem) }},
+		option{g.wild(when(elem.kind != functionKind && elem.decodable(), 3)), func() *node { return g.decode(elem) }},
 	)
-}
-
-// decode reads either what encoding gives, or a document that may well not fit.
-func (g *generator) decode(t *typ) *node {
-	document := code("'" + g.document(t) + "'")
-	if g.chance(40) {
-		document = code("json.encode(#)", g.exact(t))
-	}
-	return code("(json.decode(#) as "+t.name+")", document)
-}
-
-func (g *generator) document(t *typ) string {
-	var entries []string
-	for _, f := range t.fields {
-		value := pick(g, jsonTexts)
-		if f.typ.plain().kind == classKind && g.chance(50) {
-			value = g.document(f.typ.plain())
-		}
-		if g.chance(75) {
-			entries = append(entries, `"`+f.name+`": `+value)
-		}
-	}
-	return "{" + strings.Join(entries, ", ") + "}"
 }

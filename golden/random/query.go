@@ -129,7 +129,7 @@ func (q *querying) keys(v variable) (keys []*node) {
 		keys = append(keys, v.read())
 	}
 	isLive := slices.ContainsFunc(q.live, func(live variable) bool { return live.name == v.name })
-	if isLive || v.typ.kind == classKind && !q.absent {
+	if isLive || v.typ.kind == classKind {
 		for _, f := range keyFields(v.typ) {
 			for range 2 + when(f.indexed, 4) {
 				keys = append(keys, memberOf{v.typ, f}.of(v.read()))
@@ -227,7 +227,7 @@ func (q *querying) selection(elem *typ) *node {
 	case q.chance(40):
 		return pick(q.generator, q.ranges).read()
 	}
-	return q.projection(func() *node { return q.unmoved(q.sortKey()) }, func() *node { return q.unmoved(q.exact(q.someType())) })
+	return q.projection(func() *node { return q.sortKey() }, func() *node { return q.exact(q.someType()) })
 }
 
 func (q *querying) projection(values ...func() *node) *node {

@@ -2,15 +2,16 @@ package random
 
 import (
 	"flag"
+	"math/rand/v2"
 	"regexp"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first program")
+	fresh     = flag.Bool("fresh", false, "start from a random seed")
 	total     = flag.Int("programs", 60, "how many programs to try")
 	batchSize = flag.Int("batch", 200, "how many programs to build as one package")
 	sample    = flag.Int("thorough", 25, "optimise and vet one batch in this many, starting with the first; 0 for none")
@@ -29,7 +30,11 @@ func keepRowsInMemory(t *testing.T) {
 
 func TestBackEndsAgree(t *testing.T) {
 	keepRowsInMemory(t)
-	discarded, seen := 0, map[Verdict]bool{}
+	if *fresh {
+		*firstSeed = rand.Uint64N(1 << 48)
+		t.Logf("to repeat this run, pass -seed %d", *firstSeed)
+	}
+	seen := map[Verdict]bool{}
 	for done := 0; done < *total; done += *batchSize {
 		judge := Judge{Dir: t.TempDir(), Thorough: *sample > 0 && done / *batchSize % *sample == 0}
 		programs := make([]Program, min(*batchSize, *total-done))
@@ -39,11 +44,7 @@ func TestBackEndsAgree(t *testing.T) {
 		verdicts, err := judge.Try(programs)
 		require.NoError(t, err)
 		for i, v := range verdicts {
-			switch v.Fault {
-			case None:
-			case Discarded:
-				discarded++
-			default:
+			if v.Fault != None {
 				t.Errorf("the program of seed %d %s:\n%s", programs[i].Seed, v.Fault, v.Detail)
 				if *shrinking && !seen[kindOf(v)] {
 					seen[kindOf(v)] = true
@@ -51,9 +52,8 @@ func TestBackEndsAgree(t *testing.T) {
 				}
 			}
 		}
-		t.Logf("%d programs, of which %d broke an ownership rule", done+len(programs), discarded)
+		t.Logf("%d programs", done+len(programs))
 	}
-	assert.LessOrEqual(t, discarded, 1+*total/20, "too many programs are discarded")
 }
 
 func shrunk(t *testing.T, judge Judge, p Program, v Verdict) Program {

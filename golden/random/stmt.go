@@ -1,9 +1,6 @@
 package random
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 func (g *generator) statement() *node {
 	deep := g.depth > 0
@@ -13,9 +10,9 @@ func (g *generator) statement() *node {
 	return lines(g.comment(), g.choose(
 		option{5, g.effect},
 		option{5, func() *node { return g.showSome(g.someType()) }},
-		option{when(deep, 1), func() *node {
-			return with(g, g.typesOf(classKind), func(t *typ) *node { return g.show(g.decode(t), optional(t)) })
-		}},
+		option{when(deep, 2), func() *node { return with(g, where(g.types, (*typ).decodable), g.showDecoded) }},
+		option{when(deep, 2), func() *node { return g.nested(g.narrowedPath) }},
+		option{when(deep && len(g.functionTypes) > 0, 3), func() *node { return g.showResult(pick(g, g.functionTypes).method) }},
 		option{when(deep, 2), func() *node { return g.nested(g.clash) }},
 		option{when(deep, 1), g.reassign},
 		option{when(deep, 4), g.changeCopy},
@@ -34,11 +31,11 @@ func (g *generator) block() *node {
 		g.depth++
 		var body []*node
 		if g.chance(35) {
-			body = append(body, g.let(g.someType()))
+			body = append(body, g.let(g.valueType()))
 		}
 		if optionals := g.optionalVariables(); len(optionals) > 0 && g.chance(15) {
 			v := pick(g, optionals)
-			body = append(body, line("if # == nil {\n#}", v.read(), g.jump()))
+			body = append(body, pick(g, []*node{line("if # == nil {\n#}", v.read(), g.jump()), line(`assert(# != nil, "nil")`, v.read())}))
 			g.narrow(v)
 		}
 		if (g.mayBreak || g.mayReturn) && g.chance(30) {
@@ -49,7 +46,7 @@ func (g *generator) block() *node {
 }
 
 func (g *generator) let(t *typ) *node {
-	v := variable{name: g.variableName(namespace{}), typ: t}
+	v := variable{name: g.variableName(namespace{}), typ: t, fixed: len(g.functionTypes) > 0 && g.chance(40)}
 	form, value := "let "+v.name+" = #", (*node)(nil)
 	if t.zeroBacked() && !g.calm && g.chance(50) {
 		value = g.mapRead(t)
@@ -58,11 +55,7 @@ func (g *generator) let(t *typ) *node {
 	case value != nil:
 		v.typ, v.proven = optional(t), true
 	case g.chance(50):
-		if value = g.exact(t); len(value.parts) > 0 && value.place && t.owned() {
-			g.borrow(value)
-		} else {
-			value = g.unmoved(value)
-		}
+		value = g.exact(t)
 	default:
 		form, value = "let "+v.name+": "+t.name+" = #", g.stored(t)
 	}
@@ -73,10 +66,13 @@ func (g *generator) let(t *typ) *node {
 // show prints value. A hole is scanned for quotes and braces before it is parsed,
 // so it cannot hold every comment, nor every other hole.
 func (g *generator) show(value *node, t *typ) *node {
+	if t.plain().kind == functionKind {
+		return line("print(\"a function\")\n#", value)
+	}
 	if text := value.String(); t.fitsHole() && !g.inHole && !strings.Contains(text, "${") && !strings.Contains(text, "--") {
 		return line(`print("${#}")`, value)
 	}
-	return line("print(json.encode(#))", value)
+	return line(pick(g, []string{"print(json.encode(#))", "print(json.encode_with_secrets(#))"}), value)
 }
 
 func (g *generator) showSome(t *typ) *node {
@@ -94,7 +90,9 @@ func (g *generator) effect() *node {
 		}},
 		option{6, func() *node { return with(g, g.held(g.typesOf(listKind)), g.changeList) }},
 		option{5, func() *node { return with(g, g.held(g.typesOf(mapKind)), g.changeMap) }},
-		option{when(g.depth >= 0, 3), func() *node { return with(g, g.funcs, func(fn *function) *node { return line("#", g.invoke(fn)) }) }},
+		option{when(g.depth >= 0, 3), func() *node {
+			return with(g, g.callable(), func(fn *function) *node { return line("#", g.invoke(fn)) })
+		}},
 		option{when(g.depth >= 0, 4), func() *node { return with(g, g.tables, g.write) }},
 		option{1, func() *node { return line("print_int(#)", g.operand(intType)) }},
 	)
@@ -105,15 +103,18 @@ func (g *generator) assign(target *node, t *typ) *node {
 		operators := []string{"+=", "+=", "-=", "*=", "/=", "%="}
 		return line("# "+pick(g, operators[:5+when(t == intType, 1)])+" #", target, g.operand(t))
 	}
+	if t == textType && g.chance(30) {
+		return line("# ..= substr(#, 0, 9)", target, g.operand(t))
+	}
 	return line("# = #", target, g.stored(t))
 }
 
 func (g *generator) assignVariable(v variable) *node {
 	switch {
-	case v.proven && g.chance(50): // it stays narrowed, even if the call gives nil
+	case v.proven && g.chance(50):
 		return line(v.name+" = #", g.same(v.typ, pick(g, []*node{code("nil"), g.stored(v.typ)})))
 	case v.proven:
-		return line(v.name+" = #", g.unmoved(g.operand(v.typ.elem)))
+		return line(v.name+" = #", g.operand(v.typ.elem))
 	case v.typ == textType && g.chance(50):
 		return line(v.name+" = "+v.name+" .. substr(#, 0, 9)", g.operand(textType))
 	}
@@ -122,7 +123,7 @@ func (g *generator) assignVariable(v variable) *node {
 
 func (g *generator) assignMember(m memberOf) *node {
 	holder := g.holder(m.owner)
-	if holder.column && m.owner.kind != rowKind || g.isLent(holder) {
+	if holder.column && m.owner.kind != rowKind {
 		return nil
 	}
 	return g.assign(m.of(holder), m.typ)
@@ -135,7 +136,7 @@ func (g *generator) changeList(t *typ) *node {
 	}
 	return g.choose(
 		option{4, func() *node { return line("push(#, #)", list, g.stored(t.elem)) }},
-		option{when(!g.isLent(list), 3), func() *node { return g.assign(step("#[#]", list, g.position()), t.elem) }},
+		option{3, func() *node { return g.assign(step("#[#]", list, g.position()), t.elem) }},
 		option{2, func() *node { return line(pick(g, []string{"pop(#)", "shift(#)", "reverse(#)"}), list) }},
 		option{when(t.elem.isKey() && t.elem.kind != optionalKind, 1), func() *node { return line("sort(#)", list) }},
 	)
@@ -148,30 +149,8 @@ func (g *generator) changeMap(t *typ) *node {
 	}
 	key := g.stored(t.key)
 	return g.choose(
-		option{when(!g.isLent(m), 4), func() *node { return g.assign(step("#[#]", m, key), t.elem) }},
+		option{4, func() *node { return g.assign(step("#[#]", m, key), t.elem) }},
 		option{1, func() *node { return line("set(#, #, #)", m, key, g.stored(t.elem)) }},
 		option{2, func() *node { return line("remove(#, #)", m, key) }},
 	)
-}
-
-// root returns the name of the variable that a place is part of.
-func root(place *node) string {
-	for len(place.parts) > 0 {
-		place = place.parts[0]
-	}
-	return place.form
-}
-
-// borrow keeps assignments away from a place that a loop or a pattern has aliases into.
-func (g *generator) borrow(source *node) {
-	for _, v := range g.vars {
-		if source.place && v.name == root(source) {
-			v.fixed, v.lent = true, true
-			g.declare(v)
-		}
-	}
-}
-
-func (g *generator) isLent(n *node) bool {
-	return n.place && slices.ContainsFunc(g.vars, func(v variable) bool { return v.lent && v.name == root(n) })
 }

@@ -45,7 +45,7 @@ func (g *generator) newTable() *typ {
 
 func (g *generator) column(table *typ, names namespace) *node {
 	t, annotation := pick(g, []*typ{g.scalarType(), g.scalarType(), optional(g.scalarType()), g.fieldType()}), ""
-	if !t.storable() || len(table.fields) == 0 {
+	if len(table.fields) == 0 {
 		t = g.scalarType()
 	}
 	if t.isKey() && g.chance(12) {

@@ -13,7 +13,7 @@ type node struct {
 
 	typ       *typ // of an expression
 	removable bool // a statement or a declaration
-	place     bool // it names a variable or a part of one
+	variable  bool // it is the name of one
 	column    bool // it names a column or a part of one
 }
 
@@ -32,7 +32,7 @@ func lines(parts ...*node) *node { return joined("", parts) }
 
 // step is a field or element of whole, which is its first part.
 func step(form string, whole *node, rest ...*node) *node {
-	return &node{form: form, parts: append([]*node{whole}, rest...), place: whole.place, column: whole.column}
+	return &node{form: form, parts: append([]*node{whole}, rest...), column: whole.column}
 }
 
 func (n *node) write(out *strings.Builder) {

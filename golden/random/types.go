@@ -1,9 +1,6 @@
 package random
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 type kind int
 
@@ -17,6 +14,7 @@ const (
 	mapKind
 	optionalKind
 	rowKind
+	functionKind
 )
 
 // A typ is a type. Two are the same if their names are.
@@ -27,13 +25,19 @@ type typ struct {
 	elem     *typ    // of a container or an optional
 	fields   []field // of a class or a table
 	variants []variant
-	impls    []*typ // the classes that satisfy an interface
-	table    *typ   // of a row or a ref
-	shared   bool   // a class that refers to itself
+	impls    []*typ    // the classes that satisfy an interface
+	table    *typ      // of a row or a ref
+	method   *function // of an interface or a function type
+
+	// A generic or nameless type is built under the name of its constructor, and
+	// only where a destination settles it.
+	constructor string
+	inferred    bool
 }
 
 type field struct {
 	name              string
+	key               string // in JSON, if not its name
 	typ               *typ
 	hasDefault        bool
 	indexed, backlink bool
@@ -53,6 +57,7 @@ var (
 	jsonType  = &typ{name: "json.Value"}
 	errorType = &typ{kind: classKind, name: "Error", fields: []field{
 		{name: "code", typ: intType}, {name: "line", typ: intType}, {name: "method", typ: textType}, {name: "msg", typ: textType},
+		{name: "file", typ: textType},
 	}}
 )
 
@@ -88,16 +93,8 @@ func (t *typ) members() []field {
 	return t.fields
 }
 
-// owned reports whether a variable of type t moves when it is stored.
-func (t *typ) owned() bool {
-	t = t.plain()
-	return t.kind == listKind || t.kind == mapKind || t.kind == payloadKind || t.kind == classKind && !t.shared
-}
-
 // zeroBacked reports whether a missing entry of a map of t reads as zero.
-func (t *typ) zeroBacked() bool {
-	return t == intType || t == floatType || t == boolType || t.kind == bareKind
-}
+func (t *typ) zeroBacked() bool { return t == intType || t == floatType || t == boolType }
 
 // isMutable reports whether a t has parts that programs change.
 func (t *typ) isMutable() bool {
@@ -107,24 +104,25 @@ func (t *typ) isMutable() bool {
 // isKey reports whether t can be indexed, sorted and joined on.
 func (t *typ) isKey() bool {
 	t = t.plain()
-	return t.zeroBacked() || t == textType || t.kind == rowKind
+	return t.zeroBacked() || t == textType || t.kind == bareKind || t.kind == rowKind
 }
 
 func (t *typ) fitsHole() bool { return t.kind != optionalKind && t.isKey() || t == jsonType }
 
-// storable reports whether a column may have type t.
-func (t *typ) storable() bool {
-	parts := slices.Clone(t.impls)
-	fields := t.fields
-	for _, v := range t.variants {
-		fields = slices.Concat(fields, v.fields)
+// decodable reports whether `as` takes t.
+func (t *typ) decodable() bool {
+	if t.elem != nil {
+		return t.elem.decodable()
 	}
-	for _, f := range fields {
-		parts = append(parts, f.typ)
+	return t.kind != interfaceKind && t.table != t
+}
+
+// built is the start of a constructor of t.
+func (t *typ) built() string {
+	if t.inferred {
+		return t.constructor
 	}
-	return t.kind == rowKind || !t.shared && !slices.ContainsFunc(append(parts, t.key, t.elem), func(part *typ) bool {
-		return part != nil && part != t && !part.storable()
-	})
+	return t.name
 }
 
 // least is the simplest expression that a destination of type t accepts.
@@ -135,13 +133,16 @@ func (t *typ) least() string {
 		return t.variants[0].name
 	case classKind:
 		for _, f := range t.fields {
-			if f.typ.kind != optionalKind {
+			if f.typ.kind != optionalKind || t.inferred {
 				given = append(given, f.name+": "+f.typ.least())
 			}
 		}
-		return "(" + t.name + " { " + strings.Join(given, ", ") + " })"
+		return "(" + t.built() + " { " + strings.Join(given, ", ") + " })"
 	case interfaceKind:
 		return t.impls[0].least()
+	case functionKind:
+		params := []string{"p", "q"}[:len(t.method.params)]
+		return "((" + strings.Join(params, ", ") + ") => " + t.method.result.least() + ")"
 	case listKind:
 		return "[]"
 	case mapKind:

@@ -14,7 +14,7 @@ var hostileNames = strings.Fields(`
 	init Main run rt db txn task query math cmp slices schema args depth at err
 	result value subject failure trap jump caught found source holds again i t v a b
 	max-age max_age maxAge MaxAge MAX_AGE n- n-1 n_1 n1 _ __ _1 _x x X value2 result2 String Error2
-	Items Len OK Val List Map Some Must Row Table Opt Trap Site id ID Id2 MarshalJSON tryF equal clone encode`)
+	Items Len OK Val List Map Some Must Row Table Opt Trap Site id ID Id2 MarshalJSON tryF equal encode`)
 
 // Only variables can have builtinNames without hiding what programs call, and
 // only members can have keywords.
