@@ -32,6 +32,7 @@ type columnInfo struct {
 	fillRules
 	position int
 	optional bool
+	searched bool
 	uniquely int  // the position of the index behind Unique
 	needsRow bool // to be judged: it is read by a check, or is in a unique key of several
 
@@ -175,13 +176,16 @@ func (c *cells[R, V]) put(id int64, row *R, v V, rekeyed bool) {
 
 // rekeys reports whether assigning v moves row in an index.
 func (c *cells[R, V]) rekeys(row *R, v V) bool {
-	return len(c.indexes) > 0 && c.key(row) != c.of.key(v)
+	return (len(c.indexes) > 0 || c.searched) && c.key(row) != c.of.key(v)
 }
 
 // overwrite changes the row and its indexes together, and checks nothing.
 func (c *cells[R, V]) overwrite(id int64, row *R, place *V, v V, rekeyed bool) {
 	if rekeyed {
 		c.st.withdraw(c.indexes, id, row)
+		if c.searched {
+			c.st.words.Change(id, c.key(row).text, c.of.key(v).text)
+		}
 	}
 	if *place = v; rekeyed {
 		c.st.enter(c.indexes, id, row)

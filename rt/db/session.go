@@ -24,6 +24,8 @@ type Session struct {
 	deferred bool   // writes outside a block do not wait for the disk
 	unwaited uint64 // the latest of those writes
 
+	searches searches
+
 	guards  int              // the depth of calls to Vanished and UnlessEmptied
 	deleted map[rowName]bool // what the task itself deleted within them
 	emptied *rt.Trap         // the latest that Survivors raised

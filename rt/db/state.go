@@ -32,6 +32,7 @@ type common struct {
 	number    int   // of the table in the log
 	cellOf    []int // the cell that each column is written to
 	referrers []*referrer
+	words     WordIndex // nil unless the table is searched
 
 	lastID  int64
 	version int64
@@ -75,6 +76,9 @@ func (tb *Table[H, R]) newState(s *Store) anyState {
 	for _, c := range tb.columns {
 		st.history.overwritten = append(st.history.overwritten, c.newCells(st))
 		st.cellOf = append(st.cellOf, c.position)
+	}
+	if tb.newWords != nil {
+		st.words = tb.newWords()
 	}
 	if tb.dynamic != (dynamicLayout{}) {
 		st.newRow = tb.NewRow
@@ -133,10 +137,12 @@ func (st *state[R]) drop(id int64) {
 func (st *state[R]) add(id int64, row *R) {
 	*st.rows.add(id) = *row
 	st.enter(st.indexes, id, row)
+	st.addWords(id, row)
 }
 
 func (st *state[R]) remove(id int64, row *R) {
 	st.withdraw(st.indexes, id, row)
+	st.removeWords(id, row)
 	st.rows.remove(id)
 }
 
@@ -159,6 +165,9 @@ func (st *state[R]) indexBuilders() (builders []func()) {
 	}
 	for _, e := range st.entries {
 		builders = append(builders, e.fill)
+	}
+	if st.words != nil {
+		builders = append(builders, st.fillWords)
 	}
 	return builders
 }

@@ -20,6 +20,9 @@ type layout[R any] struct {
 	columns []*column[R]
 	refs    []*column[R]
 	indexes []*index[R]
+
+	texts    []*column[R] // those in the word index
+	newWords func() WordIndex
 }
 
 // NewTable adds a table to s. Its name identifies the stored data.

@@ -8,7 +8,7 @@ import (
 // Sort is a radix sort of words that are not negative. Those that differ only in
 // their lowest bits, as many as presorted, must be in order already. It overwrites
 // spare, and allocates if that is shorter than words.
-func Sort[W int64 | uint64](words, spare []W, presorted int) {
+func Sort[W int64 | uint64 | ~uint32](words, spare []W, presorted int) {
 	const few = 64 // below this, counting digits costs more than comparing
 	if len(words) < few {
 		slices.Sort(words)

@@ -1,0 +1,156 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"wo/rt/db"
+)
+
+type queryWord struct {
+	text     string
+	isPrefix bool
+}
+
+// A query keeps its places in the index from one row to the next, and finds them
+// anew after a change.
+type query struct {
+	index *index
+	words []queryWord // each once
+
+	version int64        // of the index, when cursors were made
+	cursors []wordCursor // the rarest word first
+	spent   int          // how many bytes Matches has read since
+	rows    int          // in the table, when the weights were worked out
+
+	pageNumber int64
+	page       *lengthPage
+}
+
+type wordCursor struct {
+	cursor
+	weight float64
+}
+
+func (x *index) Parse(text string) db.WordQuery {
+	var words []queryWord
+	seen := map[queryWord]bool{}
+	for word, end := range wordsOf(text, new([]byte)) {
+		if w := (queryWord{string(word), end < len(text) && text[end] == '*'}); !seen[w] {
+			seen[w], words = true, append(words, w)
+		}
+	}
+	return x.newQuery(words)
+}
+
+func (x *index) newQuery(words []queryWord) *query {
+	return &query{index: x, words: words, version: -1}
+}
+
+// current returns the cursors.
+func (q *query) current() []wordCursor {
+	if q.version != q.index.version {
+		q.catchUp()
+	}
+	return q.cursors
+}
+
+func (q *query) catchUp() {
+	*q = query{index: q.index, words: q.words, version: q.index.version, cursors: q.cursors[:0]}
+	for _, w := range q.words {
+		q.cursors = append(q.cursors, wordCursor{cursor: cursor{list: q.index.listOf(w)}})
+	}
+	slices.SortStableFunc(q.cursors, func(a, b wordCursor) int { return cmp.Compare(a.rows, b.rows) })
+}
+
+func (q *query) Most() int {
+	if cursors := q.current(); len(cursors) > 0 {
+		return cursors[0].rows
+	}
+	return 0
+}
+
+func (q *query) Next(after int64) (id int64) {
+	cursors := q.current()
+	for i := 0; i < len(cursors); {
+		switch found := cursors[i].seek(after + 1); {
+		case found == 0:
+			return 0
+		case i == 0 || found == id:
+			id, i = found, i+1
+			after = id - 1
+		default:
+			after, i = found-1, 0
+		}
+	}
+	return id
+}
+
+func (q *query) Count() (count int) {
+	if len(q.words) == 1 {
+		return q.Most()
+	}
+	for id := q.Next(0); id != 0; id = q.Next(id) {
+		count++
+	}
+	return count
+}
+
+func (q *query) Has(id int64) bool {
+	cursors := q.current()
+	for i := range cursors {
+		if cursors[i].seek(id) != id {
+			return false
+		}
+	}
+	return len(cursors) > 0
+}
+
+// Matches spares a loop that writes as it asks from gathering the rows of a prefix
+// each time round. It reads the row itself, until that has cost as much.
+func (q *query) Matches(id int64, texts []string) bool {
+	const wordsPerByte = 16 // gathering so many takes about as long as indexing a byte
+	isPrefix := func(w queryWord) bool { return w.isPrefix }
+	if q.version == q.index.version || q.spent*wordsPerByte >= q.index.total || !slices.ContainsFunc(q.words, isPrefix) {
+		return q.Has(id)
+	}
+	alone := newIndex()
+	for _, text := range texts {
+		alone.Change(id, "", text)
+		q.spent += len(text) + len(q.words)
+	}
+	return alone.newQuery(q.words).Has(id)
+}
+
+// The constants of BM25, as SQLite's FTS5 has them.
+const (
+	saturation   = 1.2
+	lengthWeight = 0.75
+	leastWeight  = 1e-6 // of a word that half the rows or more have
+)
+
+func (q *query) Relevance(id int64, rows int) (score float64) {
+	cursors := q.current()
+	if q.rows != rows {
+		q.rows = rows
+		for i := range cursors {
+			having := float64(cursors[i].rows)
+			if cursors[i].weight = math.Log((float64(rows) - having + 0.5) / (having + 0.5)); cursors[i].weight <= 0 {
+				cursors[i].weight = leastWeight
+			}
+		}
+	}
+	if number := id / lengthsInPage; q.page == nil || number != q.pageNumber {
+		if q.pageNumber, q.page = number, q.index.lengths[number]; q.page == nil {
+			return 0
+		}
+	}
+	average := float64(q.index.total) / float64(rows)
+	damping := saturation * (1 - lengthWeight + lengthWeight*float64(q.page[id%lengthsInPage])/average)
+	for i := range cursors {
+		count := float64(cursors[i].occurrences(id))
+		score += cursors[i].weight * (count * (saturation + 1) / (count + damping))
+	}
+	return score
+}
