@@ -129,7 +129,7 @@ func (f *function) unpackParts(u ir.Expr, t typed.Type) {
 	case *typed.List:
 		container("Push", t.Elem)
 	case *typed.Map:
-		container("Set", t.Key, t.Value)
+		container("Restore", t.Key, t.Value)
 	case *typed.Opaque:
 		f.emit(returns(ir.Nil))
 	case *typed.Class:

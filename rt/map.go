@@ -73,13 +73,20 @@ func (m *Map[K, V]) Slot(k K) *V {
 	if e != nil {
 		return &e.value
 	}
-	k = m.detached(k)
+	return m.add(m.detached(k), hash)
+}
+
+// Restore appends an entry of a stored map, and takes k over. It loses none, even
+// of keys that were stored as different and now match; the first of those is found.
+func (m *Map[K, V]) Restore(k K, v V) { *m.add(k, unhashed) = v }
+
+func (m *Map[K, V]) add(k K, hash uint32) *V {
 	if len(m.entries) == cap(m.entries) {
 		m.rebuild()
 	}
 	i := len(m.entries)
 	m.entries = m.entries[:i+1]
-	e = &m.entries[i]
+	e := &m.entries[i]
 	e.key, e.hash = k, hash
 	m.live++
 	if m.index != nil {

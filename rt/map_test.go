@@ -75,6 +75,21 @@ func checkMap[K comparable](t *testing.T, name string, key func(int) K) {
 	}))
 }
 
+func TestRestoreKeepsKeysThatMatch(t *testing.T) {
+	for _, others := range []int{0, 100} {
+		m := rt.NewMap[float64, string]()
+		m.Restore(0, "zero")
+		m.Restore(negativeZero, "minus zero")
+		for n := range others {
+			m.Restore(float64(n+1), "")
+		}
+		assert.Equal(t, []string{"zero", "minus zero"}, m.Values().Items[:2])
+		assert.Equal(t, "zero", m.Value(negativeZero))
+		assert.True(t, m.Remove(0))
+		assert.Equal(t, "minus zero", m.Value(0))
+	}
+}
+
 func TestMapTraps(t *testing.T) {
 	m := rt.NewMap[bool, string]()
 	m.Set(true, "yes")

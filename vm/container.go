@@ -69,6 +69,7 @@ type mapKind interface {
 	lookup(m, key value) (value, bool)
 	get(m, key value, at rt.Site) value
 	set(m, key, v value)
+	restore(m, key, v value)
 	remove(m, key value) bool
 	entry(m value, i int64, at rt.Site) (key, v value)
 	keys(m value) *list
@@ -126,6 +127,7 @@ func (k *keyedBy[K]) len(m value) int64                  { return k.open(m).Len(
 func (k *keyedBy[K]) lookup(m, key value) (value, bool)  { return k.open(m).Lookup(k.as(key)) }
 func (k *keyedBy[K]) get(m, key value, at rt.Site) value { return k.open(m).Get(k.as(key), at) }
 func (k *keyedBy[K]) set(m, key, v value)                { k.open(m).Set(k.as(key), v) }
+func (k *keyedBy[K]) restore(m, key, v value)            { k.open(m).Restore(k.as(key), v) }
 func (k *keyedBy[K]) remove(m, key value) bool           { return k.open(m).Remove(k.as(key)) }
 
 func (k *keyedBy[K]) entry(m value, i int64, at rt.Site) (value, value) {

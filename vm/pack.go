@@ -99,7 +99,7 @@ func (p *Program) unpack(in *db.Unpacker, t typed.Type) value {
 		kind := mapKindOf(t)
 		m := kind.new()
 		for range in.Len() {
-			kind.set(m, p.unpack(in, t.Key), p.unpack(in, t.Value))
+			kind.restore(m, p.unpack(in, t.Key), p.unpack(in, t.Value))
 		}
 		return m
 	case *typed.Class:

@@ -21,11 +21,11 @@ func onEveryPair(t *testing.T, test func(t *testing.T, data string, first, secon
 	}
 }
 
-const shownColumns = `nan, -nan, zero, -zero, tiniest, -inf
-["-inf","zero","-zero","tiniest","-nan"]
+const shownColumns = `nan, nan, 0.0, -0.0, 5e-324, -inf
+["-inf","0.0","-0.0","5e-324","nan"]
 {"n":-9223372036854775808,"x":null,"on":false,"text":"é\u0000\n","raw":"AP8=","at":1704067200000,"doc":[1, 2],"tier":"Low",` +
 	`"owner":2,"previous":null,"maybe_n":0,"maybe_x":-0.0,"maybe_on":false,"maybe_raw":"","maybe_doc":{ },"maybe_tier":"Low",` +
-	`"maybe_tree":"Leaf","maybe_list":[],"grid":[[null,0,9223372036854775807],[]],"by_float":{"-0.0":{"High":["h",""],"Low":[]},"0.0":{}},` +
+	`"maybe_tree":"Leaf","maybe_list":[],"grid":[[null,0,9223372036854775807],[]],"by_float":{"-0.0":{"High":["h",""],"Low":[]},"0.5":{}},` +
 	`"by_owner":{"2":{"city":"Oslo","zip":0,"tier":"Middle","owner":1},"1":null},` +
 	`"tree":{"Node":{"left":{"Node":{"left":"Leaf","weight":null,"tags":[]}},"weight":1.5,"tags":["top"]}},"pet":{"inmate":{"inmate":2}},"echo":null,"echoes":[null]}
 cage of cage of bob; 1 of bob
