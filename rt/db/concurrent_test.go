@@ -272,6 +272,7 @@ func TestConcurrentHistoriesAreSerializable(t *testing.T) {
 			})
 		}
 		clients.Wait()
+		fs.Intercept = nil
 		require.NoError(t, r.Close())
 		perform(0, mustStart(t, shopV1.Schema, fs.Crash(rand.New(rand.NewPCG(1, 1)))).task, transfer{}, false)
 		assert.Greater(t, len(history), 500)
