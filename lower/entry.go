@@ -16,7 +16,7 @@ func (l *lowerer) entryPoint() []ir.Decl {
 			f.emit(returns(run))
 		}
 	}, args)}, {Field: "Calls", Value: ir.CallTable}}
-	if len(l.tables) > 0 {
+	if l.planner.NeedsStore() {
 		items = append(items, ir.Item{Field: "Open", Value: l.opener()}, ir.Item{Field: "End", Value: l.siteIn(entry.Name, entry.Body.At)})
 	}
 	start := do(call(rt("Main"), composite(rt("Program"), items...)))
@@ -33,6 +33,7 @@ func (l *lowerer) opener() ir.Expr {
 	flag("HasManifest", l.prog.HasManifest)
 	flag("OnlyDependencies", l.planner.Schema.OnlyDependencies)
 	flag("Concurrent", l.facts.Concurrent)
+	options = append(options, l.startOptions()...)
 	return &ir.Closure{
 		Results: []ir.Type{rt("Store"), global("error")},
 		Body:    []ir.Stmt{returns(method(schemaVar, "Open", composite(db("Options"), options...)))},

@@ -106,10 +106,10 @@ func (a *api) open() ir.Decl {
 		Closure: &ir.Closure{Params: []*ir.Var{dir}, Results: []ir.Type{pointer(global(a.service)), goError}},
 	}
 	var store ir.Expr = ir.Nil
-	if len(a.tables) > 0 {
+	if a.planner.NeedsStore() {
 		d.Doc = "Open starts the program on the store in the directory dir, which it creates if\nthe parent exists. Services on different directories share nothing."
 		opened, err := variable("store", nil), variable("err", nil)
-		options := composite(db("Options"), ir.Item{Field: "Name", Value: text(a.prog.Name)}, ir.Item{Field: "Concurrent", Value: goTrue})
+		options := composite(db("Options"), append([]ir.Item{{Field: "Name", Value: text(a.prog.Name)}, {Field: "Concurrent", Value: goTrue}}, a.startOptions()...)...)
 		d.Body = []ir.Stmt{define(method(schemaVar, "OpenDir", dir, options), opened, err), when(binary(err, "!=", ir.Nil), returns(ir.Nil, err))}
 		store = opened
 	}

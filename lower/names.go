@@ -77,6 +77,8 @@ func (n *names) declare(d typed.Decl) {
 	case *typed.Func:
 		if d.Kind == typed.Default {
 			n.global(d, "default"+pascal(d.Name))
+		} else if d.Kind == typed.Migration {
+			n.global(d, "migrate"+pascal(d.Name))
 		} else if n.of[d] == "" {
 			n.global(d, camel(d.Name)+ofTypes(d.TypeArgs))
 		}
@@ -107,6 +109,9 @@ func (n *names) declare(d typed.Decl) {
 		for _, field := range d.Fields {
 			if field.Default != nil {
 				n.global(field.Default, "default"+pascal(stem)+pascal(field.Name))
+			}
+			if field.Fill != nil {
+				n.of[field.Fill] = n.methods.Take("fill" + pascal(stem) + pascal(field.Name))
 			}
 			for _, check := range field.Checks {
 				n.global(check.Cond, "check"+pascal(d.Name)+pascal(field.Name))

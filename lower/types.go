@@ -145,6 +145,9 @@ func (l *lowerer) class(class *typed.Class) []ir.Decl {
 		if f.Default != nil {
 			decls = append(decls, l.function(f.Default)...)
 		}
+		if f.Fill != nil {
+			decls = append(decls, l.function(f.Fill)...)
+		}
 		for _, check := range f.Checks {
 			decls = append(decls, l.function(check.Cond)...)
 		}

@@ -55,7 +55,7 @@ type notice struct {
 // interface type, the actor takes every message that implements it, including a
 // [*Signal].
 func Spawn[M, R any](t *Task, receive func(t *Task, msg M) R) *Actor {
-	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any, wanted bool) any {
+	return &Actor{task: t.Process.newActorTask(), receive: func(t *Task, msg any, wanted bool) any {
 		if result := receive(t, unbox[M](msg)); wanted {
 			return result
 		}
@@ -65,10 +65,17 @@ func Spawn[M, R any](t *Task, receive func(t *Task, msg M) R) *Actor {
 
 // SpawnSilent is [Spawn] for a receive without a result.
 func SpawnSilent[M any](t *Task, receive func(t *Task, msg M)) *Actor {
-	return &Actor{task: t.Process.NewTask(), receive: func(t *Task, msg any, _ bool) any {
+	return &Actor{task: t.Process.newActorTask(), receive: func(t *Task, msg any, _ bool) any {
 		receive(t, unbox[M](msg))
 		return nil
 	}}
+}
+
+func (p *Process) newActorTask() *Task {
+	if p.BeforeMain {
+		panic(&Trap{Code: ActorFailed, Msg: "an actor cannot be spawned before main"})
+	}
+	return p.NewTask()
 }
 
 func unbox[T any](boxed any) (v T) {

@@ -18,6 +18,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// NoSignals leaves all signals to the Go program that this one is part of.
 	NoSignals bool
+	// BeforeMain marks the process that runs fills and migrations, which no actor may outlast.
+	BeforeMain bool
 	// Calls gives the traps that end a task their stacks. The VM does that itself.
 	Calls *CallTable
 

@@ -35,6 +35,9 @@ type column interface {
 	key() db.AnyColumn[row]
 	newIndex(unique bool, more []db.AnyColumn[row]) *index
 	addCheck(message string, holds func(*rt.Task, int64, *row) bool, reads []db.AnyColumn[row])
+
+	db.Fillable
+	declareFill(p *Program, field *typed.Field, fill plan.Fill, reads []db.Fillable)
 }
 
 func (p *Program) storeOptions() db.Options {
@@ -43,6 +46,7 @@ func (p *Program) storeOptions() db.Options {
 		HasManifest:      p.source.HasManifest,
 		OnlyDependencies: p.planner.Schema.OnlyDependencies,
 		Concurrent:       p.facts.Concurrent,
+		Retired:          p.source.Retired,
 	}
 }
 
@@ -67,16 +71,7 @@ func (p *Program) declareTables() {
 		}
 		p.tables[planned.Class] = tb
 	}
-	for _, decl := range p.planner.Schema.Decls {
-		declared := db.Decl{Name: decl.Name, Kind: db.Record}
-		if decl.Choice {
-			declared.Kind = db.Choice
-		}
-		for _, c := range decl.Cases {
-			declared.Cases = append(declared.Cases, db.Case{Name: c.Name, Fields: mapSlice(c.Fields, p.describeField)})
-		}
-		p.schema.Declare(declared)
-	}
+	p.declareEvolution()
 }
 
 // described returns the store's columns for fields.
@@ -103,24 +98,6 @@ func (p *Program) declareChecks(tb *table) {
 			reads := slices.DeleteFunc(slices.Clone(check.Reads), func(read *typed.Field) bool { return read == nil })
 			tb.columns[field.Index].addCheck(check.Message, holds, tb.described(reads))
 		}
-	}
-}
-
-func (p *Program) describeField(field *typed.Field) db.Field {
-	return db.Field{
-		Name: field.Name, Type: p.planner.Schema.TypeText(field.Type), Was: field.Was,
-		Default: storedDefault(p, field, p.blobs(field.Type)),
-	}
-}
-
-// storedDefault returns what gives a new field to old rows, or nil if it has no default.
-func storedDefault[V any](p *Program, field *typed.Field, cells codec[V]) func(*rt.Task) V {
-	if field.Default == nil {
-		return nil
-	}
-	return func(t *rt.Task) V {
-		at := siteOf(field.Span, field.Default)
-		return cells.as(p.functions[field.Default].call(t, 0, at), at)
 	}
 }
 
@@ -156,23 +133,23 @@ func ownText(v value) string { return db.Own(v.text()) }
 func (p *Program) declareColumn(tb *table, field *typed.Field) column {
 	switch plain, isOptional := typed.Plain(field.Type), typed.IsOptional(field.Type); {
 	case plan.IsPacked(field.Type):
-		return newColumn(p, tb, field, p.blobs(field.Type))
+		return newColumn(tb, field, p.blobs(field.Type))
 	case plain == typed.Float && isOptional:
-		return newColumn(p, tb, field, optionalCells(db.Float, value.float, ofFloat))
+		return newColumn(tb, field, optionalCells(db.Float, value.float, ofFloat))
 	case plain == typed.Float:
-		return newColumn(p, tb, field, plainCells(db.Float, value.float, ofFloat))
+		return newColumn(tb, field, plainCells(db.Float, value.float, ofFloat))
 	case plain == typed.Bool && isOptional:
-		return newColumn(p, tb, field, optionalCells(db.Bool, value.bool, ofBool))
+		return newColumn(tb, field, optionalCells(db.Bool, value.bool, ofBool))
 	case plain == typed.Bool:
-		return newColumn(p, tb, field, plainCells(db.Bool, value.bool, ofBool))
+		return newColumn(tb, field, plainCells(db.Bool, value.bool, ofBool))
 	case formOf(plain) == textForm && isOptional:
-		return newColumn(p, tb, field, optionalCells(textColumns[plain], ownText, ofText))
+		return newColumn(tb, field, optionalCells(textColumns[plain], ownText, ofText))
 	case formOf(plain) == textForm:
-		return newColumn(p, tb, field, plainCells(textColumns[plain], ownText, ofText))
+		return newColumn(tb, field, plainCells(textColumns[plain], ownText, ofText))
 	case isOptional:
-		return newColumn(p, tb, field, optionalCells(p.wordColumn(tb, field), value.int, ofInt))
+		return newColumn(tb, field, optionalCells(p.wordColumn(tb, field), value.int, ofInt))
 	}
-	return newColumn(p, tb, field, plainCells(p.wordColumn(tb, field), value.int, ofInt))
+	return newColumn(tb, field, plainCells(p.wordColumn(tb, field), value.int, ofInt))
 }
 
 func (p *Program) wordColumn(tb *table, field *typed.Field) db.Type[int64] {
@@ -191,7 +168,7 @@ type columnOf[V any] struct {
 	codec[V]
 }
 
-func newColumn[V db.DynamicValue](p *Program, tb *table, field *typed.Field, cells codec[V]) column {
+func newColumn[V db.DynamicValue](tb *table, field *typed.Field, cells codec[V]) column {
 	c := db.NewDynamicColumn(tb.Table, field.Name, cells.stored)
 	switch field.OnDelete {
 	case typed.Cascade:
@@ -200,8 +177,6 @@ func newColumn[V db.DynamicValue](p *Program, tb *table, field *typed.Field, cel
 		c.OnDeleteNullify()
 	}
 	c.Secret = field.Secret
-	c.Was(field.Was)
-	c.SetDefault(storedDefault(p, field, cells))
 	return &columnOf[V]{c, cells}
 }
 

@@ -37,6 +37,8 @@ type Options struct {
 	Scan bool
 	// Go has the Go packages that the program uses. It is needed only to run it.
 	Go GoSymbols
+
+	rehearses bool // see ForRehearsal
 }
 
 // A Program is compiled code. It can be run many times, also at once.
@@ -50,6 +52,7 @@ type Program struct {
 	schema     *db.Schema
 	tables     map[*typed.Class]*table
 	goSymbols  GoSymbols
+	rehearses  bool
 }
 
 // A function is the code of a [typed.Func].
@@ -69,6 +72,7 @@ func Compile(prog *typed.Program, opts Options) *Program {
 		classes:    numberClasses(prog),
 		dispatches: map[*typed.Signature]*dispatch{},
 		goSymbols:  opts.Go,
+		rehearses:  opts.rehearses,
 	}
 	p.planner = plan.New(prog, p.facts)
 	p.planner.Scan = opts.Scan
@@ -96,19 +100,24 @@ func (p *Program) Run(args []string) int {
 			return p.functions[main].call(t, 0, siteOf(main.Span, main), operands[:len(main.Params)]...).int()
 		},
 	}
-	if len(p.tables) > 0 {
+	if p.planner.NeedsStore() {
 		program.Open = func() (rt.Store, error) { return p.schema.Open(p.storeOptions()) }
 	}
 	return rt.Run(program, args)
 }
 
 // Test runs fn, a function of the program without parameters, in a process of
-// its own whose tables are empty and in memory. It returns the trap that ended
-// it, if any.
+// its own whose tables are in memory, and hold only what the migrations put there.
+// It returns the trap that ended it, if any.
 func (p *Program) Test(fn *typed.Func) *rt.Trap {
 	var store rt.Store
-	if len(p.tables) > 0 {
-		store = p.schema.OpenMemory(p.storeOptions())
+	if p.planner.NeedsStore() {
+		options := p.storeOptions()
+		options.InMemory = true
+		var err error
+		if store, err = p.schema.Open(options); err != nil {
+			return &rt.Trap{Code: rt.DB, Msg: err.Error(), At: siteOf(fn.Span, fn)}
+		}
 	}
 	process := rt.NewProcess(store)
 	defer process.Close()

@@ -35,7 +35,7 @@ func execute(args []string) error {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s -h`", err, command.CommandPath())
 	})
-	root.AddCommand(newNew(), newRun(), newBuild(), newCheck(), newTest(), newFmt(), newDiff(), newDump(), newUpdate(), dbcmd.New(),
+	root.AddCommand(newNew(), newRun(), newBuild(), newCheck(), newTest(), newFmt(), newDiff(), newDump(), newUpdate(), dbcmd.New(newPlan()),
 		newExplain(), newLSP(), newVersion())
 	root.SetArgs(withLongFlags(root, args))
 	return root.Execute()

@@ -103,6 +103,9 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		scope:           map[string]*variable{},
 		unevaluated:     map[*typed.Const]*pendingConst{},
 	}
+	if proj.Manifest != nil {
+		c.prog.Retired = proj.Manifest.Retired
+	}
 	c.declareLibrary()
 	for _, f := range proj.Files {
 		c.declareFile(proj, f)

@@ -99,8 +99,8 @@ func (f *Facts) propagate() {
 
 func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee, pending []Callee) {
 	for _, fn := range prog.Funcs {
-		// The store may need any default, to fill a new column, and any check.
-		if fn.Kind == typed.Default || fn.Kind == typed.Condition || fn.File == nil || fn.File.Dependency == "" {
+		byStore := fn.Kind == typed.Default || fn.Kind == typed.Condition || fn.Kind == typed.Fill || fn.Kind == typed.Migration
+		if byStore || fn.File == nil || fn.File.Dependency == "" {
 			pending = append(pending, fn)
 		}
 	}

@@ -32,6 +32,7 @@ type Manifest struct {
 	Target       string            // relative to Dir unless absolute
 	Dependencies []Dependency      // sorted by key
 	GoModules    map[string]string // module path to version
+	Retired      []string          // see [store] retired
 }
 
 // A Dependency is a git repository at a revision, or else a directory.
@@ -91,7 +92,7 @@ func readProjectManifest(root string) (*Manifest, error) {
 
 // decodeManifest checks what the manifests of projects and dependencies share.
 func decodeManifest(top section, dir string) *Manifest {
-	top.allow("name", "version", "description", "kind", "build", "runtime", "deps", "go", "share")
+	top.allow("name", "version", "description", "kind", "build", "runtime", "deps", "go", "store", "share")
 	top.text("version")
 	top.text("description")
 	top.section("runtime").allow("wo")
@@ -102,6 +103,9 @@ func decodeManifest(top section, dir string) *Manifest {
 	if m.Name == "." || m.Name == ".." || strings.ContainsAny(m.Name, "/\x00"+string(filepath.Separator)) {
 		top.refuse("name", "names the executable, so it cannot be a path")
 	}
+	store := top.section("store")
+	store.allow("retired")
+	m.Retired = store.texts("retired")
 	deps := top.section("deps")
 	for _, key := range deps.keys() {
 		m.Dependencies = append(m.Dependencies, decodeDependency(deps, key))

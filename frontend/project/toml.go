@@ -85,6 +85,20 @@ func (s section) text(key string) string {
 	return text
 }
 
+// texts returns the list of strings at key, which is empty if there is none.
+func (s section) texts(key string) (texts []string) {
+	items, isList := s.values[key].([]any)
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	if len(texts) < len(items) || !isList && s.values[key] != nil {
+		s.refuse(key, `must be a list of strings in quotes, as in ["a", "b"]`)
+	}
+	return texts
+}
+
 // section returns the table at key, which is empty if there is none.
 func (s section) section(key string) section {
 	values, ok := s.values[key].(map[string]any)

@@ -26,6 +26,8 @@ type Program struct {
 
 	// HasManifest is false for a script, whose tables default to memory.
 	HasManifest bool
+	// Retired has the stored tables and columns that the manifest says are left out on purpose.
+	Retired []string
 	// GoImports has the path of each Go package that some file imports, once. Each
 	// is linked in and initialised, whether or not it is used.
 	GoImports []string

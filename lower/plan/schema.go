@@ -15,6 +15,7 @@ type Schema struct {
 	// OnlyDependencies is true if the project itself has no durable table.
 	OnlyDependencies bool
 
+	migrates bool
 	tables   map[*typed.Class]*Table
 	declared map[typed.Type]*Decl
 	taken    map[string]bool
@@ -48,13 +49,14 @@ type Decl struct {
 
 // A Case is one set of fields in a [Decl].
 type Case struct {
-	Name   string
-	Fields []*typed.Field
+	Name, Was string
+	Fields    []*typed.Field
 }
 
 func newSchema(prog *typed.Program) *Schema {
 	s := &Schema{
 		OnlyDependencies: true,
+		migrates:         len(prog.Migrations) > 0,
 		tables:           map[*typed.Class]*Table{},
 		declared:         map[typed.Type]*Decl{},
 		taken:            map[string]bool{},
@@ -73,7 +75,9 @@ func newSchema(prog *typed.Program) *Schema {
 			s.OnlyDependencies = false
 		}
 		for _, column := range table.Columns {
-			s.TypeText(column.Type)
+			if s.TypeText(column.Type); column.WasType != nil {
+				s.TypeText(column.WasType)
+			}
 		}
 	}
 	return s
@@ -184,13 +188,15 @@ func describe(t typed.Type) *Decl {
 		decl.Choice, decl.Cases = false, []Case{{Fields: t.Fields}}
 	case *typed.Union:
 		for _, variant := range t.Variants {
-			decl.Cases = append(decl.Cases, Case{variant.Name, variant.Fields})
+			decl.Cases = append(decl.Cases, Case{variant.Name, variant.Was, variant.Fields})
 		}
 	case *typed.Interface:
 		for _, impl := range t.Impls {
-			c := Case{impl.Class.Name, impl.Class.Fields}
+			c := Case{impl.Class.Name, impl.Class.Was, impl.Class.Fields}
 			if file := impl.Class.File; file != nil && file.Dependency != "" {
-				c.Name = file.Dependency + "/" + c.Name
+				if c.Name = file.Dependency + "/" + c.Name; c.Was != "" {
+					c.Was = file.Dependency + "/" + c.Was
+				}
 			}
 			if impl.Class.Table != nil {
 				c.Fields = rowID

@@ -47,7 +47,7 @@ func (s *Schema) Migrate(name string, run func(*rt.Task)) {
 // dir is empty for a store in memory.
 func (s *Store) newStart(dir string, o *Options) *start {
 	process := rt.NewProcess(nil)
-	process.NoSignals, process.Calls, process.Stderr = true, o.Calls, s.stderr
+	process.BeforeMain, process.NoSignals, process.Calls, process.Stderr = true, true, o.Calls, s.stderr
 	st := &start{store: s, dir: dir, name: "the store", retired: o.Retired, task: process.NewTask()}
 	if dir != "" {
 		st.name += " in " + dir
@@ -56,11 +56,16 @@ func (s *Store) newStart(dir string, o *Options) *start {
 }
 
 // prepare does the work in memory. image is nil for a new store.
-func (st *start) prepare(image *disk.Image) (err error) {
-	defer st.task.Process.Close()
+func (st *start) prepare(image *disk.Image) error {
 	if err := st.load(image); err != nil {
 		return err
 	}
+	return st.adapt()
+}
+
+// adapt makes the loaded rows fit the program.
+func (st *start) adapt() (err error) {
+	defer st.task.Process.Close()
 	if st.steps, err = st.change.Review(st.dir); err == nil {
 		err = st.fillColumns()
 	}
@@ -280,7 +285,9 @@ func (st *start) commit(dir *disk.Dir, layout *disk.Layout) error {
 
 // A Rehearsal is what starting a program would do.
 type Rehearsal struct {
-	Steps []shape.Step
+	Steps   []shape.Step
+	Creates bool  // there is no store yet
+	Refusal error // why the program would not start
 	// Partial says that the code of a fill or a migration could not be tried, and
 	// so neither could what follows it.
 	Partial bool
@@ -288,16 +295,23 @@ type Rehearsal struct {
 
 // Rehearse does in memory all that opening a store would, and shows nothing that
 // the program prints. Code that must not run may panic with [rt.ErrCutOff]. image
-// is nil for a store that does not exist.
+// is nil for a store that does not exist. An error is a failure to read it.
 func (s *Schema) Rehearse(image *disk.Image, dir string, o Options) (Rehearsal, error) {
 	o.Stderr = io.Discard
-	st := o.store(s).newStart(dir, &o)
-	st.task.Process.Stdout = io.Discard
-	err := st.prepare(image)
-	if errors.Is(err, rt.ErrCutOff) {
-		return Rehearsal{st.steps, true}, nil
+	store := o.store(s)
+	if len(s.durable) == 0 { // such a program leaves the directory alone
+		return Rehearsal{}, nil
 	}
-	return Rehearsal{Steps: st.steps}, err
+	st := store.newStart(dir, &o)
+	st.task.Process.Stdout = io.Discard
+	if err := st.load(image); err != nil {
+		return Rehearsal{}, err
+	}
+	err := st.adapt()
+	if errors.Is(err, rt.ErrCutOff) {
+		return Rehearsal{Steps: st.steps, Creates: image == nil, Partial: true}, nil
+	}
+	return Rehearsal{Steps: st.steps, Creates: image == nil, Refusal: err}, nil
 }
 
 // inParallel runs jobs, one on each core, and waits for them.

@@ -41,6 +41,7 @@ type Step struct {
 	// How it bears on running the previous release again.
 	Final string // why that will be refused
 	Until string // what must hold for it not to be
+	Stays string // what that does not take back
 }
 
 // Plan matches a program's resolved schema with a store's. retired has the paths
@@ -206,7 +207,8 @@ func (c *Change) Review(dir string) (steps []Step, err error) {
 		steps = append(steps, t.steps...)
 	}
 	for _, i := range c.Pending {
-		steps = append(steps, Step{Text: fmt.Sprintf("migration %q runs", c.wanted.Migrations[i])})
+		name := fmt.Sprintf("migration %q", c.wanted.Migrations[i])
+		steps = append(steps, Step{Text: name + " runs", Stays: "what " + name + " writes"})
 	}
 	return steps, errors.Join(refusals...)
 }

@@ -16,13 +16,13 @@ import (
 	"wo/rt/db/tools"
 )
 
-// New returns the `db` command. Its errors call for exit status 2, unless they
-// have an ExitCode method.
-func New() *cobra.Command {
+// New returns the `db` command, with more subcommands beside its own. Its errors
+// call for exit status 2, unless they have an ExitCode method.
+func New(more ...*cobra.Command) *cobra.Command {
 	db := &cobra.Command{
 		Use:   "db",
 		Short: "Inspect, copy and repair a data directory",
-		Long:  "These commands read the schema from the store, so they need no source.\nOnly import, compact and drop need the program to be stopped.",
+		Long:  "These commands read the schema from the store, so all but plan need no source.\nOnly import, compact and drop need the program to be stopped.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return fmt.Errorf("expected a command; see `%s -h`", cmd.CommandPath())
@@ -38,6 +38,7 @@ func New() *cobra.Command {
 		command("compact DIR", "Rewrite the files without deleted and overwritten values", 1, 1, compact),
 		command("drop DIR TABLE[.COLUMN]", "Discard a table or a column", 2, 2, drop),
 	)
+	db.AddCommand(more...)
 	return db
 }
 

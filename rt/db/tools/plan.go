@@ -1,0 +1,15 @@
+package tools
+
+import "wo/rt/db"
+
+// Rehearse does in memory what starting a program on the store would. It holds all the rows.
+func (s Store) Rehearse(program *db.Schema, o db.Options) (db.Rehearsal, error) {
+	c, err := s.read()
+	if absent(err) {
+		return program.Rehearse(nil, s.Path, o)
+	} else if err != nil {
+		return db.Rehearsal{}, err
+	}
+	defer c.Close()
+	return program.Rehearse(c.Image, c.dir.Path, o)
+}
