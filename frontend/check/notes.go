@@ -1,6 +1,9 @@
 package check
 
 import (
+	"maps"
+	"slices"
+
 	"wo/frontend/diag"
 	"wo/frontend/project"
 	"wo/frontend/source"
@@ -16,13 +19,15 @@ const Probe = "__probe__"
 // place for written types and loses the names in faulty code.
 type Notes struct {
 	Program *typed.Program
-	Uses    []Use // in no order, and with repeats
+	Uses    []Use                           // in no order, and with repeats
+	Bounds  map[typed.Type]*typed.Interface // of the type parameters that have one
 
 	// At the call of Probe, if there is one.
-	Probed   bool
-	Within   *typed.Func
-	Scope    []*typed.Var // the innermost of each name
-	Receiver typed.Type   // nil unless it is called as a method
+	Probed     bool
+	Within     *typed.Func
+	Scope      []*typed.Var // the innermost of each name
+	TypeParams []string
+	Receiver   typed.Type // nil unless it is called as a method
 }
 
 // A Use is a name in the source and the one thing that it means. The name that
@@ -71,7 +76,8 @@ func (n *Notes) probe(b *body, name syntax.Ident, receiver typed.Type) {
 	if n == nil || name.Name != Probe {
 		return
 	}
-	n.Probed, n.Within, n.Receiver, n.Scope = true, b.fn, receiver, nil
+	n.Probed, n.Within, n.Receiver, n.Scope = true, b.home, receiver, nil
+	n.TypeParams = slices.Sorted(maps.Keys(b.file.typeArgs))
 	for _, v := range b.inScope {
 		if v.Name != "" && b.lookupVar(v.Name) == v {
 			n.Scope = append(n.Scope, v.Var)

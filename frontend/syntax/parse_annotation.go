@@ -14,6 +14,11 @@ var (
 	ofVariants = []string{"was"}
 )
 
+// Annotations lists the name of every annotation.
+func Annotations() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(ofTypes, ofFields, ofVariants))))
+}
+
 // annotationForms shows how the annotations with arguments are written.
 var annotationForms = map[string]string{
 	"check": `@check(self.qty > 0, "must be positive")`,

@@ -2,7 +2,10 @@ package lsp
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -16,8 +19,8 @@ import (
 )
 
 const (
-	contextualWords = "actor backlink by delete desc from group insert into join map multi on order ref select skip static transaction where"
-	basicTypes      = "Bool Bytes Float Id Int Text Timestamp"
+	contextualWords = "actor backlink by delete desc distinct from group insert into join left map migration multi on order ref select skip static transaction update where"
+	basicTypes      = "Bool Bytes Float Id Int Text Timestamp Trap"
 )
 
 var useLine = regexp.MustCompile(`^\s*(?:use|using)\s+([\w/-]*)$`)
@@ -42,11 +45,15 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 	switch use := useLine.FindStringSubmatch(at.before()); {
 	case use != nil:
 		m.modules(use[1])
-	case at.afterDot() && m.notes.Receiver != nil:
-		m.members(m.notes.Receiver)
+	case at.afterDot() && m.index.Receiver != nil:
+		m.members(m.index.Receiver)
 	case at.afterDot():
 		m.qualified(strings.TrimSuffix(at.qualifier(), "."))
-	case inside != syntax.Text || m.notes.Probed:
+	case inside != syntax.Text && strings.HasSuffix(at.before(), "@"):
+		for _, name := range syntax.Annotations() {
+			m.add(name, protocol.CompletionItemKindKeyword, "", "")
+		}
+	case inside != syntax.Text || m.index.Probed:
 		m.names()
 	}
 	return m.items, nil
@@ -55,7 +62,7 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 // A menu collects completions for a place in one file.
 type menu struct {
 	project *project.Project
-	notes   *check.Notes
+	index   *index
 	file    *project.File
 	imports []imported
 
@@ -78,7 +85,7 @@ type imported struct {
 func (m *menu) study(proj *project.Project, doc *document) bool {
 	for _, file := range proj.Files {
 		if file.Syntax.Source.Path == doc.source.Path {
-			m.project, m.notes, m.file = proj, check.Annotate(proj), file
+			m.project, m.index, m.file = proj, newIndex(proj), file
 			m.findImports()
 			return true
 		}
@@ -132,7 +139,7 @@ func (m *menu) addDecl(decl typed.Decl) {
 	case *typed.Variant:
 		kind = protocol.CompletionItemKindEnumMember
 	}
-	m.add(decl.Declared().Name, kind, describe(decl), docOf(decl))
+	m.add(decl.Declared().Name, kind, m.index.describe(decl), docOf(decl))
 }
 
 // modules offers what may follow `use` and the directories already typed.
@@ -162,17 +169,24 @@ func isStatic(member typed.Decl) bool {
 	return isConst || isFunc && fn.Self == nil
 }
 
+func (m *menu) addMembers(owner typed.Decl, static bool) {
+	for _, member := range m.index.membersOf(owner) {
+		if isStatic(member) == static {
+			m.addDecl(member)
+		}
+	}
+}
+
 func (m *menu) members(receiver typed.Type) {
 	owner, _ := receiver.(typed.Decl)
 	if row, ok := receiver.(*typed.Row); ok {
 		owner = row.Class
+		if !slices.ContainsFunc(row.Class.Fields, func(column *typed.Field) bool { return column.Name == "id" }) {
+			m.add("id", protocol.CompletionItemKindField, "id: Id", "")
+		}
 	}
 	if _, isUnion := owner.(*typed.Union); !isUnion {
-		for _, member := range membersOf(owner) {
-			if !isStatic(member) {
-				m.addDecl(member)
-			}
-		}
+		m.addMembers(owner, false)
 	}
 	for _, imp := range m.imports {
 		m.functions(imp.Import, func(fn *typed.Func) bool {
@@ -183,11 +197,18 @@ func (m *menu) members(receiver typed.Type) {
 
 // qualified offers what follows the name of a class or module.
 func (m *menu) qualified(qualifier string) {
-	for _, class := range m.notes.Program.Classes {
-		for _, member := range membersOf(class) {
-			if class.Name == qualifier && isStatic(member) {
-				m.addDecl(member)
+	hidden := false
+	for _, file := range m.index.Program.Files {
+		for _, decl := range m.index.declared(file) {
+			if class, ok := decl.(*typed.Class); ok && class.Name == qualifier {
+				hidden = true
+				m.addMembers(class, true)
 			}
+		}
+	}
+	if qualifier == "Trap" && !hidden {
+		for _, name := range slices.Sorted(maps.Keys(builtin.TrapCodes)) {
+			m.add(name, protocol.CompletionItemKindConstant, fmt.Sprintf("const %s = %d", name, builtin.TrapCodes[name]), "")
 		}
 	}
 	for _, imp := range m.imports {
@@ -204,8 +225,8 @@ func (m *menu) qualified(qualifier string) {
 func isPublic(fn *typed.Func) bool { return fn.Pub }
 
 func (m *menu) functions(module project.Import, keep func(*typed.Func) bool) {
-	for _, file := range m.notes.Program.Files {
-		for _, decl := range file.Decls {
+	for _, file := range m.index.Program.Files {
+		for _, decl := range m.index.declared(file) {
 			if fn, ok := decl.(*typed.Func); ok && file.Module == module.Module && !module.Standard && keep(fn) {
 				m.addDecl(fn)
 			}
@@ -223,10 +244,13 @@ func (m *menu) builtins(module string) {
 
 // names offers what can stand alone.
 func (m *menu) names() {
-	for _, v := range m.notes.Scope {
+	for _, v := range m.index.Scope {
 		m.add(v.Name, protocol.CompletionItemKindVariable, describeVar(v), "")
 	}
-	if fn := m.notes.Within; fn != nil && fn.Class != nil {
+	for _, param := range m.index.TypeParams {
+		m.add(param, protocol.CompletionItemKindTypeParameter, "", "")
+	}
+	if fn := m.index.Within; fn != nil && fn.Class != nil {
 		for _, constant := range fn.Class.Consts {
 			m.addDecl(constant)
 		}
@@ -253,8 +277,8 @@ func (m *menu) names() {
 
 // programWide offers the types, variants and constants, which need no `use`.
 func (m *menu) programWide() {
-	for _, file := range m.notes.Program.Files {
-		for _, decl := range file.Decls {
+	for _, file := range m.index.Program.Files {
+		for _, decl := range m.index.declared(file) {
 			if _, isFunc := decl.(*typed.Func); isFunc || file.Dependency != "" && !decl.Declared().Pub {
 				continue
 			}

@@ -28,8 +28,11 @@ func joinEach[T any](list []T, separator string, show func(T) string) string {
 }
 
 // describe returns the head of a declaration, as source would have it.
-func describe(decl typed.Decl) string {
+func (x *index) describe(decl typed.Decl) string {
 	name := decl.Declared().Name
+	if args := typeArgsOf(decl); len(args) > 0 {
+		name += "<" + joinEach(args, ", ", x.describeTypeArg) + ">"
+	}
 	switch decl := decl.(type) {
 	case *typed.Const:
 		return "const " + name + " = " + decl.Value.Where().Span.Text()
@@ -53,6 +56,9 @@ func describe(decl typed.Decl) string {
 	case *typed.Union:
 		return "type " + name
 	case *typed.Interface:
+		if decl.Parameter {
+			return "<" + x.describeTypeArg(decl) + ">"
+		}
 		return "interface " + name
 	case *typed.Class:
 		if decl.Shape != nil {
@@ -65,25 +71,39 @@ func describe(decl typed.Decl) string {
 	return name
 }
 
+func (x *index) describeTypeArg(t typed.Type) string {
+	if bound := x.Bounds[t]; bound != nil {
+		return t.String() + ": " + bound.Name
+	}
+	return t.String()
+}
+
 // outline is describe with what a type holds, and with the union of a variant.
-func outline(decl typed.Decl) string {
+func (x *index) outline(decl typed.Decl) string {
 	switch decl := decl.(type) {
 	case *typed.Variant:
-		return "type " + decl.Union.Name + " = … | " + describe(decl)
+		return "type " + decl.Union.Name + " = … | " + x.describe(decl)
 	case *typed.Union:
-		return describe(decl) + " = " + joinEach(membersOf(decl), " | ", describe)
+		return x.describe(decl) + " = " + joinEach(x.membersOf(decl), " | ", x.describe)
 	case *typed.Class, *typed.Interface:
-		return describe(decl) + " {\n" + joinEach(membersOf(decl), "", func(member typed.Decl) string {
-			return "  " + strings.Replace(describe(member), "fn "+decl.Declared().Name+".", "fn ", 1) + "\n"
+		if asTypeParam(decl.(typed.Type)) != nil {
+			break
+		}
+		return x.describe(decl) + " {\n" + joinEach(x.membersOf(decl), "", func(member typed.Decl) string {
+			return "  " + strings.Replace(x.describe(member), "fn "+decl.Declared().Name+".", "fn ", 1) + "\n"
 		}) + "}"
 	}
-	return describe(decl)
+	return x.describe(decl)
 }
 
 func describeField(f *typed.Field) string { return f.Name + ": " + f.Type.String() }
 
 func describeVar(v *typed.Var) string {
-	return [...]string{typed.Mut: "mut ", typed.Take: "take "}[v.Mode] + v.Name + ": " + v.Type.String()
+	text := [...]string{typed.Mut: "mut ", typed.Take: "take "}[v.Mode] + v.Name + ": " + v.Type.String()
+	if v.Default != nil {
+		text += " = " + v.Default.Span.Text()
+	}
+	return text
 }
 
 // describeCall gives a builtin the types that it has in one call, since many are generic.

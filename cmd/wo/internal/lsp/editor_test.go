@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -141,4 +142,51 @@ func (e *editor) show(at protocol.Location) string {
 	start, end := offsetIn(text, at.Range.Start), offsetIn(text, at.Range.End)
 	marked := text[:start] + "«" + text[start:end] + "»" + text[end:]
 	return strings.Trim(strings.Split(marked, "\n")[at.Range.Start.Line], " \r\uFEFF")
+}
+
+// edited returns text with the edits made.
+func edited(text string, edits []protocol.TextEdit) string {
+	slices.SortFunc(edits, func(a, b protocol.TextEdit) int { return offsetIn(text, b.Range.Start) - offsetIn(text, a.Range.Start) })
+	for _, edit := range edits {
+		text = text[:offsetIn(text, edit.Range.Start)] + edit.NewText + text[offsetIn(text, edit.Range.End):]
+	}
+	return text
+}
+
+// definition shows where the marked name is declared, or gives "".
+func (e *editor) definition(name, marked string) string {
+	result, err := e.Definition(e.Context(), &protocol.DefinitionParams{TextDocumentPositionParams: e.at(name, marked)})
+	require.NoError(e, err)
+	if found, _ := result.(protocol.LocationSlice); len(found) > 0 {
+		return e.show(found[0])
+	}
+	return ""
+}
+
+// complete returns what is offered at the mark, with marked in place of old for the while.
+func (e *editor) complete(name, old, marked string) (labels []string) {
+	original := e.texts[name]
+	defer e.edit(name, original)
+	e.edit(name, strings.Replace(original, old, strings.Replace(marked, "‸", "", 1), 1))
+	at := e.at(name, original[:strings.Index(original, old)]+marked)
+	result, err := e.Completion(e.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at})
+	require.NoError(e, err)
+	for _, item := range result.(protocol.CompletionItemSlice) {
+		labels = append(labels, item.Label)
+	}
+	return labels
+}
+
+// symbols lists the names of the file's symbols, with a dot before each member.
+func (e *editor) symbols(name string) string {
+	result, err := e.DocumentSymbol(e.Context(), &protocol.DocumentSymbolParams{TextDocument: e.id(name)})
+	require.NoError(e, err)
+	var names []string
+	for _, symbol := range result.(protocol.DocumentSymbolSlice) {
+		names = append(names, symbol.Name)
+		for _, child := range symbol.Children {
+			names = append(names, "."+child.Name)
+		}
+	}
+	return strings.Join(names, " ")
 }

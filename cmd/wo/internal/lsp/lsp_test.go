@@ -57,6 +57,95 @@ func TestHover(t *testing.T) {
 	})
 }
 
+func TestGenericsAndFunctionValues(t *testing.T) {
+	const file = "pages/pages.wo"
+	e := newEditor(t, shop(t))
+	e.open(file)
+	require.Empty(t, e.diagnostics(file).Diagnostics)
+	for marked, want := range map[string]struct{ hover, definition string }{
+		"class ‸Page":           {"class Page<T> {\n  rows: multi T\n  fn mapped<U>(change: fn(T) -> U) -> Page<U>\n  fn unused()\n}\n```\nPart of", "«Page»<T> {"},
+		"multi ‸T":              {"<T>", "class Page<«T»>"},
+		"fn heading<‸N":         {"<N: Titled>", "<«N»: Titled>"},
+		"fn ‸heading":           {"fn heading<N: Titled>(of: N, width: Int = 2 * 40) -> Text", "«heading»"},
+		"try ‸heading":          {"fn heading<", "fn «heading»"},
+		"mapped(‸heading":       {"fn heading<", "fn «heading»"},
+		"of.‸title":             {"fn Titled.title() -> Text", "Titled { fn «title»"},
+		"select ‸change":        {"change: fn(T) -> U", "(«change»:"},
+		"sizes.‸rows":           {"rows: multi Int", "«rows»: multi T"},
+		"sizes = books.‸mapped": {"fn Page.mapped<", "fn «mapped»"},
+		"let ‸headings":         {"headings: Page<Text>", "«headings»"},
+		"=> ‸book":              {"book: Book", "(«book» =>"},
+		"+ ‸limit":              {"limit: Int", "let «limit»"},
+		"sequel?.‸isbn":         {"isbn: Text", "«isbn»: Text"},
+		"@check(self.‸isbn":     {"isbn: Text", "«isbn»: Text"},
+		"unique: [‸isbn":        {"isbn: Text", "«isbn»: Text"},
+		"{ ‸digits":             {"digits: Int", "«digits»: Int"},
+		"count(‸Book":           {"@table class Book {\n  isbn: Text\n  digits: Int\n  sequel: ?Book\n  shout: Text\n  fn title() -> Text\n  fn keep<K>(thing: K)\n  const PER_PAGE = 4 * 5\n}", "class «Book»"},
+		"‸tell(reply":           {"tell: fn(Int)", "let «tell»"},
+		"button.‸pressed":       {"pressed: fn(Int)", "«pressed»:"},
+		"reply.‸size":           {"size: Int", "{ «size»:"},
+		"tree: ‸Node":           {"type Tree = … | Node(value: ", "«Node»(value"},
+		"], ‸width":             {"width: Int = 2 * 40", "«width»: Int"},
+		"len(‸old":              {"old: Text", ""},
+	} {
+		hover, err := e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: e.at(file, marked)})
+		require.NoError(t, err)
+		if assert.NotNil(t, hover, marked) {
+			assert.Contains(t, hover.Contents.(*protocol.MarkupContent).Value, "```wo\n"+want.hover, marked)
+			assert.Contains(t, e.definition(file, marked), want.definition, marked)
+		}
+	}
+	found, err := e.References(t.Context(), &protocol.ReferenceParams{TextDocumentPositionParams: e.at(file, "‸rows: multi T")})
+	require.NoError(t, err)
+	assert.Len(t, found, 4, "of all instances")
+	assert.Equal(t, `Titled .title Page .rows .mapped .unused Tree .Leaf .Node Book .PER_PAGE .isbn .digits .sequel .shout .title .keep `+
+		`Button .pressed heading migration "first" browse`, e.symbols(file))
+
+	const ofBook = "id isbn digits sequel shout title keep"
+	for marked, want := range map[string]string{
+		"books.‸":                               "rows mapped unused",
+		"books.mapped(b => b.‸":                 ofBook,
+		"books.mapped(b => { print(b.sequel?.‸": ofBook,
+		"let f = fn(b: ?Book) { b!.‸ }":         ofBook,
+		"books.rows[0].‸ ..= 'a'":               ofBook,
+		"let n = if true { reply.‸":             "size tree",
+		"sizes\n    .‸":                         "rows mapped unused",
+		"tell.‸":                                "",
+	} {
+		assert.ElementsMatch(t, strings.Fields(want), e.complete(file, "-- HERE", marked), marked)
+	}
+	assert.Equal(t, []string{"title"}, e.complete(file, "-- GENERIC", "of.‸"))
+	assert.Subset(t, e.complete(file, "-- GENERIC", "‸"), []string{"N", "of", "heading", "Page", "Leaf"})
+	assert.Contains(t, e.complete(file, "Trap.UNIQUE", "Trap.‸"), "FK")
+	assert.Contains(t, e.complete(file, "self.isbn !=", "self.‸ !="), "digits")
+	assert.Subset(t, e.complete(file, "@nullify", "@‸"), []string{"cascade", "table"})
+	inLiteral := e.complete(file, "-- HERE", "books.mapped(one => ‸")
+	assert.Subset(t, inLiteral, []string{"one", "limit", "update"})
+	for _, madeUp := range []string{"browse_func", "captured", "digits", "width", ""} {
+		assert.NotContains(t, inLiteral, madeUp)
+	}
+}
+
+func TestCodeActions(t *testing.T) {
+	e := newEditor(t, map[string]string{})
+	const text = "\uFEFFfn f(n: ?Int) -> Int {\r\n  print('😀${n}')\r\n}\r\n"
+	e.edit("a.wo", text)
+	apply := func(marked string, only ...protocol.CodeActionKind) (results []string) {
+		at := e.at("a.wo", marked).Position
+		actions, err := e.CodeAction(t.Context(), &protocol.CodeActionParams{
+			TextDocument: e.id("a.wo"), Range: protocol.Range{Start: at, End: at}, Context: protocol.CodeActionContext{Only: only},
+		})
+		require.NoError(t, err)
+		for _, action := range actions {
+			results = append(results, edited(text, action.(*protocol.CodeAction).Edit.Changes[e.id("a.wo").URI]))
+		}
+		return results
+	}
+	assert.Equal(t, []string{strings.Replace(text, "{n}", "{n!}", 1)}, apply("{‸n}"))
+	assert.Empty(t, apply("‸print"))
+	assert.Equal(t, []string{strings.Replace(text, "{n}')", "{n!}')\r\n  return 0", 1)}, apply("{‸n}", protocol.CodeActionKindSource))
+}
+
 func TestDefinition(t *testing.T) {
 	eachSaving(t, func(e *editor) {
 		for marked, want := range map[string]string{
@@ -69,13 +158,7 @@ func TestDefinition(t *testing.T) {
 			"time.‸now":          "",
 			"‸return 0":          "",
 		} {
-			result, err := e.Definition(e.Context(), &protocol.DefinitionParams{TextDocumentPositionParams: e.at("main.wo", marked)})
-			require.NoError(e, err)
-			got := ""
-			if found, _ := result.(protocol.LocationSlice); len(found) > 0 {
-				got = e.show(found[0])
-			}
-			assert.Equal(e, want, got, marked)
+			assert.Equal(e, want, e.definition("main.wo", marked), marked)
 		}
 	})
 }
@@ -104,17 +187,7 @@ func TestReferences(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	e := newEditor(t, shop(t))
-	original := e.texts["main.wo"]
-	complete := func(old, marked string) (labels []string) {
-		e.edit("main.wo", strings.Replace(original, old, strings.Replace(marked, "‸", "", 1), 1))
-		at := e.at("main.wo", original[:strings.Index(original, old)]+marked)
-		result, err := e.Completion(t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at})
-		require.NoError(t, err)
-		for _, item := range result.(protocol.CompletionItemSlice) {
-			labels = append(labels, item.Label)
-		}
-		return labels
-	}
+	complete := func(old, marked string) []string { return e.complete("main.wo", old, marked) }
 	const ofItem = "name state price"
 	for marked, want := range map[string]string{
 		"items[0].‸":                             ofItem,
@@ -128,7 +201,7 @@ func TestCompletion(t *testing.T) {
 		"let q = from i in items where i.‸":      ofItem,
 		"len(from i in items where i.‸)":         ofItem,
 		`print("😀 ${spare.‸}")`:                  ofItem,
-		"let s: Shelf = 1; s.‸":                  "depth",
+		"let s: Shelf = 1; s.‸":                  "id depth",
 		"extra.‸":                                "price",
 		"spare.name.‸":                           "shout",
 		"Item.‸":                                 "free TAX",
@@ -200,16 +273,7 @@ func TestWhichProgramAFileIsIn(t *testing.T) {
 
 func TestSymbols(t *testing.T) {
 	eachSaving(t, func(e *editor) {
-		result, err := e.DocumentSymbol(e.Context(), &protocol.DocumentSymbolParams{TextDocument: e.id("main.wo")})
-		require.NoError(e, err)
-		var names []string
-		for _, symbol := range result.(protocol.DocumentSymbolSlice) {
-			names = append(names, symbol.Name)
-			for _, child := range symbol.Children {
-				names = append(names, "."+child.Name)
-			}
-		}
-		assert.Equal(e, "LIMIT State .Open .Sold Priced .price Item .TAX .name .state .free .price total main", strings.Join(names, " "))
+		assert.Equal(e, "LIMIT State .Open .Sold Priced .price Item .TAX .name .state .free .price total main", e.symbols("main.wo"))
 	})
 }
 
@@ -227,25 +291,25 @@ func TestFormatting(t *testing.T) {
 		e.edit("a.wo", text)
 		edits, err := e.Formatting(t.Context(), &protocol.DocumentFormattingParams{TextDocument: e.id("a.wo")})
 		require.NoError(t, err)
-		for _, edit := range edits {
-			text = text[:offsetIn(text, edit.Range.Start)] + edit.NewText + text[offsetIn(text, edit.Range.End):]
-		}
-		assert.Equal(t, want, text)
+		assert.Equal(t, want, edited(text, edits))
 	}
 }
 
 // Every request is answered at every stage of typing a file.
 func TestHalfTypedFiles(t *testing.T) {
 	e := newEditor(t, shop(t))
-	whole := []rune(e.texts["main.wo"])
-	for n := 0; n < len(whole); n += 3 {
-		e.edit("main.wo", string(whole[:n]))
-		at := e.at("main.wo", string(whole[:n])+"‸")
-		_, err := e.Completion(t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at})
-		require.NoError(t, err, n)
-		at.Position.Line += uint32(n % 2) // past the end
-		_, err = e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: at})
-		require.NoError(t, err, n)
+	for name, step := range map[string]int{"main.wo": 5, "pages/pages.wo": 7} {
+		whole := []rune(e.texts[name])
+		for n := 0; n < len(whole); n += step {
+			e.edit(name, string(whole[:n]))
+			at := e.at(name, string(whole[:n])+"‸")
+			_, err := e.Completion(t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at})
+			require.NoError(t, err, n)
+			at.Position.Line += uint32(n % 2) // past the end
+			_, err = e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: at})
+			require.NoError(t, err, n)
+		}
+		e.edit(name, string(whole))
 	}
 }
 

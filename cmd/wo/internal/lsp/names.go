@@ -9,50 +9,20 @@ import (
 
 	"wo/frontend/check"
 	"wo/frontend/source"
-	"wo/frontend/typed"
 )
 
 // uses lists every name in p that means something, declarations included.
 func (p *program) uses() []check.Use {
-	if p.notes == nil && p.err == nil {
-		p.notes = check.Annotate(p.Project)
-		for _, file := range p.notes.Program.Files {
-			p.noteDeclarations(file.Decls)
+	if p.index == nil && p.err == nil {
+		p.index = newIndex(p.Project)
+		for _, file := range p.index.Program.Files {
+			p.index.noteDeclarations(p.index.declared(file))
 		}
 	}
-	if p.notes == nil {
+	if p.index == nil {
 		return nil
 	}
-	return p.notes.Uses
-}
-
-func (p *program) noteDeclarations(decls []typed.Decl) {
-	for _, decl := range decls {
-		p.notes.Uses = append(p.notes.Uses, check.Use{Span: decl.Declared().Span, Decl: decl})
-		p.noteDeclarations(membersOf(decl))
-	}
-}
-
-func membersOf(decl typed.Decl) []typed.Decl {
-	switch decl := decl.(type) {
-	case *typed.Class:
-		return slices.Concat(asDecls(decl.Fields), asDecls(decl.Backlinks), asDecls(decl.Methods), asDecls(decl.Consts))
-	case *typed.Union:
-		return asDecls(decl.Variants)
-	case *typed.Variant:
-		return asDecls(decl.Fields)
-	case *typed.Interface:
-		return asDecls(decl.Methods)
-	}
-	return nil
-}
-
-func asDecls[T typed.Decl](list []T) []typed.Decl {
-	decls := make([]typed.Decl, len(list))
-	for i, decl := range list {
-		decls[i] = decl
-	}
-	return decls
+	return p.index.Uses
 }
 
 // declaration returns the name that declares what use means; zero if it is built in.
@@ -66,13 +36,15 @@ func declaration(use check.Use) source.Span {
 	return source.Span{}
 }
 
-// sameMeaning compares variables by place, because some code is checked twice.
+// sameMeaning compares by place, because some code is checked twice, and a generic has many instances.
 func sameMeaning(a, b check.Use) bool {
 	switch {
 	case a.Var != nil:
 		return b.Var != nil && a.Var.Span == b.Var.Span && a.Var.Name == b.Var.Name
 	case a.Builtin != nil:
 		return b.Builtin != nil && a.Builtin.Func == b.Builtin.Func
+	case b.Decl != nil && declaration(a).File != nil:
+		return declaration(a) == declaration(b)
 	}
 	return a.Decl == b.Decl
 }
@@ -80,8 +52,8 @@ func sameMeaning(a, b check.Use) bool {
 // A cursor is the name that a request points at.
 type cursor struct {
 	check.Use
-	doc *document
-	all []check.Use
+	doc   *document
+	index *index
 }
 
 // cursorAt returns nil if there is no known name at the position, or just before it.
@@ -90,10 +62,10 @@ func (s *server) cursorAt(at protocol.TextDocumentPositionParams) (*cursor, erro
 	if err != nil {
 		return nil, err
 	}
-	offset, uses := doc.offset(at.Position), s.programOf(doc).uses()
-	for _, use := range slices.Backward(uses) {
+	offset, p := doc.offset(at.Position), s.programOf(doc)
+	for _, use := range slices.Backward(p.uses()) {
 		if span := use.Span; span.Start <= offset && offset <= span.End && span.File.Path == doc.source.Path {
-			return &cursor{use, doc, uses}, nil
+			return &cursor{use, doc, p.index}, nil
 		}
 	}
 	return nil, nil
@@ -107,7 +79,7 @@ func (s *server) Hover(_ context.Context, params *protocol.HoverParams) (*protoc
 	var text string
 	switch {
 	case c.Decl != nil:
-		text = fenced(outline(c.Decl)) + docOf(c.Decl)
+		text = fenced(c.index.outline(c.Decl)) + docOf(c.Decl)
 	case c.Var != nil:
 		text = fenced(describeVar(c.Var))
 	default:
@@ -135,7 +107,7 @@ func (s *server) References(_ context.Context, params *protocol.ReferenceParams)
 		return nil, err
 	}
 	var spans []source.Span
-	for _, use := range c.all {
+	for _, use := range c.index.Uses {
 		if sameMeaning(c.Use, use) && (params.Context.IncludeDeclaration || use.Span != declaration(use)) {
 			spans = append(spans, use.Span)
 		}

@@ -92,4 +92,4 @@ func (s *server) probed(at spot, inText bool, closers string) string {
 	return best
 }
 
-var assignment = regexp.MustCompile(`^\s*[-+*/%]?=[^=]`)
+var assignment = regexp.MustCompile(`^\s*([-+*/%]|\.\.)?=[^=>]`)

@@ -14,7 +14,6 @@ import (
 	"wo/cmd/internal/driver"
 	"wo/frontend"
 	"wo/frontend/builtin"
-	"wo/frontend/check"
 	"wo/frontend/project"
 	"wo/frontend/source"
 	"wo/frontend/syntax"
@@ -27,7 +26,7 @@ type program struct {
 	root string // "" for a document by itself
 	err  error  // why there is no Result
 
-	notes *check.Notes // made on first use
+	index *index // made on first use
 }
 
 // programOf returns the program that doc is part of. A document that its project

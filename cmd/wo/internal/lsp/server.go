@@ -91,7 +91,7 @@ func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*proto
 		ServerInfo: protocol.ServerInfo{Name: "wo", Version: protocol.NewOptional(project.LanguageVersion)},
 		Capabilities: protocol.ServerCapabilities{
 			TextDocumentSync:           &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: yes},
-			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
+			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{".", "@"}},
 			CodeActionProvider:         &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSourceFixAll}},
 			HoverProvider:              yes,
 			DefinitionProvider:         yes,

@@ -24,6 +24,9 @@ func (s *server) DocumentSymbol(_ context.Context, params *protocol.DocumentSymb
 			symbols = append(symbols, doc.symbol(protocol.SymbolKindConstant, decl, decl.Name))
 		case *syntax.Func:
 			symbols = append(symbols, doc.symbol(protocol.SymbolKindFunction, decl, decl.Name))
+		case *syntax.Migration:
+			name := syntax.Ident{At: decl.Name.At, Name: "migration " + validText(decl.Name.Span().Text())}
+			symbols = append(symbols, doc.symbol(protocol.SymbolKindEvent, decl, name))
 		case *syntax.Interface:
 			symbols = append(symbols, doc.symbol(protocol.SymbolKindInterface, decl, decl.Name, doc.methods(decl.Methods)...))
 		case *syntax.Class:
