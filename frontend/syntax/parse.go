@@ -12,7 +12,7 @@ import (
 // Limits on a source file. Past them it is refused with a syntax error.
 const (
 	MaxFileBytes = 32 << 20
-	MaxNesting   = 1000   // brackets, blocks, types and prefix operators inside one another
+	MaxNesting   = 1000   // brackets, blocks, types, prefix operators, `??` and `=>` inside one another
 	MaxDepth     = 10_000 // links in a chain of operators, calls or `else if`, with the chains inside it
 )
 

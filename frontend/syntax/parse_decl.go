@@ -201,8 +201,8 @@ type paramOwner uint8
 const (
 	ofFunction  paramOwner = iota // they may have defaults
 	ofInterface                   // they may not
-	ofLiteral                     // they need no types
-	ofVariant                     // they have no modes
+	ofVariant                     // nor modes
+	ofLiteral                     // and they need no types
 )
 
 func (p *parser) params(owner paramOwner) (params []Param) {
@@ -213,7 +213,9 @@ func (p *parser) params(owner paramOwner) (params []Param) {
 
 func (p *parser) param(owner paramOwner) (param Param) {
 	first := p.tok
-	if owner != ofVariant && p.ahead(1).kind != Colon {
+	if (owner == ofLiteral || owner == ofVariant) && (first.kind == KwMut || first.kind == KwTake) && p.ahead(1).kind == Name {
+		p.fail("only a declared function or method has `%s` parameters; remove the word", first.kind)
+	} else if p.ahead(1).kind != Colon {
 		if p.accept(KwMut) {
 			param.Mode = Mut
 		} else if p.accept(KwTake) {
