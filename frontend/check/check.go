@@ -106,6 +106,9 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	if proj.Manifest != nil {
 		c.prog.Retired = proj.Manifest.Retired
 	}
+	if notes != nil {
+		notes.Bounds = c.bounds
+	}
 	c.declareLibrary()
 	for _, f := range proj.Files {
 		c.declareFile(proj, f)
@@ -243,7 +246,7 @@ func (c *checker) suggest(name string, candidates ...iter.Seq[string]) string {
 	if c.diags.Errors() > diag.MaxShown {
 		return ""
 	}
-	return diag.Suggest(name, func(yield func(string) bool) {
+	return c.diags.Suggest(name, func(yield func(string) bool) {
 		for _, seq := range candidates {
 			seq(yield)
 		}

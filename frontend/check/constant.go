@@ -61,7 +61,9 @@ func (c *checker) trapCode(e *syntax.Selector) typed.Expr {
 	if !ok {
 		return c.bad(diag.Meaningless, e.Name.Span(), "there is no trap `%s`%s", e.Name.Name, c.suggest(e.Name.Name, maps.Keys(builtin.TrapCodes)))
 	}
-	return &typed.IntLit{Info: info(e, typed.Int), Value: code}
+	value := &typed.IntLit{Info: info(e, typed.Int), Value: code}
+	c.notes.decl(e.Name, &typed.Const{Named: typed.Named{Name: "Trap." + e.Name.Name}, Value: value})
+	return value
 }
 
 // fold returns the literal that x would give at run time, or reports why there is none.

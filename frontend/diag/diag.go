@@ -35,12 +35,15 @@ func (d *Diagnostic) Relate(span source.Span, label string) {
 type List struct {
 	all    []*Diagnostic
 	errors int
+
+	suggested respelling // for the next report
 }
 
 // Report adds a diagnostic, and returns it so that sites can be related.
 func (l *List) Report(code Code, span source.Span, format string, args ...any) *Diagnostic {
 	d := &Diagnostic{Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
-	l.all = append(l.all, d)
+	l.suggested.offerTo(d)
+	l.all, l.suggested = append(l.all, d), respelling{}
 	if !code.IsWarning() {
 		l.errors++
 	}

@@ -36,8 +36,28 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 
 // Suggest returns "; did you mean `x`?" for the nearest candidate, or "".
 func Suggest(name string, candidates iter.Seq[string]) string {
-	if nearest := Nearest(name, candidates); nearest != "" {
+	return asQuestion(Nearest(name, candidates))
+}
+
+func asQuestion(nearest string) string {
+	if nearest != "" {
 		return "; did you mean `" + nearest + "`?"
 	}
 	return ""
+}
+
+// A respelling is a suggestion whose diagnostic is still to be reported.
+type respelling struct{ wrong, right string }
+
+// Suggest is the function [Suggest] for the next diagnostic of l, which gets the
+// spelling as a fix too if it points at the name.
+func (l *List) Suggest(name string, candidates iter.Seq[string]) string {
+	l.suggested = respelling{name, Nearest(name, candidates)}
+	return asQuestion(l.suggested.right)
+}
+
+func (r respelling) offerTo(d *Diagnostic) {
+	if r.right != "" && strings.Contains(d.Message, asQuestion(r.right)) && d.Span.Text() == r.wrong {
+		d.Offer(Fix{Title: "Write `" + r.right + "`", Edits: []Edit{{d.Span, r.right}}})
+	}
 }

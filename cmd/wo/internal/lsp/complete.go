@@ -45,7 +45,7 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 	switch use := useLine.FindStringSubmatch(at.before()); {
 	case use != nil:
 		m.modules(use[1])
-	case at.afterDot() && m.index.Receiver != nil:
+	case at.afterDot() && m.index.Receiver != nil && m.index.Receiver != typed.Invalid:
 		m.members(m.index.Receiver)
 	case at.afterDot():
 		m.qualified(strings.TrimSuffix(at.qualifier(), "."))

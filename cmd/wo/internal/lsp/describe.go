@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"strings"
 
 	"wo/frontend/typed"
@@ -35,6 +36,9 @@ func (x *index) describe(decl typed.Decl) string {
 	}
 	switch decl := decl.(type) {
 	case *typed.Const:
+		if builtIn, ok := decl.Value.(*typed.IntLit); ok && decl.File == nil {
+			return fmt.Sprintf("const %s = %d", name, builtIn.Value)
+		}
 		return "const " + name + " = " + decl.Value.Where().Span.Text()
 	case *typed.Func:
 		if decl.Class != nil {
@@ -100,8 +104,8 @@ func describeField(f *typed.Field) string { return f.Name + ": " + f.Type.String
 
 func describeVar(v *typed.Var) string {
 	text := [...]string{typed.Mut: "mut ", typed.Take: "take "}[v.Mode] + v.Name + ": " + v.Type.String()
-	if v.Default != nil {
-		text += " = " + v.Default.Span.Text()
+	if v.Default != nil && v.Default.Body != nil {
+		text += " = " + v.Default.Body.Span.Text()
 	}
 	return text
 }

@@ -80,12 +80,13 @@ func TestGenericsAndFunctionValues(t *testing.T) {
 		"@check(self.‸isbn":     {"isbn: Text", "«isbn»: Text"},
 		"unique: [‸isbn":        {"isbn: Text", "«isbn»: Text"},
 		"{ ‸digits":             {"digits: Int", "«digits»: Int"},
-		"count(‸Book":           {"@table class Book {\n  isbn: Text\n  digits: Int\n  sequel: ?Book\n  shout: Text\n  fn title() -> Text\n  fn keep<K>(thing: K)\n  const PER_PAGE = 4 * 5\n}", "class «Book»"},
+		"count(‸Book":           {"@table class Book {\n  isbn: Text\n  digits: Int\n  sequel: ?ref Book\n  shout: Text\n  fn title() -> Text\n  fn keep<K>(thing: K)\n  const PER_PAGE = 4 * 5\n}", "class «Book»"},
 		"‸tell(reply":           {"tell: fn(Int)", "let «tell»"},
 		"button.‸pressed":       {"pressed: fn(Int)", "«pressed»:"},
 		"reply.‸size":           {"size: Int", "{ «size»:"},
 		"tree: ‸Node":           {"type Tree = … | Node(value: ", "«Node»(value"},
 		"], ‸width":             {"width: Int = 2 * 40", "«width»: Int"},
+		"Trap.‸UNIQUE":          {"const Trap.UNIQUE = 10", ""},
 		"len(‸old":              {"old: Text", ""},
 	} {
 		hover, err := e.Hover(t.Context(), &protocol.HoverParams{TextDocumentPositionParams: e.at(file, marked)})
@@ -128,7 +129,7 @@ func TestGenericsAndFunctionValues(t *testing.T) {
 
 func TestCodeActions(t *testing.T) {
 	e := newEditor(t, map[string]string{})
-	const text = "\uFEFFfn f(n: ?Int) -> Int {\r\n  print('😀${n}')\r\n}\r\n"
+	const text = "\uFEFFfn f(n: ?Int) -> Int {\r\n  pritn('😀${n}')\r\n}\r\n"
 	e.edit("a.wo", text)
 	apply := func(marked string, only ...protocol.CodeActionKind) (results []string) {
 		at := e.at("a.wo", marked).Position
@@ -142,7 +143,8 @@ func TestCodeActions(t *testing.T) {
 		return results
 	}
 	assert.Equal(t, []string{strings.Replace(text, "{n}", "{n!}", 1)}, apply("{‸n}"))
-	assert.Empty(t, apply("‸print"))
+	assert.Equal(t, []string{strings.Replace(text, "pritn", "print", 1)}, apply("‸pritn"))
+	assert.Empty(t, apply("‸Int {"))
 	assert.Equal(t, []string{strings.Replace(text, "{n}')", "{n!}')\r\n  return 0", 1)}, apply("{‸n}", protocol.CodeActionKindSource))
 }
 
@@ -206,7 +208,6 @@ func TestCompletion(t *testing.T) {
 		"spare.name.‸":                           "shout",
 		"Item.‸":                                 "free TAX",
 		"shelf.‸":                                "size",
-		"json.‸":                                 "encode decode",
 		"unknown.‸":                              "",
 		"-- spare.‸":                             "",
 		`print("spare.‸")`:                       "",
@@ -222,6 +223,7 @@ func TestCompletion(t *testing.T) {
 			assert.NotContains(t, labels, hidden, marked)
 		}
 	}
+	assert.Subset(t, complete("-- HERE", "json.‸"), []string{"encode", "decode"})
 	assert.Subset(t, complete("use time", "use ‸"), []string{"time", "stock/shelf", "text"})
 	assert.Equal(t, []string{"shelf"}, complete("use time", "use stock/‸"))
 }
