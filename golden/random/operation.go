@@ -54,7 +54,7 @@ func (g *generator) intOperation() *node {
 		g.apply(g.wild(1), "(# "+shift+" (# + 0))", t, t),
 		g.apply(1, "(-#)", t),
 		g.extreme(t),
-		g.apply(1, "(# + #)", boolType, t),
+		g.apply(1, "(# +\n#)", boolType, t),
 		g.apply(1, pick(g, []string{"len(#)", "words(#)"}), textType),
 		g.apply(1, "float_cmp(#, #)", floatType, floatType),
 		g.apply(g.wild(1), "trunc(#)", floatType),

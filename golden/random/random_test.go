@@ -4,9 +4,11 @@ import (
 	"flag"
 	"math/rand/v2"
 	"regexp"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 var (
@@ -34,25 +36,36 @@ func TestBackEndsAgree(t *testing.T) {
 		*firstSeed = rand.Uint64N(1 << 48)
 		t.Logf("to repeat this run, pass -seed %d", *firstSeed)
 	}
-	seen := map[Verdict]bool{}
-	for done := 0; done < *total; done += *batchSize {
-		judge := Judge{Dir: t.TempDir(), Thorough: *sample > 0 && done / *batchSize % *sample == 0}
-		programs := make([]Program, min(*batchSize, *total-done))
-		for i := range programs {
-			programs[i] = Generate(*firstSeed + uint64(done+i))
-		}
-		verdicts, err := judge.Try(programs)
-		require.NoError(t, err)
-		for i, v := range verdicts {
-			if v.Fault != None {
-				t.Errorf("the program of seed %d %s:\n%s", programs[i].Seed, v.Fault, v.Detail)
-				if *shrinking && !seen[kindOf(v)] {
-					seen[kindOf(v)] = true
-					t.Logf("shrunk:\n%s", shrunk(t, judge, programs[i], v).Source())
-				}
+	dir := t.TempDir()
+	judgeOf := func(i int) Judge { return Judge{Dir: dir, Thorough: *sample > 0 && i / *batchSize % *sample == 0} }
+	verdicts := make([]Verdict, *total)
+	var batches errgroup.Group
+	batches.SetLimit(runtime.GOMAXPROCS(0))
+	for first := 0; first < *total; first += *batchSize {
+		batches.Go(func() error {
+			programs := make([]Program, min(*batchSize, *total-first))
+			for i := range programs {
+				programs[i] = Generate(*firstSeed + uint64(first+i))
 			}
+			found, err := judgeOf(first).Try(programs)
+			copy(verdicts[first:], found)
+			t.Logf("tried programs %d to %d", first+1, first+len(programs))
+			return err
+		})
+	}
+	require.NoError(t, batches.Wait())
+
+	seen := map[Verdict]bool{}
+	for i, v := range verdicts {
+		if v.Fault == None {
+			continue
 		}
-		t.Logf("%d programs", done+len(programs))
+		p := Generate(*firstSeed + uint64(i))
+		t.Errorf("the program of seed %d %s:\n%s", p.Seed, v.Fault, v.Detail)
+		if *shrinking && !seen[kindOf(v)] {
+			seen[kindOf(v)] = true
+			t.Logf("shrunk:\n%s", shrunk(t, judgeOf(i), p, v).Source())
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"wo/rt"
 )
@@ -20,9 +21,13 @@ type Outcome struct {
 	Panic          string // a Go panic, which no program may cause
 }
 
+var streams sync.Mutex
+
 // Of calls run, which returns an exit status. Meanwhile the process's standard
 // streams are files in dir, so nothing else may use them.
 func Of(dir string, run func() int) (o Outcome, err error) {
+	streams.Lock()
+	defer streams.Unlock()
 	defer func() {
 		if problem := recover(); problem != nil {
 			o.Panic = fmt.Sprint(problem)
