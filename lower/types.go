@@ -98,14 +98,6 @@ func (l *lowerer) zero(t typed.Type) ir.Expr {
 	return composite(l.goType(t))
 }
 
-// goZero is a t that costs nothing, for a result that nobody will look at.
-func (l *lowerer) goZero(t typed.Type) ir.Expr {
-	if hasNil(t) {
-		return ir.Nil
-	}
-	return l.zero(t)
-}
-
 func (l *lowerer) bareVariant(v *typed.Variant) ir.Expr {
 	return &ir.Int{Value: int64(v.Index), Spelling: l.named(v), Typed: true}
 }
