@@ -47,6 +47,10 @@ func suites(w *workshop) (list []suite) {
 			},
 		},
 		suite{
+			name: "search", size: 100000, ours: bothBackEnds(w, w.selfTimed, "programs/search"),
+			peers: []peer{{side: w.selfTimed("FTS5", w.goProgram("./peers/search")), targets: all(2)}},
+		},
+		suite{
 			name: "http", size: 10000, ours: alsoWithActors(w, w.underLoad, "programs/web"),
 			peers: []peer{{side: w.underLoad("net/http", w.goProgram("./peers/web")), targets: map[string]float64{
 				"http-order": 6, "http-order-p99": 1, "http-list": 2, "http-row": 0.85,

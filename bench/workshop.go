@@ -45,7 +45,10 @@ func (w *workshop) build(builder program, source ...string) program {
 	}
 }
 
-func (w *workshop) goProgram(pkg string) program { return w.build(installed("go").with("build"), pkg) }
+// goProgram builds a peer. All have the tag, so that SQLite is compiled once.
+func (w *workshop) goProgram(pkg string) program {
+	return w.build(installed("go").with("build", "-tags", "sqlite_fts5"), pkg)
+}
 
 // tool builds a command of the main module, with that module's requirements.
 func (w *workshop) tool(name string) program {

@@ -41,6 +41,8 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 		return f.message(e)
 	case builtin.Find:
 		return call(db("Lookup"), f.task, f.tables[e.Table].descriptor, f.expr(e.Args[0]))
+	case builtin.Matches, builtin.Relevance:
+		return method(f.tables[e.Table].words, pascal(e.Func.Name), f.withTraits(e, f.operands(e.Args...))...)
 	case builtin.TableVersion:
 		return method(f.tables[e.Table].descriptor, "Version", f.task)
 	case builtin.TableWait:

@@ -54,6 +54,13 @@ func (l *lowerer) tableDescriptors(t *table) ir.Decl {
 		}
 		add(t.indexes[index], c)
 	}
+	if t.words != nil {
+		c := call(db("NewSearch"), t.descriptor, from(runtimeRoot+"rt/db/search")("New"))
+		for _, column := range t.Search {
+			c.Args = append(c.Args, t.columns[column])
+		}
+		add(t.words, c)
+	}
 	return group
 }
 

@@ -16,6 +16,7 @@ type table struct {
 	descriptor *ir.Global
 	columns    map[*typed.Field]*ir.Global
 	indexes    map[*plan.Index]*ir.Global
+	words      *ir.Global // nil unless it is searched
 }
 
 func (t *table) rowType() ir.Type { return global(t.rowName) }
@@ -38,6 +39,9 @@ func (l *lowerer) nameTables() {
 				wish += pascal(column.Name)
 			}
 			t.indexes[index] = take(wish)
+		}
+		if stored.Search != nil {
+			t.words = take(stem + "Words")
 		}
 		l.tables[stored.Class] = t
 	}

@@ -34,6 +34,8 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 		c.message(dst, e)
 	case builtin.Find:
 		c.apply(dst, name, c.tables[e.Table].lookup, e, args...)
+	case builtin.Matches, builtin.Relevance:
+		c.apply(dst, name, c.tables[e.Table].searcher(e.Func.Op), e, args...)
 	case builtin.TableVersion, builtin.TableWait:
 		c.apply(dst, name, c.tables[e.Table].watcher(e.Func.Op), e, args...)
 	case builtin.Encode:

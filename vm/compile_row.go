@@ -57,6 +57,18 @@ func (c *compiler) backlink(dst reg, e *typed.BacklinkRef) {
 	}, e, e.Row)
 }
 
+// searcher returns matches or relevance.
+func (tb *table) searcher(op builtin.Op) native {
+	if op == builtin.Matches {
+		return func(t *rt.Task, a []value, at rt.Site) value {
+			return ofBool(tb.words.Matches(t, a[0].int(), a[1].text(), at))
+		}
+	}
+	return func(t *rt.Task, a []value, at rt.Site) value {
+		return ofFloat(tb.words.Relevance(t, a[0].int(), a[1].text(), at))
+	}
+}
+
 // watcher returns table_version or table_wait.
 func (tb *table) watcher(op builtin.Op) native {
 	if op == builtin.TableVersion {

@@ -7,6 +7,7 @@ import (
 	"wo/lower/plan"
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/db/search"
 )
 
 type (
@@ -20,6 +21,7 @@ type table struct {
 	plan    *plan.Table
 	columns []column // by the position of the field; nil for one that is not stored
 	indexes map[*plan.Index]*index
+	words   *db.Search[int64, row] // nil unless it is searched
 }
 
 // A column is one of the store's columns, in terms of values.
@@ -65,6 +67,9 @@ func (p *Program) declareTables() {
 		}
 		for _, x := range planned.Indexes {
 			tb.indexes[x] = tb.columns[x.Columns[0].Index].newIndex(x.Unique, tb.described(x.Columns[1:]))
+		}
+		if planned.Search != nil {
+			tb.words = db.NewSearch(tb.Table, search.New, tb.described(planned.Search)...)
 		}
 		if planned.Class.Table != nil { // the checks of another class are for decoding
 			p.declareChecks(tb)

@@ -127,6 +127,8 @@ const (
 	Monitor      // (address, address, message)
 	After        // (Int, address, message)
 	Find         // (Int) -> ?row, with BuiltinCall.Table
+	Matches      // (row, Text) -> Bool, with BuiltinCall.Table
+	Relevance    // (row, Text) -> Float, with BuiltinCall.Table
 	TableVersion // () -> Int, with BuiltinCall.Table
 	TableWait    // (Int, Int), with BuiltinCall.Table
 	Encode       // (value) -> Text

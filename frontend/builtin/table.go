@@ -106,6 +106,8 @@ var table = []*Func{
 	generic("call", 2, outward, Call),
 	generic("monitor", 3, outward, Monitor),
 	generic("find", 2, Task|Observes, Find),
+	generic("matches", 2, Task|Observes|Traps, Matches),
+	generic("relevance", 2, Task|Observes|Traps, Relevance),
 	generic("table_version", 1, Task|Observes, TableVersion),
 	generic("table_wait", 3, outward, TableWait),
 

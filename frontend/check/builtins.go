@@ -167,6 +167,8 @@ func (u *builtinUse) check() typed.Type {
 		return u.checkMessage()
 	case builtin.Find, builtin.TableVersion, builtin.TableWait:
 		return u.checkTableCall()
+	case builtin.Matches, builtin.Relevance:
+		return u.checkSearch()
 	case builtin.Encode:
 		u.out.Args = append(u.out.Args, u.encoded(u.next()))
 		return typed.Text

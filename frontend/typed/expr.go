@@ -260,8 +260,8 @@ type (
 		Info
 		Func *builtin.Func
 		Args []Expr
-		// Table is the table that find, table_version or table_wait names. It is
-		// not among Args.
+		// Table is the table that find, table_version or table_wait names, which is
+		// not among Args, or whose row matches or relevance is given.
 		Table *Class
 		// Target is the type after the `as` of json.decode or json.validate.
 		Target Type

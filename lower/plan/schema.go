@@ -30,6 +30,8 @@ type Table struct {
 	Columns []*typed.Field
 	// Indexes has the unique ones, the declared ones, and one for each ref column.
 	Indexes []*Index
+	// Search has the columns in its word index.
+	Search []*typed.Field
 }
 
 // An Index orders the rows of a table by some columns.
@@ -96,7 +98,7 @@ func newTable(class *typed.Class, position int) *Table {
 	if class.Table == nil {
 		return t
 	}
-	t.Name, t.Durable = class.Table.Name, class.Table.Durable
+	t.Name, t.Durable, t.Search = class.Table.Name, class.Table.Durable, class.Table.Search
 	for _, columns := range class.Table.Uniques {
 		if t.IndexOn(columns...) == nil {
 			t.Indexes = append(t.Indexes, &Index{Table: t, Columns: columns, Unique: true})

@@ -20,3 +20,13 @@ func Open(connections int) *sql.DB {
 	db.SetMaxIdleConns(connections)
 	return db
 }
+
+// InOneCommit runs statement with the arguments for each i below count.
+func InOneCommit(db *sql.DB, statement string, count int, args func(i int) []any) {
+	tx := stopwatch.Must(db.Begin())
+	prepared := stopwatch.Must(tx.Prepare(statement))
+	for i := range count {
+		stopwatch.Must(prepared.Exec(args(i)...))
+	}
+	stopwatch.Check(tx.Commit())
+}

@@ -35,16 +35,6 @@ func main() {
 
 func codeOf(i int) int { return i * 7919 % 100000007 }
 
-// inOneCommit runs statement with the arguments for each i below count.
-func (b bench) inOneCommit(statement string, count int, args func(i int) []any) {
-	tx := sw.Must(b.db.Begin())
-	prepared := sw.Must(tx.Prepare(statement))
-	for i := range count {
-		sw.Must(prepared.Exec(args(i)...))
-	}
-	sw.Check(tx.Commit())
-}
-
 // sum runs query count times, and adds up the one column of all its rows.
 func (b bench) sum(query string, count int, args func(i int) []any) (sum int) {
 	prepared := sw.Must(b.db.Prepare(query))
@@ -64,9 +54,9 @@ func none(int) []any   { return nil }
 func pass(i int) []any { return []any{i} }
 
 func (b bench) load() {
-	b.inOneCommit("insert into customers (region) values (?)", b.n/100, func(i int) []any { return []any{i % 20} })
+	sqlite.InOneCommit(b.db, "insert into customers (region) values (?)", b.n/100, func(i int) []any { return []any{i % 20} })
 	sw.Time("bulk-load", b.n, func() int {
-		b.inOneCommit("insert into orders (code, customer, total, qty, note) values (?, ?, ?, ?, ?)", b.n, func(i int) []any {
+		sqlite.InOneCommit(b.db, "insert into orders (code, customer, total, qty, note) values (?, ?, ?, ?, ?)", b.n, func(i int) []any {
 			return []any{codeOf(i), 1 + b.random.Below(b.n/100), b.random.Below(1000000), b.random.Below(10), "gift wrap"}
 		})
 		return b.sum("select max(id) from orders", 1, none)
@@ -95,7 +85,7 @@ func (b bench) analyse() {
 
 func (b bench) write() {
 	sw.Time("update", b.n, func() int {
-		b.inOneCommit("update orders set qty = qty + 1 where id = ?", b.n, func(int) []any { return []any{1 + b.random.Below(b.n)} })
+		sqlite.InOneCommit(b.db, "update orders set qty = qty + 1 where id = ?", b.n, func(int) []any { return []any{1 + b.random.Below(b.n)} })
 		return b.sum("select sum(qty) from orders where code < 1000000", 1, none)
 	})
 	insert := sw.Must(b.db.Prepare("insert into events (n) values (?)"))
