@@ -167,9 +167,9 @@ func (g *generator) helper(keyword, stem, rest string) string {
 
 func (g *generator) reporter() string {
 	if g.stacks {
-		return g.helper("fn", "report", "(e: Error) {\nprint(\"${e.code} ${e.msg} ${e.stack}\")\n}")
+		return g.helper("fn", "report", "(e: Error) {\nprint(\"${e.code} ${e.field} ${e.msg} ${e.stack}\")\n}")
 	}
-	return g.helper("fn", "report", "(e: Error) {\nprint(\"${e.code} ${e.line} ${e.method} ${e.msg}\")\n}")
+	return g.helper("fn", "report", "(e: Error) {\nprint(\"${e.code} ${e.line} ${e.method} ${e.field} ${e.msg}\")\n}")
 }
 
 // same gives value the type t, by passing it through a function.

@@ -140,6 +140,10 @@ func (q *querying) keys(v variable) (keys []*node) {
 }
 
 func (q *querying) sortKey() *node {
+	if rank := q.search("relevance"); rank != nil && q.chance(20) {
+		rank.typ = floatType
+		return rank
+	}
 	if keys := q.keys(pick(q.generator, q.ranges)); len(keys) > 0 && q.chance(85) {
 		return pick(q.generator, keys)
 	}
@@ -164,6 +168,7 @@ func (q *querying) filter() {
 	}
 	q.add("where #", q.choose(
 		option{8, comparison},
+		option{6, func() *node { return q.search("matches") }},
 		option{2, func() *node { return code("# and #", comparison(), comparison()) }},
 		option{2, func() *node { return code("(#)", q.exact(boolType)) }},
 		option{when(q.mayAct(), 2), func() *node {

@@ -27,6 +27,7 @@ type typ struct {
 	variants []variant
 	impls    []*typ    // the classes that satisfy an interface
 	table    *typ      // of a row or a ref
+	searched bool      // a table has a word index
 	method   *function // of an interface or a function type
 
 	// A generic or nameless type is built under the name of its constructor, and
