@@ -50,8 +50,14 @@ type campaign struct {
 	dice    *rand.Rand
 	skip    string // the site of a sync that does nothing
 	syncs   map[string]bool
-	states  int
+	states  map[crashState]bool // those that were tried
 	failure error
+}
+
+// A crashState is what a power cut left, and what a restart may find in it.
+type crashState struct {
+	files   uint64
+	allowed string
 }
 
 // A trial is one run of a workload on a disk that misbehaves.
@@ -115,8 +121,12 @@ func (tr *trial) intercept(c crashfs.Call) error {
 
 func (tr *trial) cutPower() {
 	for i := 0; i < tr.cuts && tr.failure == nil; i++ {
-		tr.states++
 		crashed := tr.fs.Crash(tr.dice)
+		state := crashState{crashed.Fingerprint(), strings.Join(tr.allowed, "|")}
+		if tr.states[state] {
+			continue
+		}
+		tr.states[state] = true
 		_, err := tools.Store{FS: crashed, Path: dataDir}.Check()
 		if err != nil && !noStore(err) {
 			tr.failf("after a power cut, check says: %v", err)
@@ -281,7 +291,7 @@ func (tr *trial) recoverAndCut(cuts int) {
 
 // runCampaign stops at the first broken promise.
 func runCampaign(t *testing.T, skip string) *campaign {
-	c := &campaign{dice: rand.New(rand.NewPCG(4, 4)), skip: skip, syncs: map[string]bool{}}
+	c := &campaign{dice: rand.New(rand.NewPCG(4, 4)), skip: skip, syncs: map[string]bool{}, states: map[crashState]bool{}}
 	old, contents := shopInFormat1(t)
 	c.try(func() *trial { return c.trial(crashfs.New(c.dice.Uint64()), []string{""}) }, (*trial).live)
 	c.try(func() *trial { return c.trial(holding(t, old), []string{contents}) }, (*trial).upgrade)
@@ -312,8 +322,8 @@ func TestNoFailureOrPowerCutBreaksAPromise(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(2000)) // the heap is tiny, and all garbage
 	c := runCampaign(t, "")
 	require.NoError(t, c.failure)
-	t.Logf("%d crash states", c.states)
-	assert.GreaterOrEqual(t, c.states, 10_000)
+	t.Logf("%d distinct crash states", len(c.states))
+	assert.GreaterOrEqual(t, len(c.states), 5_000)
 
 	// The harness is worth what it catches, so take away each sync in turn.
 	require.Len(t, c.syncs, 12, "a first draft, the directory, what a rewrite builds on, a new log, the mark, a snapshot or schema change, "+

@@ -9,6 +9,7 @@ package crashfs
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"maps"
@@ -107,6 +108,18 @@ func (f *FS) Crash(dice *rand.Rand) *FS {
 	}
 	after.durable = maps.Clone(after.names)
 	return after
+}
+
+var fingerprints = maphash.MakeSeed()
+
+// Fingerprint is the same for file systems that show the same names and contents.
+func (f *FS) Fingerprint() (sum uint64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for path, n := range f.names {
+		sum += maphash.Comparable(fingerprints, [2]uint64{maphash.String(fingerprints, path), maphash.Bytes(fingerprints, n.data)})
+	}
+	return sum
 }
 
 func (f *FS) isDir(path string) bool {
