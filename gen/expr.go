@@ -88,6 +88,8 @@ func (p exprPrinter) operand(e ir.Expr, tightness int) *jen.Statement {
 		return p.composite(e)
 	case *ir.Closure:
 		return p.closure(e)
+	case *ir.FuncType:
+		return jen.Func().Params(p.exprs(e.Params)...).Params(p.exprs(e.Results)...)
 	case *ir.MapType:
 		return jen.Map(p.expr(e.Key)).Add(p.expr(e.Value))
 	case *ir.Struct:

@@ -37,7 +37,7 @@ type GoCode struct {
 }
 
 // IsSource reports whether the Go tools compile a file of this name.
-func IsSource(name string) bool { return path.Ext(name) == ".go" }
+func IsSource(name string) bool { return path.Ext(name) == ".go" || path.Ext(name) == ".s" }
 
 // embedded returns the files that are carried as they are, with their list.
 func (code GoCode) embedded() Files {

@@ -130,13 +130,13 @@ func goFilesOf(files Files) (contents [][]byte) {
 }
 
 func runtimePackage(dir string) (Files, error) {
-	names, err := fs.Glob(wo.Sources, dir+"/*.go")
+	names, err := fs.Glob(wo.Sources, dir+"/*.*")
 	if err != nil {
 		return nil, err
 	}
 	files := Files{}
 	for _, name := range names {
-		if strings.HasSuffix(name, "_test.go") {
+		if !IsSource(name) || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
 		content, err := wo.Sources.ReadFile(name)

@@ -47,7 +47,9 @@ func Package(prog *ir.Program, importPath string, opts Options) (Files, []module
 	}
 	for dir, group := range map[string]Files{".": parts.sources, path.Dir(packageLocalDir): parts.local, packageRuntimeDir: parts.runtime} {
 		for name, content := range group {
-			if content, err = RewriteImports(name, content, move); err == nil {
+			if path.Ext(name) != ".go" {
+				files[path.Join(dir, name)] = content
+			} else if content, err = RewriteImports(name, content, move); err == nil {
 				files[path.Join(dir, name)], err = format.Source(content) // which sorts the imports again
 			}
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/constant"
 	"go/types"
+	"strings"
 
 	"wo/frontend/facts"
 	"wo/frontend/typed"
@@ -13,8 +14,8 @@ import (
 // Arguments are converted where the call stands. A Go function that cannot panic
 // and has one plain result is then called directly. Any other gets a function in
 // gocalls.go, which takes Go's parameters and holds the one defer that turns a
-// panic into a trap. Nothing of the program runs under that defer, so a bug in
-// what we generate for it stays a panic.
+// panic into a trap. Only what Go calls back runs under that defer, so elsewhere a bug
+// in what we generate stays a panic.
 
 // A blame gives the site for a trap. It is a function, so that a site is
 // declared only if something can trap there.
@@ -85,11 +86,8 @@ func (f *function) evaluatedAhead(args []typed.GoArg) (count int) {
 }
 
 func (f *function) goNew(e *typed.GoNew) ir.Expr {
-	args, items := make([]typed.GoArg, len(e.Inits)), make([]ir.Item, len(e.Inits))
-	for i, init := range e.Inits {
-		args[i] = init.GoArg
-	}
-	for i, value := range f.goArgs(e, args...) {
+	items := make([]ir.Item, len(e.Inits))
+	for i, value := range f.goArgs(e, typed.GoArgs(e)...) {
 		items[i] = ir.Item{Field: e.Inits[i].Field, Value: value}
 	}
 	return addressOf(composite(f.spell(e.Type().(*typed.Opaque).Go), items...))
@@ -147,7 +145,7 @@ func (l *lowerer) goWrapper(fn *typed.GoFunc) ir.Expr {
 	if l.goWrappers[fn] == nil {
 		var owner string
 		if fn.Receiver != nil {
-			owner = fn.Receiver.Type.String()
+			owner = strings.TrimPrefix(typed.GoTypeText(fn.Receiver.Go), "*")
 		} else {
 			owner = fn.Object.Pkg().Name()
 		}
@@ -214,6 +212,9 @@ func (f *function) callForeign(fn *typed.GoFunc, foreign *ir.Call) {
 func (f *function) guardForeign(fn *typed.GoFunc, foreign *ir.Call, to sink) {
 	if !facts.IsTotal(fn) {
 		f.emit(&ir.Do{Call: call(gocall("Guard"), f.at), Deferred: true})
+	}
+	if facts.MayCallBack(fn) {
+		f.emit(&ir.Do{Call: method(call(callback("Begin"), f.task, f.at), "End"), Deferred: true})
 	}
 	at := func() ir.Expr { return f.at }
 	switch {

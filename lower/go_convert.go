@@ -25,6 +25,9 @@ func (l *lowerer) spell(t types.Type) ir.Type {
 	case *types.Basic:
 		return global(t.Name())
 	case *types.Named:
+		if typed.CheckGoNamed(t) != nil { // a function type, which takes its definition too
+			return l.spell(t.Underlying())
+		}
 		return l.goMember(t.Obj())
 	case *types.Pointer:
 		return pointer(l.spell(t.Elem()))
@@ -32,6 +35,8 @@ func (l *lowerer) spell(t types.Type) ir.Type {
 		return sliceOf(l.spell(t.Elem()))
 	case *types.Map:
 		return &ir.MapType{Key: l.spell(t.Key()), Value: l.spell(t.Elem())}
+	case *types.Signature:
+		return &ir.FuncType{Params: l.spellAll(t.Params()), Results: l.spellAll(t.Results())}
 	}
 	return global("any")
 }
@@ -75,6 +80,10 @@ func (f *function) toGo(x ir.Expr, m *typed.GoMapping, at blame) ir.Expr {
 			return infer(gocall("OrNil"), x)
 		}
 		return &ir.Unary{Op: "*", X: infer(rt("Must"), x, at())}
+	case typed.GoItems:
+		return field(x, "Items")
+	case typed.GoFunction:
+		return call(f.goCallback(m), f.task, x, at())
 	case typed.GoVia:
 		inner := f.toGo(x, m.Elem, at)
 		if types.IsInterface(m.Go) {

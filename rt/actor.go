@@ -285,11 +285,13 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 	t := a.task
 	t.guests = guests
 	t.observe(l.mark)
+	t.Enter()
 	trap, _ := t.Guard(func() {
 		t.checkEnded()
 		r.result = a.receive(t, l.msg, guests > 0 || l.caller != nil)
 		r.ok = true
 	})
+	t.Leave()
 	t.Spare(false)
 	r.mark = t.mark()
 	// The task knows of a refusal, where the trap would not once it has been rethrown.

@@ -1,8 +1,10 @@
 package rt
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 )
 
 // A Task is one thread of a program: main, an actor or an HTTP request. Go has
@@ -15,6 +17,9 @@ type Task struct {
 
 	// Turn is set while the task is a request that shares an App with others.
 	Turn Turn
+
+	circle *Task // the one that keeps the baton of all that share objects with it, if that is another
+	baton  atomic.Pointer[Baton]
 
 	owner   *Task // see Owner
 	spared  bool
@@ -66,6 +71,14 @@ type Turn interface {
 	Unlock()
 }
 
+// A Baton is the right to run the code of tasks that share objects. They have one
+// only once Go holds a function of theirs, which it may call at any time.
+type Baton interface {
+	Take(*Task)
+	// Yield does nothing unless the task holds the baton.
+	Yield(*Task)
+}
+
 // A Callback is how the runtime calls a program's interface value.
 type Callback func(t *Task, event int64)
 
@@ -79,11 +92,49 @@ func (p *Process) NewTask() *Task {
 	return t
 }
 
+// NewCall returns a new task that works for t, and shares no objects with it.
+func (t *Task) NewCall() *Task {
+	call := t.Process.NewTask()
+	call.owner = t.owner
+	return call
+}
+
 // NewRequest returns a new task for a request that t is serving.
 func (t *Task) NewRequest() *Task {
-	request := t.Process.NewTask()
-	request.owner = t.owner
+	request := t.NewCall()
+	request.circle = cmp.Or(t.circle, t)
 	return request
+}
+
+// Baton returns the baton that t shares, or nil.
+func (t *Task) Baton() Baton {
+	if baton := cmp.Or(t.circle, t).baton.Load(); baton != nil {
+		return *baton
+	}
+	return nil
+}
+
+// SetBaton is for a running task without a baton, which must hold the new one.
+func (t *Task) SetBaton(baton Baton) { cmp.Or(t.circle, t).baton.Store(&baton) }
+
+// Enter comes before t runs the program's code. It takes its turn and its baton, if it has them.
+func (t *Task) Enter() {
+	if t.Turn != nil {
+		t.Turn.Lock()
+	}
+	if baton := t.Baton(); baton != nil {
+		baton.Take(t)
+	}
+}
+
+// Leave undoes Enter.
+func (t *Task) Leave() {
+	if baton := t.Baton(); baton != nil {
+		baton.Yield(t)
+	}
+	if t.Turn != nil {
+		t.Turn.Unlock()
+	}
 }
 
 // Owner returns the task of the actor, or of main, that t works for: t itself
@@ -184,13 +235,13 @@ func (t *Task) Outward(at Site) {
 	t.checkEnded()
 }
 
-// Wait runs a blocking operation. A request gives up its turn meanwhile, unless
-// it has a transaction open. A spared task that has used up its grace is cut
+// Wait runs a blocking operation. A task gives up its turn and baton meanwhile,
+// unless it has a transaction open. A spared task that has used up its grace is cut
 // off, or it would take a shortened wait for a finished one.
 func (t *Task) Wait(block func()) {
-	if t.Turn != nil && !t.InTransaction() {
-		t.Turn.Unlock()
-		defer t.Turn.Lock()
+	if !t.InTransaction() {
+		t.Leave()
+		defer t.Enter()
 	}
 	block()
 	if t.spared && t.Process.graceOver.Err() != nil {

@@ -10,6 +10,7 @@ import (
 	"wo/frontend/typed"
 	"wo/rt"
 	"wo/rt/gocall"
+	"wo/rt/gocall/callback"
 )
 
 // The VM reaches Go by reflection, on the symbols that were linked in beside it.
@@ -23,7 +24,6 @@ func (c *compiler) goExpr(dst reg, e typed.Expr) {
 	var link func() native
 	switch e := e.(type) {
 	case *typed.GoCall:
-		c.goArgs(e.Args...)
 		name, link = e.Func.Object.Name(), func() native { return p.goCall(e) }
 	case *typed.GoName:
 		name, link = e.Object.Name(), func() native { return p.goName(e) }
@@ -32,21 +32,21 @@ func (c *compiler) goExpr(dst reg, e typed.Expr) {
 		name, link = "."+e.Name, func() native { return p.goField(e) }
 	case *typed.GoStore:
 		c.must(c.window(e.Target.X), e.Target)
-		c.goArgs(e.Value)
 		name, link = "set ."+e.Target.Name, func() native { return p.goStore(e) }
 	case *typed.GoNew:
-		for _, init := range e.Inits {
-			c.goArgs(init.GoArg)
-		}
 		name, link = "new "+e.Type().String(), func() native { return p.goNew(e) }
 	}
+	c.goArgs(e)
 	linked := sync.OnceValue(link)
 	c.native(dst, "go "+name, func(t *rt.Task, a []value, at rt.Site) value { return linked()(t, a, at) }, first, int(c.top-first), e)
 }
 
-// goArgs gives each of args a register, and evaluates those that need it.
-func (c *compiler) goArgs(args ...typed.GoArg) {
-	for _, arg := range args {
+// goArgs gives a register to each value that e hands to Go, and evaluates those that need it.
+func (c *compiler) goArgs(e typed.Expr) {
+	for _, method := range typed.GivenToGo(e) {
+		c.dispatch(method) // for goCallback, which comes too late to make it
+	}
+	for _, arg := range typed.GoArgs(e) {
 		if r := c.reserve(1); arg.Value != nil && arg.Constant() == nil {
 			c.into(r, arg.Value)
 		}
@@ -126,7 +126,7 @@ func (p *Program) goStore(e *typed.GoStore) native {
 func (p *Program) goNew(e *typed.GoNew) native {
 	goType := p.goSymbols.typeOf(e.Type().(*typed.Opaque).Go)
 	indexes := mapSlice(e.Inits, func(init typed.GoInit) []int { return p.fieldIndex(e.Type(), init.Field) })
-	converters := mapSlice(e.Inits, func(init typed.GoInit) toGo { return p.goArg(init.GoArg) })
+	converters := mapSlice(typed.GoArgs(e), p.goArg)
 	return func(t *rt.Task, a []value, at rt.Site) value {
 		made := reflect.New(goType).Elem()
 		switch goType.Kind() {
@@ -145,11 +145,14 @@ func (p *Program) goNew(e *typed.GoNew) native {
 func (p *Program) goCall(e *typed.GoCall) native {
 	fn := e.Func
 	converters, callee, result := mapSlice(e.Args, p.goArg), p.goCallee(fn), goResult(fn)
+	outward, mayCallBack := facts.IsOutward(fn), facts.MayCallBack(fn)
 	guarded := func(t *rt.Task, args []reflect.Value, at rt.Site) value {
 		defer gocall.Guard(at)
+		if mayCallBack {
+			defer callback.Begin(t, at).End()
+		}
 		return result(callee(t, args), at)
 	}
-	outward := facts.IsOutward(fn)
 	return func(t *rt.Task, a []value, at rt.Site) (v value) {
 		args := make([]reflect.Value, len(a))
 		for i, convert := range converters {

@@ -87,6 +87,8 @@ func (s GoSymbols) typeOf(t types.Type) reflect.Type {
 		return reflect.SliceOf(s.typeOf(t.Elem()))
 	case *types.Map:
 		return reflect.MapOf(s.typeOf(t.Key()), s.typeOf(t.Elem()))
+	case *types.Signature:
+		return reflect.FuncOf(s.typesOf(t.Params()), s.typesOf(t.Results()), false)
 	}
 	return reflect.TypeFor[any]()
 }
@@ -137,6 +139,10 @@ func (p *Program) toGo(m *typed.GoMapping) toGo {
 			}
 			return reflect.ValueOf(v.goPointee(at).Interface()) // a copy, made now
 		}
+	case typed.GoItems:
+		return func(_ *rt.Task, v value, _ rt.Site) reflect.Value { return reflect.ValueOf(v.list().Items) }
+	case typed.GoFunction:
+		return p.goCallback(m, goType)
 	case typed.GoVia:
 		inner := p.toGo(m.Elem)
 		return func(t *rt.Task, v value, at rt.Site) reflect.Value { return inner(t, v, at).Convert(goType) }

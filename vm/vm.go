@@ -120,8 +120,9 @@ func (p *Program) Test(fn *typed.Func) *rt.Trap {
 		}
 	}
 	process := rt.NewProcess(store)
-	defer process.Close()
 	t := process.NewTask()
+	defer t.Leave() // what Go still calls then finds the process ended
+	defer process.Close()
 	trap, _ := t.Guard(func() { p.functions[fn].call(t, 0, siteOf(fn.Span, fn)) })
 	return trap
 }

@@ -30,6 +30,8 @@ type frame struct {
 	fn       *typed.Func // its Result is nil until a literal's is inferred
 	outer    *frame
 	captures []capture
+	// resultIfAny is its Result if it returns a value. It is nil unless it goes to Go.
+	resultIfAny typed.Type
 
 	loop         *loop // the innermost, or nil
 	transactions int   // how many are open around this point

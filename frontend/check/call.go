@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"go/types"
 	"maps"
 	"path"
@@ -296,6 +297,8 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector, d dest) typed
 		return b.accessorCall(e, name, b.accessor(t, name.Name), receiver)
 	case isOpaque(t):
 		return b.goMethodCall(e, receiver, name)
+	case b.goNumberMapping(receiver) != nil:
+		return b.goNumberCall(e, receiver, b.goNumberMapping(receiver), name)
 	case method != nil && method.Self != nil:
 		return b.funcCall(e, name, method, d, receiver)
 	case method != nil:
@@ -329,6 +332,8 @@ func (b *body) reportUnknownMethod(t typed.Type, name syntax.Ident) {
 		advice = fmt.Sprintf("; a type parameter has only the methods of its bound, as in `<%s: Named>`", t)
 	case builtin.Lookup("", name.Name) != nil || b.funcsByName[name.Name] != nil:
 		advice = "; it is a function, so write `" + name.Name + "(x, …)`"
+	case t == typed.Int && b.prog.UsesGo() && token.IsExported(name.Name):
+		advice = "; if it is a number of a Go type, say which, as in `time.Duration(n)." + name.Name + "()`"
 	case owner == nil:
 		advice = foreignHint(foreignFuncs, name.Name)
 	}

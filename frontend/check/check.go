@@ -12,6 +12,7 @@
 package check
 
 import (
+	"go/types"
 	"iter"
 
 	"wo/frontend/diag"
@@ -51,7 +52,8 @@ type checker struct {
 	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback      *typed.Interface         // nil until a builtin asks for it
 
-	goFuncs map[goCallee]*typed.GoFunc
+	goFuncs   map[goCallee]*typed.GoFunc
+	goNumbers map[goNumberHolder]*types.Named
 
 	// These are empty between functions, and reused by each.
 	scope     map[string]*variable
@@ -99,6 +101,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		fileOf:          map[*source.File]*typed.File{},
 		receivers:       map[string][]*typed.Func{},
 		optionals:       map[typed.Expr]optionalUse{},
+		goNumbers:       map[goNumberHolder]*types.Named{},
 		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
 		unevaluated:     map[*typed.Const]*pendingConst{},
@@ -132,6 +135,9 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	}
 	c.confineFunctions()
 	c.dropAbstract()
+	if c.prog.UsesGo() {
+		c.findGoCallbacks()
+	}
 	for _, f := range c.files {
 		c.reportUnusedImports(f)
 	}

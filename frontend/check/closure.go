@@ -57,12 +57,14 @@ type outline struct {
 	params []typed.Type
 	result typed.Type
 	sig    *typed.Signature // set if all of it is known
+
+	resultIfAny typed.Type // in place of result, for a function that may also have none
 }
 
 // outlineOf returns nil if d wants no function.
 func outlineOf(d dest) *outline {
 	if sig := soleMethod(d.typ); sig != nil {
-		return &outline{typesOf(sig.Params), sig.Result, sig}
+		return &outline{params: typesOf(sig.Params), result: sig.Result, sig: sig}
 	}
 	return d.outline
 }
@@ -80,6 +82,7 @@ func (b *body) funcLit(e *syntax.FuncLit, d dest) typed.Expr {
 		switch {
 		case p.Type != nil:
 			param.Type = b.resolveType(b.file, p.Type, source.Span{})
+			b.noteGoAnnotation(b.file, p.Name, p.Type)
 		case want != nil && want.params[i] != nil:
 			param.Type = want.params[i]
 		case d.typ != typed.Invalid:
@@ -118,6 +121,7 @@ func (b *body) arrowBody(code *syntax.Block) {
 	last := b.arm(code, into(fn.Result), nil)
 	b.closeScope(mark)
 	if last.untyped != nil {
+		b.expectResult(last.untyped.Span())
 		last.value = b.value(last.untyped, into(fn.Result))
 	}
 	fn.Body = last.block
@@ -138,6 +142,9 @@ func (b *body) arrowBody(code *syntax.Block) {
 func (b *body) closure(e syntax.Expr, fn *typed.Func, want *outline, check func()) typed.Expr {
 	class := newClosure(b.closureName(), fn)
 	inner := &frame{fn: fn, outer: b.frame}
+	if want != nil {
+		inner.resultIfAny = want.resultIfAny
+	}
 	b.frame = inner
 	b.branch(func() bool { check(); return false })
 	b.frame = inner.outer

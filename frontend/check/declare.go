@@ -285,6 +285,7 @@ func (c *checker) resolveField(f *file, class *typed.Class, decl *syntax.Field) 
 		return
 	}
 	field := &typed.Field{Named: named, Type: c.resolveType(f, decl.Type, named.Span), ReadOnly: decl.ReadOnly}
+	c.noteGoAnnotation(f, decl.Name, decl.Type)
 	if decl.Default != nil {
 		field.Default = partOf(field, typed.Default, class, field.Type)
 		c.checkLater(f, field.Default, func(b *body) { b.fieldDefault(decl.Default) })
@@ -335,10 +336,12 @@ func (c *checker) signature(f *file, decl *syntax.Func) (params []*typed.Var, re
 	for _, p := range decl.Params {
 		params = append(params,
 			&typed.Var{Name: p.Name.Name, Span: p.Name.Span(), Type: c.resolveType(f, p.Type, source.Span{}), Mode: modes[p.Mode]})
+		c.noteGoAnnotation(f, p.Name, p.Type)
 	}
 	if decl.Result == nil {
 		return params, typed.Void
 	}
+	c.noteGoAnnotation(f, decl.Name, decl.Result)
 	return params, c.resolveType(f, decl.Result, source.Span{})
 }
 

@@ -18,7 +18,7 @@ func (b *body) goPackageCall(e *syntax.Call, pkg *types.Package, name syntax.Ide
 	case *types.Func:
 		return b.goCall(e, name, member, nil)
 	case *types.TypeName:
-		b.diags.Report(diag.GoInterop, name.Span(), "`%s.%s` is a type, and values convert by themselves; pass the value as it is", pkg.Name(), name.Name)
+		return b.goConversion(e, member, name)
 	default:
 		b.refuseGoCallee(name, member)
 	}
@@ -27,9 +27,10 @@ func (b *body) goPackageCall(e *syntax.Call, pkg *types.Package, name syntax.Ide
 
 // goMethodCall checks `receiver.name(…)` for an opaque receiver.
 func (b *body) goMethodCall(e *syntax.Call, receiver typed.Expr, name syntax.Ident) typed.Expr {
-	if found, ok := b.goSelect(receiver.Type().(*typed.Opaque), name); ok {
+	opaque := receiver.Type().(*typed.Opaque)
+	if found, ok := b.goSelect(opaque, name); ok {
 		if method, ok := found.Obj().(*types.Func); ok {
-			return b.goCall(e, name, method, receiver)
+			return b.goCall(e, name, method, &typed.GoArg{Value: receiver, As: mapGoReceiver(method, opaque)})
 		}
 		b.refuseGoCallee(name, found.Obj())
 	}
@@ -45,11 +46,11 @@ func (c *checker) refuseGoCallee(name syntax.Ident, member types.Object) {
 }
 
 // goCall calls callee, on receiver unless that is nil.
-func (b *body) goCall(e *syntax.Call, name syntax.Ident, callee *types.Func, receiver typed.Expr) typed.Expr {
-	var owner *typed.Opaque
+func (b *body) goCall(e *syntax.Call, name syntax.Ident, callee *types.Func, receiver *typed.GoArg) typed.Expr {
+	var owner *typed.GoMapping
 	var checked []typed.Expr
 	if receiver != nil {
-		owner, checked = receiver.Type().(*typed.Opaque), []typed.Expr{receiver}
+		owner, checked = receiver.As, []typed.Expr{receiver.Value}
 	}
 	fn, err := b.goFunc(callee, owner)
 	if err != nil {
@@ -62,14 +63,18 @@ func (b *body) goCall(e *syntax.Call, name syntax.Ident, callee *types.Func, rec
 	}
 	out := &typed.GoCall{Info: infoAt(e, name.Span(), fn.Result), Func: fn}
 	if receiver != nil {
-		out.Args = append(out.Args, typed.GoArg{Value: receiver, As: fn.Receiver})
+		out.Args = append(out.Args, *receiver)
 	}
 	for i, arg := range e.Args {
 		as := fn.Rest
 		if i < len(fn.Params) {
 			as = fn.Params[i]
 		}
-		out.Args = append(out.Args, b.goArg(arg, as, dest{at: name.Span()}))
+		if d := (dest{at: name.Span()}); i == 0 && sortsInPlace(callee) {
+			out.Args = append(out.Args, b.goItems(arg, d))
+		} else {
+			out.Args = append(out.Args, b.goArg(arg, as, d))
+		}
 	}
 	return out
 }
@@ -91,6 +96,9 @@ func (b *body) goArg(e syntax.Expr, as *typed.GoMapping, d dest) typed.GoArg {
 	if isNil(e) && takesGoNil(as.Go) {
 		return typed.GoArg{As: as}
 	}
+	if as.Form == typed.GoFunction {
+		return b.goCallback(e, as, d)
+	}
 	// A named string, slice or map also takes what its definition does, as in Go.
 	var defined *typed.GoMapping
 	if as.Form == typed.GoBoxed {
@@ -106,7 +114,7 @@ func (b *body) goArg(e syntax.Expr, as *typed.GoMapping, d dest) typed.GoArg {
 	if defined != nil && !isOpaque(given) {
 		via = defined
 	} else if types.IsInterface(as.Go) {
-		via = inGoInterface(given, as.Go)
+		via = b.inGoInterface(x, as.Go)
 	}
 	if via != nil {
 		as = &typed.GoMapping{Form: typed.GoVia, Go: as.Go, Type: via.Type, Elem: via}
@@ -119,11 +127,14 @@ func (b *body) goArg(e syntax.Expr, as *typed.GoMapping, d dest) typed.GoArg {
 
 func takesGoNil(t types.Type) bool { return types.AssignableTo(types.Typ[types.UntypedNil], t) }
 
-// inGoInterface returns the form in which Go expects to find a t in the
-// interface iface, or nil if that is how the program holds it.
-func inGoInterface(t typed.Type, iface types.Type) *typed.GoMapping {
+// inGoInterface returns the form in which Go expects to find x in the interface
+// iface, or nil if that is how the program holds it.
+func (c *checker) inGoInterface(x typed.Expr, iface types.Type) *typed.GoMapping {
 	var form types.Type
+	t, number := typed.Plain(x.Type()), c.goNumberMapping(x)
 	switch opaque, ok := t.(*typed.Opaque); {
+	case number != nil && (!iface.Underlying().(*types.Interface).Empty() || c.goNumbers[x] != nil): // any takes a plain number unless told otherwise
+		form = number.Go
 	case ok && opaque.ByValue:
 		form = opaque.Go
 	case t == typed.Bytes:

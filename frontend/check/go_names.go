@@ -31,6 +31,7 @@ func (c *checker) declareGoImport(proj *project.Project, from *project.File, f *
 	if !slices.Contains(c.prog.GoImports, pkg.Path()) {
 		c.prog.GoImports = append(c.prog.GoImports, pkg.Path())
 	}
+	c.predeclared["error"] = &typed.Opaque{Go: goError}
 	if use.GoName.Name == "_" {
 		return // it is there for its effect
 	}
@@ -194,7 +195,7 @@ func (b *body) goField(e *syntax.Selector, x typed.Expr, t *typed.Opaque) typed.
 		if step < len(found.Index())-1 && !isPointer && !field.Exported() {
 			continue
 		}
-		from, err := mapGoType(field.Type())
+		from, err := b.mapGoPlace(field.Type())
 		if err == nil && !field.Exported() {
 			err = fmt.Errorf("`%s` is not exported", field.Name())
 		}
@@ -243,7 +244,7 @@ func (c *checker) goCtorField(literal *typed.GoNew, name syntax.Ident) *typed.Go
 	case slices.ContainsFunc(literal.Inits, func(init typed.GoInit) bool { return init.Field == name.Name }):
 		c.diags.Report(diag.Meaningless, name.Span(), "the field `%s` is given twice", name.Name)
 	default:
-		as, err := mapGoType(found.Type())
+		as, err := c.mapGoPlace(found.Type())
 		if err != nil {
 			c.refuseGo(name.Span(), err)
 		}

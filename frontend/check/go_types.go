@@ -54,7 +54,7 @@ func refuseGoType(t types.Type) error {
 	verdict := "has no counterpart here"
 	switch t.Underlying().(type) {
 	case *types.Signature:
-		verdict = "is a function value"
+		verdict = "is a function value, and those only go to Go"
 	case *types.Chan:
 		verdict = "is a channel"
 	}
@@ -114,15 +114,15 @@ func mapGoMap(t *types.Map) (*typed.GoMapping, error) {
 // A goCallee names a function, or a method with the type that it is called on.
 type goCallee struct {
 	fn       *types.Func
-	receiver types.Type
+	receiver string
 }
 
 // goFunc describes fn, which is a method of receiver unless that is nil.
-func (c *checker) goFunc(fn *types.Func, receiver *typed.Opaque) (*typed.GoFunc, error) {
+func (c *checker) goFunc(fn *types.Func, receiver *typed.GoMapping) (*typed.GoFunc, error) {
 	key, sig := goCallee{fn: fn}, fn.Signature()
-	out := &typed.GoFunc{Object: fn}
+	out := &typed.GoFunc{Object: fn, Receiver: receiver}
 	if receiver != nil {
-		key.receiver, out.Receiver = receiver.Go, mapGoReceiver(fn, receiver)
+		key.receiver = types.TypeString(receiver.Go, nil)
 	}
 	if known := c.goFuncs[key]; known != nil {
 		return known, nil
@@ -131,29 +131,37 @@ func (c *checker) goFunc(fn *types.Func, receiver *typed.Opaque) (*typed.GoFunc,
 		return nil, errors.New("it is generic")
 	}
 
-	params, results := slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())
+	params := slices.Collect(sig.Params().Variables())
 	if out.Context = len(params) > 0 && isGoContext(params[0].Type()); out.Context {
 		params = params[1:]
 	}
-	if last := len(results) - 1; last >= 0 && types.Identical(results[last].Type(), goError) {
-		out.Fails, results = true, results[:last]
-	}
 	var err error
 	if last := len(params) - 1; sig.Variadic() {
-		if out.Rest, err = mapGoType(params[last].Type().(*types.Slice).Elem()); err != nil {
+		if out.Rest, err = c.mapGoPlace(params[last].Type().(*types.Slice).Elem()); err != nil {
 			return nil, err
 		}
 		params = params[:last]
 	}
-	if out.Params, err = mapGoVars(params); err != nil {
+	if out.Params, err = mapGoVars(params, c.mapGoPlace); err != nil {
 		return nil, err
 	}
-	if out.Results, err = mapGoVars(results); err != nil {
+	if err = c.mapGoResults(out, sig); err != nil {
 		return nil, err
 	}
-	out.Result = c.goResult(results, out.Results)
 	c.goFuncs[key] = out
 	return out, nil
+}
+
+// mapGoResults gives out the results of sig.
+func (c *checker) mapGoResults(out *typed.GoFunc, sig *types.Signature) (err error) {
+	results := slices.Collect(sig.Results().Variables())
+	if last := len(results) - 1; last >= 0 && types.Identical(results[last].Type(), goError) {
+		out.Fails, results = true, results[:last]
+	}
+	if out.Results, err = mapGoVars(results, mapGoType); err == nil {
+		out.Result = c.goResult(results, out.Results)
+	}
+	return err
 }
 
 // mapGoReceiver passes the reference itself, except that a nil map or slice
@@ -169,10 +177,10 @@ func isGoContext(t types.Type) bool {
 	return types.TypeString(types.Unalias(t), nil) == "context.Context"
 }
 
-func mapGoVars(vars []*types.Var) (list []*typed.GoMapping, err error) {
+func mapGoVars(vars []*types.Var, mapType func(types.Type) (*typed.GoMapping, error)) (list []*typed.GoMapping, err error) {
 	list = make([]*typed.GoMapping, len(vars))
 	for i, v := range vars {
-		if list[i], err = mapGoType(v.Type()); err != nil {
+		if list[i], err = mapType(v.Type()); err != nil {
 			return nil, err
 		}
 	}
@@ -196,6 +204,7 @@ func (c *checker) goResult(results []*types.Var, mapped []*typed.GoMapping) type
 			name = fmt.Sprint("r", i)
 		}
 		c.addField(record, &typed.Field{Named: typed.Named{Name: name}, Type: mapped[i].Type})
+		c.noteGoNumber(record.Fields[i], goNumberIn(mapped[i].Go))
 	}
 	c.assignShape(record, shapeKey(record))
 	c.prog.Classes = append(c.prog.Classes, record)

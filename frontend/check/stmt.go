@@ -87,11 +87,13 @@ func (b *body) let(s *syntax.Let) typed.Stmt {
 		t := b.resolveType(b.file, s.Type, source.Span{})
 		value = b.convertTo(s.Value, into(t))
 		v = b.declare(s.Name, t)
+		b.noteGoAnnotation(b.file, s.Name, s.Type)
 	} else {
 		value = b.value(s.Value, dest{})
 		v = b.declare(s.Name, value.Type())
 		v.initial, v.inherits = value, b.optionals[value].tested
 		v.path.narrowed = v.inherits
+		b.inheritGoNumber(v.Var, value)
 	}
 	return &typed.Let{Place: keywordPlace(s, "let"), Var: v.Var, Value: value}
 }
@@ -104,6 +106,9 @@ func (b *body) returnStmt(out *typed.Block, s *syntax.Return) typed.Stmt {
 	case b.transactions > 0:
 		b.diags.Report(diag.LeavesTransaction, ret.At,
 			"a transaction is left only at its closing brace; lift the `return` out, or end the block first")
+	}
+	if s.Value != nil {
+		b.expectResult(ret.At)
 	}
 	switch result := b.fn.Result; {
 	case s.Value != nil && result != typed.Void:
@@ -231,6 +236,7 @@ func (b *body) forLoop(s *syntax.For) typed.Stmt {
 		for i, name := range s.Vars {
 			out.Key, out.Value = out.Value, b.declare(name, types[i]).Var
 		}
+		b.inheritGoNumber(out.Value, out.Source)
 		out.Body, _ = b.loopBody(s.Body)
 		b.closeScope(mark)
 	})

@@ -138,6 +138,8 @@ func Callees(n typed.Node) []Callee {
 		return []Callee{n.Func}
 	case *typed.InterfaceCall:
 		return []Callee{n.Method}
+	case *typed.GoCall:
+		return goCallees(n)
 	case *typed.Insert:
 		return checksOf(n.Class)
 	case *typed.Update:

@@ -42,17 +42,67 @@ func IsTotal(fn *typed.GoFunc) bool {
 		return false
 	}
 	partial, listed := totalPackages[fn.Object.Pkg().Path()]
-	isOpaque := func(m *typed.GoMapping) bool { return m != nil && typed.OpaqueWithin(m.Type) != nil }
+	isForeign := func(m *typed.GoMapping) bool {
+		return m != nil && (m.Form == typed.GoFunction || typed.OpaqueWithin(m.Type) != nil)
+	}
 	return listed && !slices.Contains(partial, fn.Object.Name()) &&
-		!slices.ContainsFunc(fn.Params, isOpaque) && !isOpaque(fn.Rest) && !slices.ContainsFunc(fn.Results, isOpaque)
+		!slices.ContainsFunc(fn.Params, isForeign) && !isForeign(fn.Rest) && !slices.ContainsFunc(fn.Results, isForeign)
+}
+
+// MayCallBack reports whether a call of fn may run a function that the program has
+// given to Go, or wait for one to run. An inward package keeps none of its own.
+func MayCallBack(fn *typed.GoFunc) bool {
+	if len(fn.Callbacks) == 0 {
+		return false
+	}
+	seen := map[types.Type]bool{}
+	return IsOutward(fn) || leadsToCode(fn.Object.Signature().Params(), seen) || fn.Receiver != nil && leadsToCode(fn.Receiver.Go, seen)
+}
+
+// leadsToCode reports whether a value of t can hold what may be anyone's code.
+func leadsToCode(t types.Type, seen map[types.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	var parts []*types.Var
+	switch t := t.Underlying().(type) {
+	case *types.Signature, *types.Interface, *types.Chan:
+		return true
+	case *types.Tuple:
+		parts = slices.Collect(t.Variables())
+	case *types.Struct:
+		parts = slices.Collect(t.Fields())
+	case interface{ Elem() types.Type }:
+		return leadsToCode(t.Elem(), seen)
+	}
+	return slices.ContainsFunc(parts, func(part *types.Var) bool { return leadsToCode(part.Type(), seen) })
+}
+
+// goCallees is [Callees] for a call of Go.
+func goCallees(n *typed.GoCall) (callees []Callee) {
+	if MayCallBack(n.Func) {
+		for _, sig := range n.Func.Callbacks {
+			callees = append(callees, sig)
+		}
+	}
+	return callees
+}
+
+// CallbackUsesTables reports whether a function that goes to Go as m may need the store.
+func (f *Facts) CallbackUsesTables(m *typed.GoMapping) bool {
+	return f.OfCallee(m.Method()).Has(ReadsTables)
 }
 
 // NeedsTaskForGo reports whether a call of fn involves the running task.
-func NeedsTaskForGo(fn *typed.GoFunc) bool { return fn.Context || IsOutward(fn) }
+func NeedsTaskForGo(fn *typed.GoFunc) bool { return fn.Context || IsOutward(fn) || MayCallBack(fn) }
 
 // ofGo is [Facts.Own] for the nodes that reach Go. Any of them may convert a
 // value that does not fit.
 func ofGo(n typed.Node) Effect {
+	if len(typed.GivenToGo(n)) > 0 {
+		return Traps | Mutates | Acts | NeedsTask | StartsTasks
+	}
 	switch n := n.(type) {
 	case *typed.GoCall:
 		if NeedsTaskForGo(n.Func) {

@@ -100,21 +100,27 @@ type GoMapping struct {
 	Go        types.Type
 	Type      Type
 	Key, Elem *GoMapping
+	Func      *GoFunc // of a GoFunction; it has no Object
 }
+
+// Method returns what Go calls, if m is a GoFunction.
+func (m *GoMapping) Method() *Signature { return m.Type.(*Interface).Methods[0] }
 
 // GoForm is the work that a [GoMapping] takes.
 type GoForm uint8
 
 // The forms.
 const (
-	GoSame    GoForm = iota // none: both sides hold the same Go type
-	GoInteger               // a conversion that traps if the value does not fit
-	GoFloat                 // a conversion that may round
-	GoBytes                 // a copy
-	GoSlice                 // a copy, by way of Elem
-	GoMap                   // a copy, by way of Key and Elem
-	GoBoxed                 // Go has the value that an [Opaque] points to
-	GoVia                   // Elem, and then a Go conversion; only towards Go
+	GoSame     GoForm = iota // none: both sides hold the same Go type
+	GoInteger                // a conversion that traps if the value does not fit
+	GoFloat                  // a conversion that may round
+	GoBytes                  // a copy
+	GoSlice                  // a copy, by way of Elem
+	GoMap                    // a copy, by way of Key and Elem
+	GoBoxed                  // Go has the value that an [Opaque] points to
+	GoVia                    // Elem, and then a Go conversion; only towards Go
+	GoItems                  // none: Go gets the list's own elements, to swap; only towards Go
+	GoFunction               // a Go function that calls the value; only towards Go
 )
 
 // A GoFunc is a function or method of a Go package, as programs see it.
@@ -124,12 +130,16 @@ type GoFunc struct {
 	Context  bool         // a context is supplied ahead of Params
 	Params   []*GoMapping // without Rest
 	Rest     *GoMapping   // of each further argument; nil unless it is variadic
-	Results  []*GoMapping // without the error
+	Results  []*GoMapping // without the error, unless the program gives that
 	Fails    bool         // its last result is an error
 
 	// Result is Void, the type of the one result, the optional for a value and a
 	// Bool, or a record with a field for each of Results.
 	Result Type
+
+	// Callbacks has the method of each function type that the program gives to Go,
+	// here or anywhere else.
+	Callbacks []*Signature
 }
 
 // A GoArg is a value on its way to Go. Value is nil for Go's nil. A node evaluates
@@ -192,26 +202,42 @@ type (
 	}
 )
 
-// eachGoChild is [EachChild] for the nodes of this file.
-func eachGoChild(n Node, visit func(Node)) {
-	arg := func(a GoArg) {
-		if a.Value != nil {
-			visit(a.Value)
-		}
-	}
+// GoArgs returns the values that n itself hands to Go.
+func GoArgs(n Node) (args []GoArg) {
 	switch n := n.(type) {
 	case *GoCall:
-		for _, a := range n.Args {
-			arg(a)
+		return n.Args
+	case *GoStore:
+		return []GoArg{n.Value}
+	case *GoNew:
+		for _, init := range n.Inits {
+			args = append(args, init.GoArg)
 		}
+	}
+	return args
+}
+
+// GivenToGo returns the method of each function among the [GoArgs] of n.
+func GivenToGo(n Node) (methods []*Signature) {
+	for _, arg := range GoArgs(n) {
+		if arg.Value != nil && arg.As.Form == GoFunction {
+			methods = append(methods, arg.As.Method())
+		}
+	}
+	return methods
+}
+
+// eachGoChild is [EachChild] for the nodes of this file.
+func eachGoChild(n Node, visit func(Node)) {
+	switch n := n.(type) {
 	case *GoField:
 		visit(n.X)
 	case *GoStore:
 		visit(n.Target)
-		arg(n.Value)
-	case *GoNew:
-		for _, init := range n.Inits {
-			arg(init.GoArg)
+	}
+	for _, arg := range GoArgs(n) {
+		if arg.Value != nil {
+			visit(arg.Value)
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (l *Loader) resolve() error {
 	importPaths := slices.Sorted(maps.Keys(l.written))
 	loaded, err := outdir.Resolve(probe, config, importPaths...)
 	if len(loaded) == 0 && err == nil { // when it asks for export data, packages drops the go command's complaint
-		_, err = outdir.Resolve(probe, &packages.Config{Mode: packages.NeedName, Env: l.Env}, importPaths...)
+		err = outdir.Compile(probe, l.Env, importPaths)
 	}
 	for _, path := range l.written {
 		l.outcomes[path] = outcome{err: describe(cmp.Or(err, errors.New("the go command did not find it")).Error())}

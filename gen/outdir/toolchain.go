@@ -61,8 +61,17 @@ func Build(ctx context.Context, files gen.Files, output string, env ...string) e
 	if err != nil {
 		return err
 	}
+	return goBuild(ctx, files, env, "-o", output, ".")
+}
+
+// Compile compiles some packages in the module, for what the go command has to say.
+func Compile(files gen.Files, env, importPaths []string) error {
+	return goBuild(context.Background(), files, env, slices.Concat([]string{"-o", os.DevNull}, importPaths)...)
+}
+
+func goBuild(ctx context.Context, files gen.Files, env []string, args ...string) error {
 	return inScratch(files, func(dir string) error {
-		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"build"}, buildFlags, []string{completing, "-o", output, "."})...)
+		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"build", completing}, buildFlags, args)...)
 		build.Dir = dir
 		build.Env = slices.Concat(build.Environ(), buildEnv, env)
 		if said, err := build.CombinedOutput(); err != nil {

@@ -294,6 +294,12 @@ type (
 		Body    []Stmt
 	}
 
+	// FuncType is func(Params) Results.
+	FuncType struct {
+		expr
+		Params, Results []Type
+	}
+
 	// MapType is map[Key]Value.
 	MapType struct {
 		expr

@@ -91,6 +91,9 @@ func Parts(n Node, visit func(Node), block func([]Stmt)) {
 		}
 		exprs(n.Results)
 		block(n.Body)
+	case *FuncType:
+		exprs(n.Params)
+		exprs(n.Results)
 	case *MapType:
 		each(n.Key, n.Value)
 	case *Struct:

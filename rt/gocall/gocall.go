@@ -27,8 +27,16 @@ func translate(recovered any, at rt.Site) any {
 // Check traps if a Go function has returned an error.
 func Check(err error, at rt.Site) {
 	if err != nil {
-		panic(&rt.Trap{Code: rt.Go, Msg: err.Error(), At: at})
+		panic(trapFor(err, at))
 	}
+}
+
+// trapFor lets the trap of a function that Go called come back as it was.
+func trapFor(err error, at rt.Site) *rt.Trap {
+	if trap, isOurs := err.(*rt.Trap); isOurs {
+		return new(*trap) // Go may keep it
+	}
+	return &rt.Trap{Code: rt.Go, Msg: err.Error(), At: at}
 }
 
 // Confined returns the trap for a Go value that is found inside an interface

@@ -93,17 +93,17 @@ func Do(h *Host, mode Mode, at rt.Site, body func(*rt.Task)) error {
 }
 
 func (h *Host) run(mode Mode, at rt.Site, body func(*rt.Task)) error {
-	task := h.main.NewRequest()
+	task := h.main.NewCall()
 	defer task.Spare(false)
 	err := h.guard(task, func() {
 		if mode == InTurn {
-			h.turn.Lock()
-			defer h.turn.Unlock()
 			task.Turn = &h.turn
 			if task.Session != nil {
 				task.Session.DeferSyncs(true)
 			}
 		}
+		task.Enter()
+		defer task.Leave()
 		body(task)
 	})
 	task.Turn = nil

@@ -99,7 +99,7 @@ func (x *exchange) run(event int64) bool {
 }
 
 func (x *exchange) inTurn(t *rt.Task, event int64) {
-	x.Lock()
-	defer x.Unlock()
+	t.Enter()
+	defer t.Leave()
 	x.conn.server.callback(t, event)
 }
