@@ -94,7 +94,7 @@ func (c *Column[H, R, V]) Set(t *rt.Task, h H, v V, at rt.Site) {
 	s := sessionOf(t)
 	alone := s.beginWrite()
 	live := stateOf[R](s.store, c.slot).history.overwritten[c.position].(*cells[R, V])
-	s.endWrite(alone, live.assign(t, int64(h), v, at), at)
+	s.endWrite(alone, live.assign(t, int64(h), v, false, at), at)
 }
 
 // appendCell appends the column's value in row, after its length.
@@ -124,42 +124,29 @@ type anyCells interface {
 	dropFront()
 }
 
-func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, at rt.Site) *rt.Trap {
+// assign writes v, if the constraints allow it or have been asked already.
+func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, allowed bool, at rt.Site) *rt.Trap {
 	st := c.st
 	row := st.rows.find(id)
 	if row == nil {
 		return noSuchRow(at)
 	}
 	rekeyed := c.rekeys(row, v)
-	if c.needsRow || rekeyed && c.Unique && st.entries[c.uniquely].keys == nil {
+	switch {
+	case allowed || !rekeyed && !c.needsRow:
+	case c.needsRow || c.Unique && st.entries[c.uniquely].keys == nil:
 		st.draft = st.copyOf(row)
 		*c.field(&st.draft) = v
 		if trap := st.refusal(t, id, row, []int{c.position}, at); trap != nil {
 			return trap
 		}
-	} else if rekeyed { // the same judgement, without a copy of the row
-		key := c.of.key(v)
-		if c.Unique && st.entries[c.uniquely].keys.taken(key) {
-			return duplicateKey(c.Name, at)
-		}
-		if c.target != nil && st.dangles(&c.columnInfo, key) {
-			return danglingRef(c.Name, at)
-		}
+	// The rest is the same judgement, without a copy of the row.
+	case c.Unique && st.entries[c.uniquely].keys.taken(c.of.key(v)):
+		return duplicateKey(c.Name, at)
+	case c.target != nil && st.dangles(&c.columnInfo, c.of.key(v)):
+		return danglingRef(c.Name, at)
 	}
-	c.put(id, row, v, rekeyed)
-	return nil
-}
-
-func (c *cells[R, V]) clearDraft() { *c.field(&c.st.draft) = *new(V) }
-
-func (c *cells[R, V]) adoptDraft(id int64) {
-	row, v := c.st.rows.find(id), *c.field(&c.st.draft)
-	c.put(id, row, v, c.rekeys(row, v))
-}
-
-// put is an assignment that has been allowed.
-func (c *cells[R, V]) put(id int64, row *R, v V, rekeyed bool) {
-	st, place := c.st, c.field(row)
+	place := c.field(row)
 	former := *place
 	c.overwrite(id, row, place, v, rekeyed)
 	if s := st.store; s.logs(st.tableInfo) {
@@ -172,7 +159,12 @@ func (c *cells[R, V]) put(id int64, row *R, v V, rekeyed bool) {
 	}
 	st.remember(change{verb: wire.Assign, id: id, column: int32(c.position)})
 	c.pushBack(former)
+	return nil
 }
+
+func (c *cells[R, V]) adoptDraft(id int64) { c.assign(nil, id, *c.field(&c.st.draft), true, "") }
+
+func (c *cells[R, V]) clearDraft() { *c.field(&c.st.draft) = *new(V) }
 
 // rekeys reports whether assigning v moves row in an index.
 func (c *cells[R, V]) rekeys(row *R, v V) bool {

@@ -19,41 +19,37 @@ type referrer struct {
 	nullify func(holder int64)
 }
 
-// delete removes a row, and whatever that cascades to, as one write.
-func (s *Session) delete(t *rt.Task, row rowName, at rt.Site) {
-	alone := s.beginWrite()
-	var trap *rt.Trap
-	switch store := s.store; {
-	case !store.tables[row.table].has(row.id):
-		trap = noSuchRow(at)
-	case !store.isHeld(row):
-		s.drop(row)
-	default:
-		d := &deletion{Store: store, doomed: map[rowName]uint64{}}
-		d.spreadFrom(row)
-		if trap = d.refusal(t, at); trap == nil {
-			d.carryOut(s)
-		}
-	}
-	s.endWrite(alone, trap, at)
-}
-
-func (s *Session) drop(row rowName) {
-	s.store.tables[row.table].drop(row.id)
-	if s.guards > 0 {
-		s.deleted[row] = true
-	}
-}
-
-// isHeld reports whether any row refers to row.
-func (s *Store) isHeld(row rowName) bool {
-	st := s.tables[row.table].base()
+// isHeld reports whether any row refers to the row id.
+func (st *common) isHeld(id int64) bool {
 	for _, r := range st.referrers {
-		if len(r.holders(st.holder[:0], row.id, 1)) > 0 {
+		if len(r.holders(st.holder[:0], id, 1)) > 0 {
 			return true
 		}
 	}
 	return false
+}
+
+// deleteHeld deletes a row that others refer to, by the rules of their columns.
+func (s *Session) deleteHeld(t *rt.Task, row rowName, at rt.Site) *rt.Trap {
+	d := &deletion{Store: s.store, doomed: map[rowName]uint64{}}
+	d.spreadFrom(row)
+	if trap := d.refusal(t, at); trap != nil {
+		return trap
+	}
+	for _, ref := range d.nullified {
+		ref.nullify(ref.holder)
+	}
+	for _, row := range d.rows {
+		d.tables[row.table].drop(row.id)
+		s.noteDeleted(row)
+	}
+	return nil
+}
+
+func (s *Session) noteDeleted(row rowName) {
+	if s.guards > 0 {
+		s.deleted[row] = true
+	}
 }
 
 // A deletion works out all that a delete would do before any of it is done. So
@@ -136,15 +132,6 @@ func (d *deletion) refusal(t *rt.Task, at rt.Site) *rt.Trap {
 		}
 	}
 	return nil
-}
-
-func (d *deletion) carryOut(s *Session) {
-	for _, ref := range d.nullified {
-		ref.nullify(ref.holder)
-	}
-	for _, row := range d.rows {
-		s.drop(row)
-	}
 }
 
 // joinTargets makes each ref column known to the table that it points into.

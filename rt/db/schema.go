@@ -44,6 +44,8 @@ type tableInfo struct {
 	durability Durability
 	slot       int // in Schema.tables
 	checks     []*check
+
+	constrained bool // an insert can be refused
 }
 
 func (t *tableInfo) info() *tableInfo { return t }

@@ -105,8 +105,10 @@ func (st *common) watch(seen int64) <-chan struct{} {
 func (st *state[R]) insert(t *rt.Task, row R, at rt.Site) (int64, *rt.Trap) {
 	id := st.lastID + 1
 	st.draft = row
-	if trap := st.refusal(t, id, nil, nil, at); trap != nil {
-		return 0, trap
+	if st.constrained {
+		if trap := st.refusal(t, id, nil, nil, at); trap != nil {
+			return 0, trap
+		}
 	}
 	st.lastID = id
 	st.rememberInsert(id)
@@ -121,8 +123,9 @@ func (st *state[R]) insert(t *rt.Task, row R, at rt.Site) (int64, *rt.Trap) {
 }
 
 // drop deletes a row that is there, and checks nothing.
-func (st *state[R]) drop(id int64) {
-	row := st.rows.find(id)
+func (st *state[R]) drop(id int64) { st.dropRow(id, st.rows.find(id)) }
+
+func (st *state[R]) dropRow(id int64, row *R) {
 	if s := st.store; s.logs(st.tableInfo) {
 		s.redo = s.openOp(wire.Delete, st.number, id)
 		s.growth -= st.rowSize(row)
@@ -137,12 +140,16 @@ func (st *state[R]) drop(id int64) {
 func (st *state[R]) add(id int64, row *R) {
 	*st.rows.add(id) = *row
 	st.enter(st.indexes, id, row)
-	st.addWords(id, row)
+	if st.words != nil {
+		st.addWords(id, row)
+	}
 }
 
 func (st *state[R]) remove(id int64, row *R) {
 	st.withdraw(st.indexes, id, row)
-	st.removeWords(id, row)
+	if st.words != nil {
+		st.removeWords(id, row)
+	}
 	st.rows.remove(id)
 }
 

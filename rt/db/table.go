@@ -2,6 +2,7 @@ package db
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"wo/rt"
@@ -37,6 +38,7 @@ func (tb *Table[H, R]) link(tables map[string]anyTable) {
 		ref.target = tables[ref.Ref].info()
 		ref.leads = tb.indexLedBy(ref).position
 	}
+	tb.constrained = tb.refs != nil || tb.checks != nil || slices.ContainsFunc(tb.indexes, func(x *index[R]) bool { return x.unique })
 }
 
 // indexLedBy returns the narrowest index that starts with c, adding one if need be.
@@ -108,7 +110,19 @@ func Update[H ~int64, R any](t *rt.Task, tb *Table[H, R], h H, edit func(*R), at
 
 // Delete removes a row, with those that cascade from it, and returns its id.
 func (tb *Table[H, R]) Delete(t *rt.Task, h H, at rt.Site) int64 {
-	sessionOf(t).delete(t, rowName{tb.slot, int64(h)}, at)
+	s := sessionOf(t)
+	alone := s.beginWrite()
+	st, name := stateOf[R](s.store, tb.slot), rowName{tb.slot, int64(h)}
+	var trap *rt.Trap
+	if row := st.rows.find(name.id); row == nil {
+		trap = noSuchRow(at)
+	} else if st.isHeld(name.id) {
+		trap = s.deleteHeld(t, name, at)
+	} else {
+		st.dropRow(name.id, row)
+		s.noteDeleted(name)
+	}
+	s.endWrite(alone, trap, at)
 	return int64(h)
 }
 
