@@ -14,6 +14,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/db/tools"
 	"wo/rt/db/vfs/crashfs"
 )
 
@@ -366,6 +367,8 @@ func runModel(t *testing.T, seed uint64, compacting bool) string {
 		m.probe(r.task)
 	}
 	m.requireRows(r.task)
+	_, err := tools.Store{FS: fs, Path: dataDir}.Check()
+	require.NoError(t, err)
 	return export(t, fs, dataDir)
 }
 
