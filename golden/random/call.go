@@ -78,9 +78,13 @@ func (g *generator) functionType() {
 		sig.params, spelled = append(sig.params, p), append(spelled, p.typ.name)
 	}
 	sig.receiver = &typ{kind: functionKind, name: "fn(" + strings.Join(spelled, ", ") + ") -> " + sig.result.name, method: sig}
-	if !slices.ContainsFunc(g.functionTypes, sig.receiver.is) {
-		g.functionTypes, g.funcs = append(g.functionTypes, sig.receiver), append(g.funcs, sig)
+	if slices.ContainsFunc(g.functionTypes, sig.receiver.is) {
+		return
 	}
+	if g.chance(40) {
+		g.declareFunction(&function{name: g.name(g.globalNames, "f"), params: slices.Clone(sig.params), result: sig.result})
+	}
+	g.functionTypes, g.funcs = append(g.functionTypes, sig.receiver), append(g.funcs, sig)
 }
 
 // callee is a function of type t, sometimes fetched from where it has just been put.

@@ -28,10 +28,14 @@ func (g *generator) program() {
 	for range g.between(0, 2-len(g.tables)) {
 		fn := g.signature(g.name(g.globalNames, "f"))
 		fn.isRecursive = g.chance(20)
-		g.add(g.define(fn, fn.name))
-		g.funcs = append(g.funcs, fn)
+		g.declareFunction(fn)
 	}
 	g.add(g.main())
+}
+
+func (g *generator) declareFunction(fn *function) {
+	g.add(g.define(fn, fn.name))
+	g.funcs = append(g.funcs, fn)
 }
 
 func (g *generator) add(decl *node) { g.decls = append(g.decls, g.comment(), decl) }

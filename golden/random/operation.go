@@ -1,5 +1,7 @@
 package random
 
+import "cmp"
+
 var (
 	equalities  = []string{"==", "!="}
 	comparisons = []string{"==", "==", "!=", "<", "<=", ">", ">="}
@@ -85,9 +87,7 @@ func (g *generator) boolOperation() *node {
 				return code("(clone(#) == #)", v.read(), g.exact(v.typ))
 			})
 		}},
-		option{2, func() *node {
-			return with(g, g.typesOf(listKind), func(list *typ) *node { return code("(# in #)", g.exact(list.elem), g.holder(list)) })
-		}},
+		option{3, func() *node { return with(g, append(g.typesOf(listKind), g.typesOf(mapKind)...), g.membership) }},
 		option{2, func() *node { return code("(# "+pick(g, equalities)+" nil)", g.exact(g.someType())) }},
 		option{3, func() *node {
 			return with(g, g.typesOf(mapKind), func(m *typ) *node {
@@ -95,7 +95,6 @@ func (g *generator) boolOperation() *node {
 				return g.choose(
 					option{1, func() *node { return code("has(#, #)", read.parts...) }},
 					option{g.wild(when(!read.column, 1)), func() *node { return code("remove(#, #)", read.parts...) }},
-					option{1, func() *node { return code("(# in #)", g.exact(m.key), read.parts[0]) }},
 					option{1, func() *node { return code("(# == nil)", read) }},
 					option{1, func() *node { return code("(# == #)", read, g.exact(m.elem)) }},
 				)
@@ -108,6 +107,10 @@ func (g *generator) boolOperation() *node {
 			})
 		}},
 	)
+}
+
+func (g *generator) membership(container *typ) *node {
+	return code("(# in #)", g.exact(cmp.Or(container.key, container.elem)), g.holder(container))
 }
 
 // textOperation cuts all its operands but one short, so that a text which a loop

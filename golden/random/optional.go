@@ -15,7 +15,7 @@ func (g *generator) fromOptional(t *typ) *node {
 	return g.choose(
 		option{6, func() *node { return code("(# ?? #)", maybe, g.exact(t)) }},
 		option{g.wild(when(isPlain, 2)), func() *node { return code("(# ?? #)", maybe, g.jump()) }},
-		option{g.wild(when(isPlain, 1)), func() *node { return code("(#!)", maybe) }},
+		option{g.wild(when(isPlain, 1)), func() *node { return &node{form: "(#!)", parts: []*node{maybe}, variable: maybe.variable} }},
 	)
 }
 
@@ -37,6 +37,23 @@ func (g *generator) chain(elem *typ) *node {
 			})
 		}},
 	)
+}
+
+// showChain shows one that ends in any field or method.
+func (g *generator) showChain() *node {
+	var ends []*typ
+	for _, m := range g.membersInReach() {
+		ends = append(ends, m.typ.plain())
+	}
+	for _, fn := range where(g.callable(), func(fn *function) bool { return fn.receiver != nil && fn.result != nil }) {
+		ends = append(ends, fn.result.plain())
+	}
+	return with(g, ends, func(t *typ) *node {
+		if chain := g.chain(t); chain != nil {
+			return g.show(chain, optional(t))
+		}
+		return nil
+	})
 }
 
 // narrowedPath tests a field, and uses it after code that may have made it nil again.

@@ -11,7 +11,11 @@ func (g *generator) statement() *node {
 		option{5, g.effect},
 		option{5, func() *node { return g.showSome(g.someType()) }},
 		option{when(deep, 2), func() *node { return with(g, where(g.types, (*typ).decodable), g.showDecoded) }},
-		option{when(deep, 2), func() *node { return g.nested(g.narrowedPath) }},
+		compound(4, g.narrowedPath),
+		compound(3, g.showChain),
+		compound(2, func() *node {
+			return with(g, g.held(append(g.typesOf(listKind), g.typesOf(mapKind)...)), func(t *typ) *node { return g.show(g.membership(t), boolType) })
+		}),
 		option{when(deep && len(g.functionTypes) > 0, 3), func() *node { return g.showResult(pick(g, g.functionTypes).method) }},
 		option{when(deep, 2), func() *node { return g.nested(g.clash) }},
 		option{when(deep, 1), g.reassign},

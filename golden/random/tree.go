@@ -13,7 +13,7 @@ type node struct {
 
 	typ       *typ // of an expression
 	removable bool // a statement or a declaration
-	variable  bool // it is the name of one
+	variable  bool // it is the name of one, perhaps unwrapped
 	column    bool // it names a column or a part of one
 }
 

@@ -188,25 +188,26 @@ func Entries[K, V any](d *Decoder, readKey Reader[K], readValue Reader[V], set f
 // mapKey undoes [Encoder.KeyEnd]: a key fits as the string that it is, or else as
 // the document within that.
 func mapKey[K any](d *Decoder, read Reader[K]) (K, bool) {
-	asString := d.scanner
-	within := scanner{text: d.key(), depth: d.depth}
-	if key, fit := aside(d, asString, read); fit == Fits {
-		return key, true
-	}
-	key, fit := aside(d, within, func(d *Decoder) (K, Fit) {
+	if d.peek() == '"' {
+		before, lists := d.scanner, d.lists
+		d.lists = false
 		key, fit := read(d)
-		d.finish()
-		return key, fit
-	})
+		if d.lists = lists; fit == Fits {
+			d.colon()
+			return key, true
+		}
+		d.scanner = before
+	}
+	key, fit := readAside(d, d.key(), read)
 	return key, fit == Fits
 }
 
-// aside reads from elsewhere, and leaves d as it was.
-func aside[T any](d *Decoder, elsewhere scanner, read Reader[T]) (T, Fit) {
+// readAside reads another document, and leaves d as it was.
+func readAside[T any](d *Decoder, text string, read Reader[T]) (T, Fit) {
 	here, lists := d.scanner, d.lists
-	d.scanner, d.lists = elsewhere, false
+	d.scanner, d.lists = scanner{text: text, depth: d.depth}, false
 	v, fit := read(d)
-	if d.failed {
+	if !d.finish() {
 		fit = Misfit
 	}
 	d.scanner, d.lists = here, lists
@@ -265,7 +266,7 @@ func Defaulted[T any](d *Decoder, read Reader[T]) (none T, _ Fit) {
 
 // Missing gives a required field that has no key and no default what null would.
 func Missing[T any](d *Decoder, object Group, key string, read Reader[T]) (T, Fit) {
-	v, fit := aside(d, scan("null"), read)
+	v, fit := readAside(d, "null", read)
 	if fit != Fits {
 		d.note(problem{at: object.start, inField: true, key: key, message: "is required"})
 	}

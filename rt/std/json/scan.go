@@ -133,14 +133,21 @@ func (s *scanner) next(closer byte) bool {
 
 // key reads a key and its colon.
 func (s *scanner) key() string {
-	if s.peek() == '"' {
-		if key, _ := s.string(); s.peek() == ':' {
-			s.pos++
-			return key
-		}
+	if s.peek() != '"' {
+		s.fail()
+		return ""
 	}
-	s.fail()
-	return ""
+	key, _ := s.string()
+	s.colon()
+	return key
+}
+
+func (s *scanner) colon() {
+	if s.peek() == ':' {
+		s.pos++
+	} else {
+		s.fail()
+	}
 }
 
 func (s *scanner) number() string {
