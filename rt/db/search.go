@@ -10,9 +10,16 @@ import (
 type WordIndex interface {
 	// Change replaces one text of a row. A row that is not there has empty texts.
 	Change(id int64, from, to string)
-	Clear()
+	// Fill replaces all that it holds by texts, which are in order of id.
+	Fill(texts []RowText)
 	// Parse accepts any text.
 	Parse(query string) WordQuery
+}
+
+// A RowText is one of the texts of a row.
+type RowText struct {
+	ID   int64
+	Text string
 }
 
 // A WordQuery is the rows that have all the words of a query, or none if that has
@@ -124,8 +131,11 @@ func (st *state[R]) removeWords(id int64, row *R) {
 
 // fillWords indexes the words of all rows anew.
 func (st *state[R]) fillWords() {
-	st.words.Clear()
+	texts := make([]RowText, 0, st.rows.count*len(st.texts))
 	for id, row := range walk[int64](&st.rows, 0) {
-		st.addWords(id, row)
+		for _, c := range st.texts {
+			texts = append(texts, RowText{id, c.key(row).text})
+		}
 	}
+	st.words.Fill(texts)
 }

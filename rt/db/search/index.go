@@ -5,6 +5,11 @@
 package search
 
 import (
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+
 	"wo/rt/db"
 	"wo/rt/db/ordered"
 )
@@ -34,10 +39,50 @@ func New() db.WordIndex { return newIndex() }
 
 func newIndex() *index { return &index{terms: map[string]*term{}, lengths: lengths{}} }
 
-func (x *index) Clear() {
-	version := x.version
-	*x = *newIndex()
-	x.version = version + 1
+// Fill gives each core a share of the rows, and joins their indexes end to end.
+func (x *index) Fill(texts []db.RowText) {
+	const leastShare = 1000
+	var (
+		parts    []*index
+		indexing sync.WaitGroup
+	)
+	for share := max(leastShare, 1+len(texts)/runtime.GOMAXPROCS(0)); len(texts) > 0; {
+		size := min(share, len(texts))
+		for size < len(texts) && texts[size].ID == texts[size-1].ID {
+			size++
+		}
+		part, own := newIndex(), texts[:size]
+		parts, texts = append(parts, part), texts[size:]
+		indexing.Go(func() {
+			for _, t := range own {
+				part.Change(t.ID, "", t.Text)
+			}
+		})
+	}
+	indexing.Wait()
+	whole := newIndex()
+	for i, part := range parts {
+		if i == 0 {
+			whole = part
+		} else {
+			whole.extend(part)
+		}
+	}
+	whole.version = x.version + 1
+	*x = *whole
+}
+
+// extend takes in an index of rows with greater ids.
+func (x *index) extend(later *index) {
+	for word, t := range later.terms {
+		x.termOf([]byte(word)).extend(&t.list)
+	}
+	for number, page := range later.lengths {
+		for i, length := range page {
+			x.lengths.add(number*lengthsInPage+int64(i), int(length))
+		}
+	}
+	x.total += later.total
 }
 
 func (x *index) Change(id int64, from, to string) {
@@ -56,10 +101,7 @@ func (x *index) Change(id int64, from, to string) {
 // add changes the count of each word of text, and returns the sum of the changes.
 func (x *index) add(id int64, text string, change int) (sum int) {
 	for word := range wordsOf(text, &x.buffer) {
-		t := x.terms[string(word)]
-		if t == nil {
-			t = x.newTerm(word)
-		}
+		t := x.termOf(word)
 		if t.add(id, change); t.rows == 0 {
 			x.dropTerm(word, t)
 		}
@@ -68,7 +110,11 @@ func (x *index) add(id int64, text string, change int) (sum int) {
 	return sum
 }
 
-func (x *index) newTerm(word []byte) *term {
+// termOf returns the term of a word, after adding it if need be.
+func (x *index) termOf(word []byte) *term {
+	if t := x.terms[string(word)]; t != nil {
+		return t
+	}
 	t := &term{number: int64(len(x.numbered))}
 	if last := len(x.free) - 1; last >= 0 {
 		t.number, x.free = x.free[last], x.free[:last]
@@ -99,12 +145,17 @@ func (x *index) listOf(w queryWord) *list {
 		}
 		return new(list)
 	}
-	var lists []*list
-	low, high := ordered.NewItem([]byte(w.text), 0), ordered.NewItem([]byte(w.text+"\xff"), 0)
-	for c := x.sorted.Seek(&low); c.Below(&high); c = c.Next() {
-		lists = append(lists, &x.numbered[c.ID()].list)
+	return union(slices.Collect(x.listsUnder(w.text)))
+}
+
+// listsUnder yields the list of each word that starts with prefix.
+func (x *index) listsUnder(prefix string) iter.Seq[*list] {
+	return func(yield func(*list) bool) {
+		low, high := ordered.NewItem([]byte(prefix), 0), ordered.NewItem([]byte(prefix+"\xff"), 0)
+		for c := x.sorted.Seek(&low); c.Below(&high) && yield(&x.numbered[c.ID()].list); {
+			c = c.Next()
+		}
 	}
-	return union(lists)
 }
 
 // lengths holds the number of words in each row, in pages of consecutive ids.

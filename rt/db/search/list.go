@@ -127,15 +127,19 @@ func union(lists []*list) *list {
 	if len(lists) == 1 {
 		return lists[0]
 	}
-	byBase := map[int64][]entry{}
+	byBase := map[int64][]block{}
 	for _, l := range lists {
 		for _, b := range l.blocks {
-			byBase[baseOf(b.last)] = append(byBase[baseOf(b.last)], b.entries...)
+			byBase[baseOf(b.last)] = append(byBase[baseOf(b.last)], b)
 		}
 	}
 	all := new(list)
 	for _, base := range slices.Sorted(maps.Keys(byBase)) {
-		all.appendSums(base, byBase[base])
+		sums := all.addUp(byBase[base])
+		all.rows += len(sums)
+		for chunk := range slices.Chunk(sums, blockSize) {
+			all.blocks = append(all.blocks, block{base | int64(chunk[len(chunk)-1]>>countBits), chunk})
+		}
 	}
 	for _, l := range lists {
 		for id, count := range l.large {
@@ -145,8 +149,37 @@ func union(lists []*list) *list {
 	return all
 }
 
-// appendSums appends a row for each id among entries, whose memory it takes over.
-func (l *list) appendSums(base int64, entries []entry) {
+// addUp returns an entry of l for each row in blocks, which have one base.
+func (l *list) addUp(blocks []block) []entry {
+	const sparse = 16 // ids for each entry, beyond which sorting beats counting
+	first, last, size := blocks[0].last, blocks[0].last, 0
+	for i := range blocks {
+		first, last, size = min(first, blocks[i].id(0)), max(last, blocks[i].last), size+len(blocks[i].entries)
+	}
+	if last-first > sparse*int64(size) {
+		return l.addUpBySorting(blocks, size)
+	}
+	counts, least := make([]entry, last-first+1), entryOf(first, 0)
+	for _, b := range blocks {
+		for _, e := range b.entries {
+			counts[(e-least)>>countBits] += e & largeCount
+		}
+	}
+	rows := 0
+	for i, count := range counts {
+		if counts[rows] = least + entry(i)<<countBits + count; count >= largeCount {
+			counts[rows] = l.entry(first+int64(i), int(count))
+		}
+		rows += int(min(count, 1)) // without a branch, which would often be mispredicted
+	}
+	return counts[:rows]
+}
+
+func (l *list) addUpBySorting(blocks []block, size int) []entry {
+	entries := make([]entry, 0, size)
+	for _, b := range blocks {
+		entries = append(entries, b.entries...)
+	}
 	ordered.Sort(entries, nil, 0)
 	sums := entries[:0]
 	for i := 0; i < len(entries); {
@@ -154,11 +187,16 @@ func (l *list) appendSums(base int64, entries []entry) {
 		for ; i < len(entries) && entries[i]>>countBits == rest; i++ {
 			count += int(entries[i] & largeCount)
 		}
-		sums = append(sums, l.entry(base|int64(rest), count))
+		sums = append(sums, l.entry(baseOf(blocks[0].last)|int64(rest), count))
 	}
-	l.rows += len(sums)
-	for chunk := range slices.Chunk(sums, blockSize) {
-		l.blocks = append(l.blocks, block{base | int64(chunk[len(chunk)-1]>>countBits), chunk})
+	return sums
+}
+
+// extend appends the rows of later, whose ids are all greater than those of l.
+func (l *list) extend(later *list) {
+	l.blocks, l.rows = append(l.blocks, later.blocks...), l.rows+later.rows
+	for id, count := range later.large {
+		l.entry(id, count)
 	}
 }
 

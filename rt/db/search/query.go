@@ -21,8 +21,9 @@ type query struct {
 
 	version int64        // of the index, when cursors were made
 	cursors []wordCursor // the rarest word first
-	spent   int          // how many bytes Matches has read since
 	rows    int          // in the table, when the weights were worked out
+
+	spent, tooLittle int // by Matches since then, and what of that did not pay for new ones
 
 	pageNumber int64
 	page       *lengthPage
@@ -107,20 +108,41 @@ func (q *query) Has(id int64) bool {
 	return len(cursors) > 0
 }
 
-// Matches spares a loop that writes as it asks from gathering the rows of a prefix
-// each time round. It reads the row itself, until that has cost as much.
+// Matches spares a task that asks about a few rows, or writes as it asks, from
+// gathering all the rows of a prefix. It reads each row itself, until that has cost as much.
 func (q *query) Matches(id int64, texts []string) bool {
-	const wordsPerByte = 16 // gathering so many takes about as long as indexing a byte
-	isPrefix := func(w queryWord) bool { return w.isPrefix }
-	if q.version == q.index.version || q.spent*wordsPerByte >= q.index.total || !slices.ContainsFunc(q.words, isPrefix) {
+	const rowsPerByte = 8 // gathering so many takes about as long as indexing a byte
+	if q.version == q.index.version {
 		return q.Has(id)
+	}
+	for _, text := range texts {
+		q.spent += rowsPerByte * (len(text) + len(q.words))
+	}
+	if q.spent > 2*q.tooLittle { // finding out has a cost as well
+		if q.gathersAtMost(q.spent) {
+			return q.Has(id)
+		}
+		q.tooLittle = q.spent
 	}
 	alone := newIndex()
 	for _, text := range texts {
 		alone.Change(id, "", text)
-		q.spent += len(text) + len(q.words)
 	}
 	return alone.newQuery(q.words).Has(id)
+}
+
+func (q *query) gathersAtMost(rows int) bool {
+	for _, w := range q.words {
+		if !w.isPrefix {
+			continue
+		}
+		for l := range q.index.listsUnder(w.text) {
+			if rows -= l.rows; rows < 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // The constants of BM25, as SQLite's FTS5 has them.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"wo/rt/db"
 )
 
 func TestWords(t *testing.T) {
@@ -71,9 +73,11 @@ func TestTheIndexAgreesWithReadingEveryRow(t *testing.T) {
 		}
 		return words
 	}
-	anyID := func() int64 { return []int64{1, idSpan - 700, 1 << 40}[dice.IntN(3)] + dice.Int64N(1000) }
+	anyID := func() int64 {
+		return []int64{1, idSpan - 700, 1 << 40, 1<<40 + 1<<20}[dice.IntN(4)] + dice.Int64N(1000)
+	}
 	x, rows := newIndex(), corpus{}
-	queries := [][]string{{"a"}, {"a*"}, {"rare"}, {"none"}, {"z*"}, {"a", "b*", "a"}, {"ж*", "ab"}, {"longlong*", "ba", "a*"}}
+	queries := [][]string{{"a"}, {"a*"}, {"rare"}, {"none"}, {"z*"}, {"l*"}, {"a", "b*", "a"}, {"ж*", "ab"}, {"longlong*", "ba", "a*"}}
 	var parsed []*query // these live through the changes
 	for _, words := range queries {
 		parsed = append(parsed, x.Parse(strings.Join(words, " ")).(*query))
@@ -92,6 +96,15 @@ func TestTheIndexAgreesWithReadingEveryRow(t *testing.T) {
 			if rows[id] = words; !keeps {
 				delete(rows, id)
 			}
+		}
+		if round%4 == 2 { // as after a restart
+			var texts []db.RowText
+			for _, id := range slices.Sorted(maps.Keys(rows)) {
+				for words := range slices.Chunk(rows[id], 1+len(rows[id])/3) {
+					texts = append(texts, db.RowText{ID: id, Text: strings.Join(words, " ")})
+				}
+			}
+			x.Fill(texts)
 		}
 		for i, q := range parsed {
 			want, scores := rows.search(queries[i])
