@@ -35,6 +35,7 @@ func compilerSuites(w *workshop) []suite {
 			name: "start", size: 200, ours: []side{startToExit("wo run", w.interpreted("programs/hello"))},
 			peers: []peer{{side: startToExit("Go hello", w.goProgram("./peers/hello")), targets: all(1.0 / 3)}},
 		},
+		editSuite(w),
 	}
 }
 

@@ -115,6 +115,10 @@ func checkExample(t *testing.T, wo string, files map[string]string, output *bloc
 		stdout, stderr, err := runTool(wo, dir, "run")
 		require.NoError(t, err, stderr)
 		assert.Equal(t, output.text, stdout)
+		if strings.Contains(files[mainFile], "use go ") {
+			differences, stderr, err := runTool(wo, dir, "diff")
+			assert.NoError(t, err, differences+stderr)
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The VM cannot load Go code, so these examples are built as a user would build them.
+// These examples are built as a user would build them.
 func TestWithGo(t *testing.T) {
 	t.Parallel()
 	tools := toolbox(t.TempDir())

@@ -13,7 +13,7 @@ var callback = from(runtimeRoot + "rt/gocall/callback")
 // goCallback returns the function of gocalls.go that makes a Go function of one of
 // the program's, building it at first use.
 func (l *lowerer) goCallback(m *typed.GoMapping) ir.Expr {
-	key := helperKey{types.TypeString(m.Go.Underlying(), nil), typeKey(m.Type)}
+	key := helperKey{types.TypeString(m.Go, nil), typeKey(m.Type)}
 	if l.helperNames[key] == nil {
 		d := &ir.Func{Name: l.names.globals.Take("give" + l.names.label(m.Type))}
 		l.helperNames[key], l.goCalls = global(d.Name), append(l.goCalls, d)
@@ -25,7 +25,7 @@ func (l *lowerer) goCallback(m *typed.GoMapping) ir.Expr {
 func (f *function) giveToGo(m *typed.GoMapping) *ir.Closure {
 	sig := m.Go.Underlying().(*types.Signature)
 	task, fn, at := variable("task", taskType), variable("fn", f.goType(m.Type)), variable("at", rt("Site"))
-	return f.closure(f.spell(sig), func() {
+	return f.closure(f.spell(m.Go), func() {
 		given := f.temp("given", call(callback("Give"), task, boolean(f.facts.CallbackUsesTables(m)), at))
 		adapter := &ir.Closure{Results: f.spellAll(sig.Results())}
 		for _, t := range f.spellAll(sig.Params()) {

@@ -35,11 +35,15 @@ func Library(prog *typed.Program, name string) *ir.Program {
 // entryPoints lists the functions that become methods.
 func entryPoints(prog *typed.Program) (list []*typed.Func) {
 	for _, fn := range prog.Funcs {
-		if fn.Pub && fn.Kind == typed.Declared && fn.Class == nil && fn.File.Module == "" {
+		if isEntryPoint(fn) && fn.TypeArgs == nil {
 			list = append(list, fn)
 		}
 	}
 	return list
+}
+
+func isEntryPoint(fn *typed.Func) bool {
+	return fn.Pub && fn.Kind == typed.Declared && fn.Class == nil && fn.File.Module == ""
 }
 
 // packageDoc is the comment that opens the first of the root's files to have one.

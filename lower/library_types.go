@@ -2,6 +2,7 @@ package lower
 
 import (
 	"strings"
+	"unicode"
 
 	"wo/frontend/diag"
 	"wo/frontend/source"
@@ -21,6 +22,13 @@ func CheckLibrary(prog *typed.Program, diags *diag.List) {
 				diags.Report(diag.GoInterop, at, "`%s` cannot be a Go method, because Go has no plain type for `%s`; change the type, or remove `pub`", fn.Name, part)
 			}
 		})
+	}
+	for _, file := range prog.Files {
+		for _, generic := range file.Generics {
+			if fn, ok := generic.(*typed.Func); ok && isEntryPoint(fn) {
+				diags.Report(diag.GoInterop, fn.Span, "`%s` cannot be a Go method, because it is generic; remove `pub`, and call it from a `pub` function for each type", fn.Name)
+			}
+		}
 	}
 	for _, fn := range entryPoints(prog) {
 		for _, param := range fn.Params {
@@ -78,10 +86,35 @@ func plainHasNil(t typed.Type) bool {
 	return t == typed.Bytes || hasNil(t)
 }
 
+// plainName spells out what a declaration's own name leaves open: the type arguments of
+// an instance, as in PageOfBook, and the fields of a record that has no name.
+func plainName(d typed.Decl) string {
+	name, args := publicName(d.Declared().Name), []typed.Type(nil)
+	switch d := d.(type) {
+	case *typed.Class:
+		if args = d.TypeArgs; d.Name == "" {
+			name = ""
+			for _, f := range d.Fields {
+				name += publicName(f.Name)
+			}
+			name += "Record"
+		}
+	case *typed.Union:
+		args = d.TypeArgs
+	case *typed.Variant:
+		args = d.Union.TypeArgs
+	}
+	for i, arg := range args {
+		words := strings.FieldsFunc(arg.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		name += [...]string{"Of", "And"}[min(i, 1)] + publicName(strings.Join(words, "_"))
+	}
+	return name
+}
+
 // plainDecl returns the exported name for d. The first time, fill completes its declaration.
 func (a *api) plainDecl(d typed.Decl, fill func(*ir.TypeDecl)) ir.Type {
 	if a.typeNames[d] == "" {
-		name := a.public.Take(publicName(d.Declared().Name))
+		name := a.public.Take(plainName(d))
 		decl := &ir.TypeDecl{Doc: publicDoc(d.Declared(), name), Name: name}
 		a.typeNames[d], a.types = name, append(a.types, decl)
 		fill(decl)
@@ -125,7 +158,7 @@ func (a *api) declareEnumeration(u *typed.Union, decl *ir.TypeDecl) {
 	variants, self := &ir.Values{Const: true}, variable("v", global(decl.Name))
 	spell := call(host("VariantName"), convert(goInt64, self))
 	for _, v := range u.Variants {
-		name := a.public.Take(publicName(v.Name))
+		name := a.public.Take(plainName(v))
 		variants.Specs = append(variants.Specs, ir.Value{Doc: publicDoc(&v.Named, name), Name: name})
 		spell.Args = append(spell.Args, text(v.Name))
 	}

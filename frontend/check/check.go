@@ -52,8 +52,9 @@ type checker struct {
 	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback      *typed.Interface         // nil until a builtin asks for it
 
-	goFuncs   map[goCallee]*typed.GoFunc
-	goNumbers map[goNumberHolder]*types.Named
+	goFuncs       map[goCallee]*typed.GoFunc
+	goNumbers     map[goNumberHolder]*types.Named
+	goConversions map[typed.Expr]*typed.GoMapping // of each x in a `pkg.Name(x)`
 
 	// These are empty between functions, and reused by each.
 	scope     map[string]*variable
@@ -102,6 +103,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		receivers:       map[string][]*typed.Func{},
 		optionals:       map[typed.Expr]optionalUse{},
 		goNumbers:       map[goNumberHolder]*types.Named{},
+		goConversions:   map[typed.Expr]*typed.GoMapping{},
 		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
 		unevaluated:     map[*typed.Const]*pendingConst{},

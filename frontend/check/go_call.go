@@ -37,6 +37,18 @@ func (b *body) goMethodCall(e *syntax.Call, receiver typed.Expr, name syntax.Ide
 	return b.badCall(e, receiver)
 }
 
+// goConversion checks `pkg.Name(x)`, which gives a number or a function the methods of that type.
+func (b *body) goConversion(e *syntax.Call, to *types.TypeName, name syntax.Ident) typed.Expr {
+	as, err := b.mapGoPlace(to.Type())
+	if err != nil || as.Type != typed.Int && as.Type != typed.Float && !isFunction(as.Type) || len(e.Args) != 1 || isNil(e.Args[0]) {
+		b.diags.Report(diag.GoInterop, name.Span(), "`%s.%s` is a type, and values convert by themselves; pass the value as it is", to.Pkg().Name(), name.Name)
+		return b.badCall(e)
+	}
+	arg := b.goArg(e.Args[0], as, dest{})
+	b.goConversions[arg.Value] = arg.As
+	return arg.Value
+}
+
 func (c *checker) refuseGoCallee(name syntax.Ident, member types.Object) {
 	if _, isFunc := member.Type().Underlying().(*types.Signature); isFunc {
 		c.refuseGo(name.Span(), errors.New("it holds a function value"))
@@ -130,10 +142,13 @@ func takesGoNil(t types.Type) bool { return types.AssignableTo(types.Typ[types.U
 // inGoInterface returns the form in which Go expects to find x in the interface
 // iface, or nil if that is how the program holds it.
 func (c *checker) inGoInterface(x typed.Expr, iface types.Type) *typed.GoMapping {
+	if converted := c.goConversions[x]; converted != nil && types.AssignableTo(converted.Go, iface) {
+		return converted
+	}
 	var form types.Type
 	t, number := typed.Plain(x.Type()), c.goNumberMapping(x)
 	switch opaque, ok := t.(*typed.Opaque); {
-	case number != nil && (!iface.Underlying().(*types.Interface).Empty() || c.goNumbers[x] != nil): // any takes a plain number unless told otherwise
+	case number != nil && !iface.Underlying().(*types.Interface).Empty():
 		form = number.Go
 	case ok && opaque.ByValue:
 		form = opaque.Go

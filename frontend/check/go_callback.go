@@ -35,7 +35,7 @@ func (c *checker) mapGoPlace(t types.Type) (*typed.GoMapping, error) {
 	if err = c.mapGoResults(fn, sig); err != nil {
 		return nil, err
 	}
-	if isOpaque(fn.Result) {
+	if isOpaque(fn.Result) && takesGoNil(fn.Results[0].Go) {
 		fn.Result = optionalOf(fn.Result)
 	}
 	return c.goCallbackMapping(t, fn), nil

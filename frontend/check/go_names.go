@@ -100,7 +100,7 @@ func (c *checker) goTypeNamed(pkg *types.Package, name syntax.Ident) typed.Type 
 		}
 		return typed.Invalid
 	}
-	m, err := mapGoType(member.Type())
+	m, err := c.mapGoPlace(member.Type())
 	if err != nil {
 		return c.refuseGo(name.Span(), err).Type()
 	}

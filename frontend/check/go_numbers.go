@@ -5,7 +5,6 @@ import (
 	"errors"
 	"go/types"
 
-	"wo/frontend/diag"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
@@ -27,7 +26,7 @@ func goNumberIn(t types.Type) *types.Named {
 	return nil
 }
 
-// A goNumberHolder is the span of a declared name, a field that has none, or a conversion.
+// A goNumberHolder is the span of a declared name, or a field that has none.
 type goNumberHolder any
 
 func (c *checker) noteGoNumber(holder goNumberHolder, number *types.Named) {
@@ -57,8 +56,8 @@ func (c *checker) inheritGoNumber(v *typed.Var, x typed.Expr) {
 
 // goNumberOf returns the named number that x is known to be, or to have as its elements.
 func (c *checker) goNumberOf(x typed.Expr) *types.Named {
-	if converted := c.goNumbers[x]; converted != nil {
-		return converted
+	if converted := c.goConversions[x]; converted != nil {
+		return goNumberIn(converted.Go)
 	}
 	switch x := x.(type) {
 	case *typed.GoCall:
@@ -139,16 +138,4 @@ func (b *body) goNumberCall(e *syntax.Call, receiver typed.Expr, as *typed.GoMap
 		return b.badCall(e, receiver)
 	}
 	return b.goCall(e, name, method, &typed.GoArg{Value: receiver, As: as})
-}
-
-// goConversion checks `pkg.Name(x)`, which says that x is that named number.
-func (b *body) goConversion(e *syntax.Call, to *types.TypeName, name syntax.Ident) typed.Expr {
-	m, err := mapGoType(to.Type())
-	if err != nil || m.Type != typed.Int && m.Type != typed.Float || len(e.Args) != 1 {
-		b.diags.Report(diag.GoInterop, name.Span(), "`%s.%s` is a type, and values convert by themselves; pass the value as it is", to.Pkg().Name(), name.Name)
-		return b.badCall(e)
-	}
-	x := b.convertTo(e.Args[0], into(m.Type))
-	b.noteGoNumber(x, goNumberIn(m.Go))
-	return x
 }

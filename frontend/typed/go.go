@@ -220,8 +220,12 @@ func GoArgs(n Node) (args []GoArg) {
 // GivenToGo returns the method of each function among the [GoArgs] of n.
 func GivenToGo(n Node) (methods []*Signature) {
 	for _, arg := range GoArgs(n) {
-		if arg.Value != nil && arg.As.Form == GoFunction {
-			methods = append(methods, arg.As.Method())
+		as := arg.As
+		if as.Form == GoVia {
+			as = as.Elem
+		}
+		if arg.Value != nil && as.Form == GoFunction {
+			methods = append(methods, as.Method())
 		}
 	}
 	return methods

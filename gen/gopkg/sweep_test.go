@@ -72,18 +72,13 @@ func exported(t *testing.T, paths ...string) (list []*types.Func) {
 			case *types.Func:
 				list = append(list, member)
 			case *types.TypeName:
-				if named, ok := member.Type().(*types.Named); ok && member.Exported() && !isNumber(named) {
+				if named, ok := member.Type().(*types.Named); ok && member.Exported() {
 					list = slices.AppendSeq(list, named.Methods())
 				}
 			}
 		}
 	}
 	return slices.DeleteFunc(list, func(fn *types.Func) bool { return !fn.Exported() })
-}
-
-func isNumber(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsNumeric != 0
 }
 
 // spell writes the type that a user would give an argument for t. Where the
@@ -99,6 +94,8 @@ func (s *sweep) spell(t types.Type) string {
 		case t.Kind() == types.String:
 			return "Text"
 		}
+	case *types.Signature:
+		return s.spellFunc(t)
 	case *types.Pointer:
 		return s.spell(t.Elem())
 	case *types.Slice:
@@ -110,11 +107,24 @@ func (s *sweep) spell(t types.Type) string {
 		return "map<" + s.spell(t.Key()) + ", " + s.spell(t.Elem()) + ">"
 	case *types.Named:
 		if t.Obj().Pkg() == nil {
-			return s.name(types.NewTypeName(0, types.NewPackage("net", "net"), "Error", nil))
+			return "error"
 		}
 		return s.name(t.Obj())
 	}
 	return "Int"
+}
+
+// spellFunc knows only of the functions with at most one result and an error.
+func (s *sweep) spellFunc(sig *types.Signature) string {
+	var params []string
+	for param := range sig.Params().Variables() {
+		params = append(params, s.spell(param.Type()))
+	}
+	text := "fn(" + strings.Join(params, ", ") + ")"
+	if sig.Results().Len() > 0 {
+		text += " -> " + s.spell(sig.Results().At(0).Type())
+	}
+	return text
 }
 
 // operands returns the types of what a program passes to fn, with two for a variadic parameter.
