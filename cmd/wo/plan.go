@@ -38,7 +38,7 @@ func newPlan() *cobra.Command {
 		}
 		_, err = io.WriteString(command.OutOrStdout(), describePlan(rehearsal, operands[0]))
 		if rehearsal.Refusal != nil {
-			return errors.Join(driver.Failed, err)
+			return errors.Join(driver.Status(1), err)
 		}
 		return err
 	}
@@ -82,6 +82,6 @@ func describePlan(r db.Rehearsal, dir string) string {
 	case !list("This can be undone, by starting the previous release, as long as", func(s shape.Step) string { return s.Until }):
 		fmt.Fprintln(&out, "This can be undone, by starting the previous release.")
 	}
-	list("A rollback does not take back", func(s shape.Step) string { return s.Stays })
+	list("After a rollback,", func(s shape.Step) string { return s.Stays })
 	return out.String()
 }

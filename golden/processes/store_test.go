@@ -3,6 +3,8 @@
 package processes
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,24 +49,39 @@ func TestBackEndsShareEveryKindOfColumn(t *testing.T) {
 	})
 }
 
-func TestSchemaChanges(t *testing.T) {
-	const added = `"tags":["new"],"weight":2.5,"home":{"floor":3,"city":"Rome","zip":null},"folder":null,"done":false,"margin":"Tiny"}`
-	const memos = `1 Large {"size":"Large","heading":"a","stars":1,"rank":2,"state":{"Sent":{"copies":0,"to":"ann"}},` +
-		`"places":[{"floor":3,"city":"Oslo","zip":null}],` + added + `
-2 Small {"size":"Small","heading":"b","stars":0,"rank":0,"state":"Draft","places":[],` + added + `
-unique index violation
-`
-	onEveryPair(t, func(t *testing.T, data string, first, second batch.BackEnd) {
-		require.Zero(t, suite.Program("schema-old", first).Run(t, data))
-
-		migrated := suite.Program("schema-new", second).Run(t, data)
-		require.Equal(t, memos, migrated.Stdout, migrated.Stderr)
-		assert.Contains(t, migrated.Stderr, "notes", "the migration is reported")
-
-		refused := suite.Program("schema-old", second).Run(t, data)
-		assert.Equal(t, 2, refused.Status, "going back would discard columns")
-		assert.NotEmpty(t, refused.Stderr)
-
-		assert.Equal(t, batch.Outcome{Stdout: memos}, suite.Program("schema-new", first).Run(t, data))
-	})
+// Each release is started by the other back end than the one before it.
+func TestReleasesGoForwardAndBack(t *testing.T) {
+	const (
+		oneA = `1 {"title":"a b1","price":1.5,"size":"Large","state":{"Sent":{"to":"ann"}},"places":[{"city":"Oslo"}],"marker":{"points":5}}`
+		twoA = `1 {"rank":0,"words":2,"heading":"a b1","price":1.5,"size":"Large","state":{"Posted":{"copies":null,"to":"ann"}},` +
+			`"places":[{"floor":3,"town":"Oslo"}],"marker":{"points":5},"tags":["new"],"editor":%s,"keeper":1}`
+		twoD = `4 {"rank":2,"words":1,"heading":"d","price":2.0,"size":"Small","state":"Draft",` +
+			`"places":[{"floor":3,"town":"Pisa"}],"marker":null,"tags":["new"],"editor":null,"keeper":1}`
+		three = `{"heading":"a b1","cents":150,"size":true,"places":["Oslo/3"],"label":"a b1 at 150"}`
+	)
+	t.Parallel()
+	for first := range backEnds {
+		data := t.TempDir()
+		for i, step := range []struct {
+			command string
+			prints  []string
+			report  string
+			status  int
+		}{
+			{"release-1 stock", nil, "", 0},
+			{"release-2", []string{"undone", fmt.Sprintf(twoA, "2"), "pins: [[1,2],[3,3]]"}, `migration "pin and edit" runs`, 0},
+			{"release-1 add ann bob", []string{"ann: row is still referenced (restrict)", oneA}, "table pins goes dormant, keeping 2 rows", 0},
+			{"release-2", []string{fmt.Sprintf(twoA, "null"), twoD, "pins: [[3,3]]"}, "notes.words wakes, with 2 values (filled in 1 row)", 0},
+			{"release-3", []string{three, "2 people"}, "notes.price is converted to cents: Int in 3 rows", 0},
+			{"release-2", nil, "a change of type cannot be rolled back", 2},
+			{"release-3", []string{three}, "", 0},
+		} {
+			words := strings.Fields(step.command)
+			got := suite.Program(words[0], backEnds[(first+i)%2]).Run(t, data, words[1:]...)
+			require.Equal(t, step.status, got.Status, got.Stderr)
+			assert.Subset(t, strings.Split(got.Stdout, "\n"), step.prints, step.command)
+			assert.Contains(t, got.Stderr, step.report)
+			assert.Equal(t, step.report == "", got.Stderr == "", got.Stderr)
+		}
+	}
 }

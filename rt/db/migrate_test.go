@@ -364,7 +364,7 @@ func TestSchemaChanges(t *testing.T) {
 				case '!':
 					require.ErrorContains(t, refusal, rest)
 				case '~':
-					require.Contains(t, report, rest)
+					require.Contains(t, strings.ReplaceAll(report, "\n  ", "; "), rest)
 				default:
 					report, refusal = sketch(line).deploy(t, fs, i > 0)
 					if i+1 == len(lines) || lines[i+1][0] != '!' {

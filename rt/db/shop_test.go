@@ -48,6 +48,7 @@ type shop struct {
 	orders       *db.Table[order, orderRow]
 	item         *db.Column[order, orderRow, item]
 	byItem       *db.Index[order, orderRow]
+	audits       *db.Table[item, itemRow] // only in the second version
 }
 
 const defaultRank = 7
@@ -62,8 +63,7 @@ func newShop(version int) *shop {
 	s.byName = db.NewUniqueIndex(s.name)
 	s.orders = db.NewTable[order, orderRow](s.Schema, "orders", db.Durable)
 	if version == 2 {
-		rank := db.NewColumn(s.orders, "rank", db.Int, func(r *orderRow) *int64 { return &r.rank })
-		rank.SetDefault(func(*rt.Task) int64 { return defaultRank })
+		s.addRanks()
 	}
 	s.item = db.NewColumn(s.orders, "item", db.Ref[item]("items"), func(r *orderRow) *item { return &r.item })
 	db.NewColumn(s.orders, "note", db.Text, func(r *orderRow) *string { return &r.note })
@@ -71,6 +71,21 @@ func newShop(version int) *shop {
 	s.carts = db.NewTable[item, itemRow](s.Schema, "carts", db.Transient)
 	db.NewColumn(s.carts, "name", db.Text, func(r *itemRow) *string { return &r.name })
 	return s
+}
+
+// addRanks has a fill and a migration, which leave the default rank in every order
+// and one audit only if both run, whole and once.
+func (s *shop) addRanks() {
+	rank := db.NewColumn(s.orders, "rank", db.Int, func(r *orderRow) *int64 { return &r.rank })
+	rank.SetFill(func(_ *rt.Task, o order) int64 { return defaultRank - int64(o) })
+	s.audits = db.NewTable[item, itemRow](s.Schema, "audits", db.Durable)
+	s.Migrate("rank", func(task *rt.Task) {
+		for o, row := range s.orders.Scan(task) {
+			block(task, func() { rank.Set(task, o, row.rank+int64(o), at) })
+		}
+		s.audits.Insert(task, itemRow{}, at)
+		block(task, func() { s.audits.Insert(task, itemRow{}, at); abort() })
+	})
 }
 
 // contents lists the durable rows, the same for both versions.
@@ -85,6 +100,9 @@ func (s *shop) contents(task *rt.Task) string {
 			if s == shopV2 && row.rank != defaultRank {
 				b.WriteString("(not migrated) ")
 			}
+		}
+		if s == shopV2 && s.audits.Count(task) != 1 {
+			b.WriteString("(not audited once) ")
 		}
 		return b.String()
 	})

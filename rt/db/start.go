@@ -278,7 +278,7 @@ func (st *start) commit(dir *disk.Dir, layout *disk.Layout) error {
 		texts = append(texts, step.Text)
 	}
 	if texts != nil {
-		st.store.report(fmt.Sprintf("migrated %s: %s", st.name, strings.Join(texts, "; ")))
+		st.store.report(fmt.Sprintf("migrated %s:\n  %s", st.name, strings.Join(texts, "\n  ")))
 	}
 	return nil
 }

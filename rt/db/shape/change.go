@@ -41,7 +41,7 @@ type Step struct {
 	// How it bears on running the previous release again.
 	Final string // why that will be refused
 	Until string // what must hold for it not to be
-	Stays string // what that does not take back
+	Stays string // what else to know of it
 }
 
 // Plan matches a program's resolved schema with a store's. retired has the paths
@@ -104,7 +104,7 @@ func (c *Change) declare(stored *Table, w int) *TableChange {
 	wanted := c.wanted.Tables[w].Clone()
 	t := &TableChange{
 		Table:    Table{Identity: c.names.identity(w), Checked: wanted.Checked, Cells: stored.Cells},
-		Declared: w, isNew: c.names.origin[w] < 0, wakes: stored.Dormant, steps: c.names.renaming(w, ""),
+		Declared: w, isNew: c.names.origin[w] < 0 || stored.Dropped(), wakes: stored.Dormant, steps: c.names.renaming(w, ""),
 	}
 	p := columnPlanner{TableChange: t, retired: c.retired, wanted: wanted.Columns}
 	for _, column := range stored.Columns {
@@ -208,7 +208,7 @@ func (c *Change) Review(dir string) (steps []Step, err error) {
 	}
 	for _, i := range c.Pending {
 		name := fmt.Sprintf("migration %q", c.wanted.Migrations[i])
-		steps = append(steps, Step{Text: name + " runs", Stays: "what " + name + " writes"})
+		steps = append(steps, Step{Text: name + " runs", Stays: "what " + name + " wrote stays"})
 	}
 	return steps, errors.Join(refusals...)
 }

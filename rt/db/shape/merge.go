@@ -107,11 +107,11 @@ func (m *merger) fields(stored, wanted []Field, path string, isNew bool) (known,
 	}
 	for w, want := range wanted {
 		s, id := names.origin[w], names.identity(w)
-		switch {
+		switch fragile := "a row loses " + prefix + id.Name + " when its column is assigned"; {
 		case s >= 0 && stored[s].Dormant:
-			m.steps = append(m.steps, Step{Text: prefix + id.Name + " wakes"})
+			m.steps = append(m.steps, Step{Text: prefix + id.Name + " wakes", Stays: fragile})
 		case s < 0 && !isNew:
-			m.steps = append(m.steps, Step{Text: "new field " + prefix + id.Name})
+			m.steps = append(m.steps, Step{Text: "new field " + prefix + id.Name, Stays: fragile})
 		}
 		if m.steps = append(m.steps, names.renaming(w, prefix)...); s < 0 {
 			s, known = len(known), append(known, Field{})

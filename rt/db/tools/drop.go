@@ -28,7 +28,7 @@ func (s Store) Drop(name string) (rows int64, err error) {
 		} else if err := summary.refuseIfReferred(found.Name); err != nil {
 			return err
 		} else { // it keeps its number and its last id, in case the name is used again
-			rows, kept[table] = found.Rows, shape.Table{Identity: shape.Identity{Name: found.Name, Dormant: true}}
+			rows, kept[table] = found.Rows, shape.Table{Identity: shape.Identity{Name: found.Name, Former: found.Former, Dormant: true}}
 		}
 		var cells [][]byte
 		var row []byte

@@ -92,10 +92,8 @@ func info(c call) error {
 	for _, name := range summary.Migrations {
 		fmt.Fprintf(w, "migration %q has run\n", name)
 	}
-	for _, t := range summary.ByName() {
-		if !t.Dropped() {
-			describeTable(w, t)
-		}
+	for _, t := range shown(summary.Summary) {
+		describeTable(w, t)
 	}
 	return w.Flush()
 }
@@ -214,8 +212,12 @@ func (c call) say(format string, args ...any) error {
 }
 
 func contents(s *tools.Summary) string {
-	tables := slices.DeleteFunc(s.ByName(), func(t tools.TableSummary) bool { return t.Dropped() })
-	return shape.Count(s.Rows(), "row") + " in " + shape.Count(int64(len(tables)), "table")
+	return shape.Count(s.Rows(), "row") + " in " + shape.Count(int64(len(shown(s))), "table")
+}
+
+// shown leaves out the tables of which only a last id is left.
+func shown(s *tools.Summary) []tools.TableSummary {
+	return slices.DeleteFunc(s.ByName(), func(t tools.TableSummary) bool { return t.Dropped() && t.Rows == 0 })
 }
 
 func size(bytes int64) string {
