@@ -39,6 +39,11 @@ func (p *Planner) Fill(column *typed.Field) (fill Fill) {
 			for _, column := range columnsEncoded(n) {
 				read[column] = true
 			}
+			if op := n.Func.Op; op == builtin.Matches || op == builtin.Relevance {
+				for _, column := range n.Table.Table.Search {
+					read[column], fill.Queries = true, true
+				}
+			}
 		}
 	}, column.Fill, fill.Default)
 	for _, t := range p.Schema.Tables {
