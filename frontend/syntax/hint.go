@@ -155,6 +155,10 @@ func (p *parser) habitHint(prev token) string {
 		return "`?` goes only before a type, as in `?Int`; there is no `?:`, so write `if c { a } else { b }`, or `x ?? y` for an optional"
 	case kind == LBracket && prev.kind == Name && prev.end == p.tok.start:
 		return "a list type is written `multi T`, a map type `map<K, V>`, and type parameters `<T>`"
+	case kind == DotDotEquals && p.head:
+		return "`..=` appends to text; to count, write `range(from, to + 1)`"
+	case kind == Pipe && p.ahead(1).kind == Name && (p.ahead(2).kind == Pipe || p.ahead(2).kind == Comma) && startsStatement(p.statement.kind):
+		return "a function literal is written `n => n + 1`"
 	case kind == FatArrow:
 		return "`=>` follows the parameters of a function literal, as in `n => n + 1`; a map's entry is `key: value`"
 	case kind == Arrow && p.statement.kind != KwFn:

@@ -95,7 +95,7 @@ func (p *parser) mapKey(isFirst bool) Expr {
 		p.fail(bracesAlone)
 	}
 	key := p.expr()
-	if p.tok.kind != Colon && isFirst {
+	if p.tok.kind != Colon && p.tok.kind != FatArrow && isFirst {
 		p.failAt(diag.Syntax, first, bracesAlone)
 	} else if p.tok.kind == Colon {
 		p.note(diag.Syntax, first, "a map's key is a literal, or an expression in parentheses")
