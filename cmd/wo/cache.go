@@ -32,7 +32,11 @@ func linkedVM(ctx context.Context, unit *driver.Unit) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return buildOnce(ctx, buildcache.Open("vm", unit.Project.Target), files, "wo-vm", "wo: building a VM for this set of Go packages, once\n")
+	executable, err := buildOnce(ctx, buildcache.Open("vm", unit.Project.Target), files, "wo-vm", "wo: building a VM for this set of Go packages, once\n")
+	if err != nil {
+		return "", fmt.Errorf("building a VM with the program's Go packages, which -go does without: %w", err)
+	}
+	return executable, nil
 }
 
 // becomeLinkedVM leaves job, which is on unit, to the VM that has its Go packages.

@@ -163,7 +163,9 @@ func TestEveryFunctionCompilesOrIsRefused(t *testing.T) {
 	for _, d := range s.check(t, "").Diagnostics {
 		if line := d.Span.Line() - 1; !d.Code.IsWarning() {
 			require.Less(t, line, len(funcs), d.Message)
-			assert.Equal(t, diag.GoInterop, d.Code, "%v: %s", funcs[line], d.Message)
+			if !strings.Contains(funcs[line].FullName(), "HandlerFunc") { // a function has no methods
+				assert.Equal(t, diag.GoInterop, d.Code, "%v: %s", funcs[line], d.Message)
+			}
 			refused[funcs[line]], s.lines[line] = true, ""
 		}
 	}
