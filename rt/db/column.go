@@ -51,7 +51,10 @@ func (c *columnInfo) OnDeleteNullify() { c.OnDelete = shape.Nullify }
 func (c *columnInfo) KeepSecret() { c.Secret = true }
 
 // An AnyColumn is a [Column] of any type.
-type AnyColumn[R any] interface{ erased() *column[R] }
+type AnyColumn[R any] interface {
+	Subject
+	erased() *column[R]
+}
 
 func (c *column[R]) erased() *column[R] { return c }
 

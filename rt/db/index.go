@@ -15,7 +15,9 @@ type index[R any] struct {
 	table    *tableInfo
 	position int // among the table's
 	columns  []*column[R]
+	inTable  []int // their positions
 	unique   bool
+	isSorted bool // it has a tree from the start, even if it is a hash table
 }
 
 // NewIndex adds an index on columns of one table.
@@ -40,6 +42,10 @@ func NewUniqueIndex[H ~int64, R, V any](first *Column[H, R, V], more ...AnyColum
 	return x
 }
 
+// KeepSorted says that queries need the order of a unique index, or its nils. The
+// store then sorts it as it opens, rather than stall the first of them.
+func (x *Index[H, R]) KeepSorted() { x.isSorted = true }
+
 func (x *index[R]) names() (names []string) {
 	for _, c := range x.columns {
 		names = append(names, c.Name)
@@ -51,6 +57,7 @@ func (tb *Table[H, R]) addIndex(columns []*column[R]) *index[R] {
 	x := &index[R]{table: &tb.tableInfo, position: len(tb.indexes), columns: columns}
 	tb.indexes = append(tb.indexes, x)
 	for _, c := range columns {
+		x.inTable = append(x.inTable, c.position)
 		if len(c.indexes) == 0 || c.indexes[len(c.indexes)-1] != x { // a column may be named twice
 			c.indexes = append(c.indexes, x)
 		}
@@ -106,10 +113,7 @@ func (e *entries[R]) holders(ids []int64, enough int, keys ...Key) []int64 {
 		return ids
 	}
 	var room [keyRoom]byte
-	prefix := room[:0]
-	for i := range keys {
-		prefix = appendKey(prefix, &keys[i])
-	}
+	prefix := appendAll(room[:0], keys)
 	low, high := ordered.NewItem(prefix, 0), ordered.NewItem(append(prefix, tagEnd), 0)
 	for c := e.sorted().Seek(&low); enough > 0 && c.Below(&high); c, enough = c.Next(), enough-1 {
 		ids = append(ids, c.ID())
@@ -190,7 +194,7 @@ func (e *entries[R]) fill() {
 	if e.keys != nil && !e.keys.fill() {
 		e.keys = nil
 	}
-	if e.keys == nil || e.hasTree {
+	if e.keys == nil || e.hasTree || e.isSorted {
 		e.plant()
 	}
 }
@@ -202,7 +206,7 @@ func (e *entries[R]) sorted() *ordered.Tree {
 			e.plant()
 		}
 	}
-	if e.keys != nil {
+	if e.keys != nil && !e.isSorted {
 		e.planted.Do(e.plant)
 	}
 	return &e.tree

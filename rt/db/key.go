@@ -1,9 +1,11 @@
 package db
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"strings"
 
 	"wo/rt"
 )
@@ -61,6 +63,19 @@ func OptKey[V any](o rt.Opt[V], key func(V) Key) Key {
 // ordered reports whether < and > can hold between k and anything.
 func (k Key) ordered() bool { return k.kind != nilKey && k.kind != nanKey }
 
+// compare is key order, for two keys of one column.
+func (k *Key) compare(other *Key) int {
+	switch {
+	case k.kind != other.kind:
+		return cmp.Compare(k.kind, other.kind)
+	case k.kind == intKey:
+		return cmp.Compare(k.num, other.num)
+	case k.kind == textKey:
+		return strings.Compare(k.text, other.text)
+	}
+	return cmp.Compare(uint64(k.num), uint64(other.num))
+}
+
 // In an index, each column of a key starts with one of these bytes.
 const (
 	tagNil     = 0x01
@@ -100,6 +115,13 @@ func appendKey(b []byte, k *Key) []byte {
 	return append(b, tagNil)
 }
 
+func appendAll(b []byte, keys []Key) []byte {
+	for i := range keys {
+		b = appendKey(b, &keys[i])
+	}
+	return b
+}
+
 // A Range selects and orders rows of an index, with the meaning of `where`: nil
 // equals nil, NaN equals nothing, and neither lies within any bound. The zero
 // Range is every row in id order.
@@ -114,7 +136,11 @@ type Range struct {
 type Bound struct {
 	key           Key
 	set, excluded bool
+	pastNil       bool
 }
+
+// PastNil returns the low bound that admits every key but nil, a NaN too.
+func PastNil() Bound { return Bound{pastNil: true} }
 
 // Including returns the bound that admits k.
 func Including(k Key) Bound { return Bound{key: k, set: true} }
@@ -133,12 +159,24 @@ func (r *Range) limits(low, high []byte) (_, _ []byte, ok bool) {
 	}
 	high = append(high, low...)
 	if !r.Low.set && !r.High.set {
+		if r.Low.pastNil {
+			low = append(low, tagOrdered)
+		}
 		return low, append(high, tagEnd), true
 	}
 	if r.Low.set && !r.Low.key.ordered() || r.High.set && !r.High.key.ordered() {
 		return nil, nil, false
 	}
 	return r.Low.append(low, tagOrdered, r.Low.excluded), r.High.append(high, tagNaN, !r.High.excluded), true
+}
+
+// admits reports whether k is on the side of b that the sign of side gives.
+func (b *Bound) admits(k *Key, side int) bool {
+	if !b.set {
+		return !b.pastNil || k.kind != nilKey
+	}
+	order := side * k.compare(&b.key)
+	return k.ordered() && b.key.ordered() && (order > 0 || order == 0 && !b.excluded)
 }
 
 // append appends the bytes that lie just before b's key, or just past it.

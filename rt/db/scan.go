@@ -22,7 +22,12 @@ func scan[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) {
 
 // hashes reports whether the hash table can find the rows in r.
 func (e *entries[R]) hashes(r *Range) bool {
-	return e.keys != nil && len(r.Equal) > 0 && r.Equal[0].kind != nilKey
+	return e.keys != nil && len(r.Equal) > 0 && e.canHash(&r.Equal[0])
+}
+
+// canHash reports whether it can for one key. It leaves out the rows with nil, if there are any.
+func (e *entries[R]) canHash(key *Key) bool {
+	return key.kind != nilKey || e.keys.count == e.rows.count
 }
 
 // count returns how many rows scan would yield.
@@ -31,18 +36,17 @@ func count[R any](e *entries[R], r *Range) (rows int) {
 		scan(e, r, func(int64, *R) bool { rows++; return true })
 		return rows
 	}
-	var lowRoom, highRoom [keyRoom]byte
-	low, high, ok := r.limits(lowRoom[:0], highRoom[:0])
-	if !ok {
-		return 0
-	}
-	return e.sorted().Seek(new(ordered.NewItem(low, 0))).Count(new(ordered.NewItem(high, 0)))
+	return spanOf(e, r).Len
 }
 
 // scanTree is scan by the tree. The tree orders rows by every column of the index
 // and then by id, which is what r asks for only if it sorts, upward, by all the
 // columns that it does not fix. Otherwise the rows go in runs that tie.
 func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) {
+	if len(r.Equal)+r.SortBy == 0 && r.Low == (Bound{}) && r.High == (Bound{}) {
+		walk[H](e.rows, 0)(yield)
+		return
+	}
 	var lowRoom, highRoom [keyRoom]byte
 	lowKey, highKey, ok := r.limits(lowRoom[:0], highRoom[:0])
 	if !ok {
@@ -116,17 +120,10 @@ func touch[R any](rows []*R) (sum byte) {
 
 // scanDown yields the rows from end back to low, by descending key and ascending id.
 func scanDown[H ~int64, R any](e *entries[R], end ordered.Cursor, low *ordered.Item, yield func(H, *R) bool) {
-	const shortRun = 8 // stepping over so few is cheaper than seeking
 	var room [fetchBatch]int64
 	ids := room[:0:firstBatch]
 	for end.Above(low) {
-		start := end.Prev()
-		key := start.Key()
-		for steps := 0; start.Above(&key); steps++ {
-			if start = start.Prev(); steps == shortRun {
-				start = e.tree.Seek(&key)
-			}
-		}
+		start := e.tree.RunStart(end)
 		for c := start; c != end; c = c.Next() {
 			if ids = append(ids, c.ID()); len(ids) == cap(ids) {
 				if !fetch(e.rows, ids, yield) {

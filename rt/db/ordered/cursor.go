@@ -1,5 +1,7 @@
 package ordered
 
+import "math"
+
 // A Cursor is a place between two items. Any change to the tree invalidates it.
 type Cursor struct {
 	leaf *node
@@ -13,9 +15,74 @@ func (t *Tree) Seek(it *Item) Cursor {
 		return Cursor{}
 	}
 	for n.children != nil {
-		n = n.children[max(n.search(it)-1, 0)]
+		n = n.children[max(n.search(it)-1, 0)].node
 	}
 	return n.cursor(n.search(it))
+}
+
+// rank is Seek in a tree that has items, and counts those before the place.
+func (t *Tree) rank(it *Item) (_ Cursor, before int) {
+	n := t.root
+	for n.children != nil {
+		i := max(n.search(it)-1, 0)
+		before += n.itemsBefore(i)
+		n = n.children[i].node
+	}
+	at := n.search(it)
+	return n.cursor(at), before + at
+}
+
+// A Span is the items between two places.
+type Span struct {
+	First, End Cursor
+	Len        int
+}
+
+// Span returns the items that are below high, but not below low.
+func (t *Tree) Span(low, high *Item) Span {
+	first := t.Seek(low)
+	if !first.Below(high) {
+		return Span{}
+	}
+	count := 0
+	for c, leaves := first, 0; leaves < 2; c, leaves = c.leaf.cursor(c.leaf.len), leaves+1 { // most spans are short
+		if n := c.leaf; n.next == nil || !n.below(n.len-1, high) {
+			at := n.search(high)
+			return Span{first, n.cursor(at), count + at - c.at}
+		}
+		count += c.leaf.len - c.at
+	}
+	_, before := t.rank(low)
+	end, upToEnd := t.rank(high)
+	return Span{first, end, upToEnd - before}
+}
+
+// Stepping over so few items is cheaper than seeking past them.
+const shortRun = 8
+
+// RunStart returns the place before the items whose key is that of the one before end.
+func (t *Tree) RunStart(end Cursor) Cursor {
+	start := end.Prev()
+	key := start.Key()
+	for steps := 0; start.Above(&key); steps++ {
+		if start = start.Prev(); steps == shortRun {
+			return t.Seek(&key)
+		}
+	}
+	return start
+}
+
+// RunEnd returns the place after the items whose key is that of the one after start.
+func (t *Tree) RunEnd(start Cursor) Cursor {
+	key := start.Key()
+	key.id = math.MaxInt64
+	end := start.Next()
+	for steps := 0; end.Below(&key); steps++ {
+		if end = end.Next(); steps == shortRun {
+			return t.Seek(&key)
+		}
+	}
+	return end
 }
 
 func (n *node) cursor(at int) Cursor {
@@ -37,17 +104,6 @@ func (c Cursor) Above(limit *Item) bool {
 	}
 	c = c.Prev()
 	return !c.leaf.below(c.at, limit)
-}
-
-// Count returns how many items follow c and are below limit.
-func (c Cursor) Count(limit *Item) (count int) {
-	for ; c.Below(limit); c = c.leaf.cursor(c.leaf.len) {
-		if !c.leaf.below(c.leaf.len-1, limit) {
-			return count + c.leaf.search(limit) - c.at
-		}
-		count += c.leaf.len - c.at
-	}
-	return count
 }
 
 // ID returns the id of the item after c.

@@ -3,6 +3,8 @@
 //
 // The first 16 bytes of a key are held inline as two words, so most searches
 // compare integers in one array, and the collector has nothing to follow.
+// Inner nodes know how many items are under each child, so any range is counted
+// in the time of a search.
 package ordered
 
 import (
@@ -65,17 +67,36 @@ func (a *Item) Compare(b *Item) int {
 // anything under child i, and greater than everything under child i-1. Down the
 // left edge of the tree, entry 0 is the zero item.
 type node struct {
-	children   *[fanout]*node
+	children   *[fanout]branch
 	tails      *[fanout][]byte // nil while every key fits inline
 	prev, next *node           // among leaves
 	len        int
 	entries    [fanout]entry
 }
 
+// A branch is a child, with the number of items under it.
+type branch struct {
+	*node
+	size int
+}
+
+func (n *node) asBranch() branch { return branch{n, n.itemsBefore(n.len)} }
+
+// itemsBefore counts the items under the first i entries.
+func (n *node) itemsBefore(i int) (count int) {
+	if n.children == nil {
+		return i
+	}
+	for _, child := range n.children[:i] {
+		count += child.size
+	}
+	return count
+}
+
 func newNode(inner bool) *node {
 	n := &node{len: fanout}
 	if n.truncate(0); inner {
-		n.children = new([fanout]*node)
+		n.children = new([fanout]branch)
 	}
 	return n
 }
@@ -157,7 +178,7 @@ func (n *node) set(i int, it Item, child *node) {
 		n.tails[i] = it.tail
 	}
 	if child != nil {
-		n.children[i] = child
+		n.children[i] = child.asBranch()
 	}
 }
 
@@ -236,8 +257,10 @@ func (n *node) insert(it *Item, last bool) (right *node) {
 	i := n.childFor(it)
 	split := n.children[i].insert(it, last && i == n.len-1)
 	if split == nil {
+		n.children[i].size++
 		return nil
 	}
+	n.children[i] = n.children[i].asBranch()
 	return n.insertAt(i+1, split.item(0), split, last)
 }
 
@@ -250,20 +273,21 @@ func (n *node) delete(it *Item) {
 	}
 	i := n.childFor(it)
 	n.children[i].delete(it)
-	if n.children[i].len < fanout/4 {
+	if n.children[i].size--; n.children[i].len < fanout/4 {
 		n.rebalance(max(i, 1))
 	}
 }
 
 // rebalance merges children i-1 and i, or evens them out if they do not fit in one.
 func (n *node) rebalance(i int) {
-	left, right := n.children[i-1], n.children[i]
+	left, right := n.children[i-1].node, n.children[i].node
 	total := left.len + right.len
 	if total <= fanout {
 		left.move(left.len, right, 0)
 		if left.next = right.next; left.next != nil {
 			left.next.prev = left
 		}
+		n.children[i-1] = left.asBranch()
 		n.move(i, n, i+1)
 		return
 	}
@@ -276,6 +300,7 @@ func (n *node) rebalance(i int) {
 		right.len = length
 		right.move(0, right, taken)
 	}
+	n.children[i-1] = left.asBranch()
 	n.set(i, right.item(0), right)
 }
 
@@ -285,7 +310,7 @@ func (n *node) shift(left *node, from int) {
 	for i := from; i < left.len; i++ {
 		var child *node
 		if left.children != nil {
-			child = left.children[i]
+			child = left.children[i].node
 		}
 		n.set(i-from, left.item(i), child)
 	}
@@ -313,6 +338,6 @@ func (t *Tree) Insert(it *Item) {
 func (t *Tree) Delete(it *Item) {
 	t.root.delete(it)
 	if t.root.children != nil && t.root.len == 1 {
-		t.root = t.root.children[0]
+		t.root = t.root.children[0].node
 	}
 }

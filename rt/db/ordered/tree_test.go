@@ -33,6 +33,14 @@ func requireHolds(t *testing.T, tree *Tree, pairs []pair) {
 		c = c.Next()
 	}
 	require.True(t, c == tree.Seek(end))
+	for from := 0; from < len(want); from += 11 {
+		to := min(from+from*from%(1+from%7*500), len(want)-1)
+		low, high := want[from].item(), want[to].item()
+		if span := tree.Span(low, high); span.Len != to-from || to > from && span != (Span{tree.Seek(low), tree.Seek(high), to - from}) {
+			t.Fatalf("the span from item %d to item %d has %d", from, to, span.Len)
+		}
+	}
+	require.Equal(t, len(want), tree.Span(new(Item), end).Len)
 	for _, p := range slices.Backward(want) {
 		if c = c.Prev(); c.ID() != p.id {
 			t.Fatalf("going back, %v is missing", p)
