@@ -105,7 +105,7 @@ func (f *function) containerOp(e *typed.BuiltinCall) ir.Expr {
 }
 
 func (f *function) length(of typed.Expr) ir.Expr {
-	if q, ok := of.(*typed.Query); ok {
+	if q := f.planner.AsQuery(of); q != nil {
 		return f.queryCount(q)
 	}
 	if count := f.queries.groupSize(of); count != nil {
@@ -125,10 +125,8 @@ func (f *function) length(of typed.Expr) ir.Expr {
 }
 
 func (f *function) first(list typed.Expr) ir.Expr {
-	if q, ok := list.(*typed.Query); ok {
-		if one := f.planner.First(q); one != q {
-			return f.queryOne(one)
-		}
+	if one := f.planner.First(list); one != nil {
+		return f.queryOne(one)
 	}
 	pair := method(f.expr(list), "First")
 	if elem := list.Type().(*typed.List).Elem; hasNil(elem) || typed.IsOptional(elem) {

@@ -29,11 +29,11 @@ func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 		membersField = layout.member("members", rt("List", f.goType(g.Member.Type())))
 	}
 
-	groups := f.temp("groups", call(rt("NewMap", f.goType(g.Key.Type()), layout.name)))
+	groups := f.temp("groups", f.emptyMap(g.Key.Type(), layout.name))
 	rows(func() {
 		key := f.keepAs("key", f.expr(g.Key))
 		member := f.keepAs("member", f.expr(g.Member))
-		slot := f.temp("g", method(groups, "Slot", groupKey(key, g.Key.Type())))
+		slot := f.temp("g", method(groups, "Slot", key))
 		size := field(slot, sizeField)
 		f.emit(when(binary(size, "==", integer(0)), assign(field(slot, keyField), key)), update(size, "++", nil))
 		for i, a := range g.Folded {
@@ -71,14 +71,13 @@ func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 // delete all its members meanwhile, or its key.
 func (f *function) unlessEmptied(p *plan.Plan, work func()) {
 	g := p.Group
-	key := &plan.Source{Var: g.KeyVar, Volatile: g.VolatileKey}
 	if len(g.Candidates) == 0 {
-		f.unlessVanished(work, key)
+		f.unlessVanished(work, g.VolatileKeys...)
 		return
 	}
 	f.emit(do(call(db("UnlessEmptied"), f.task, f.closure(nil, func() {
 		f.dropVanished(g, p.Select)
-		f.unlessVanished(work, key)
+		f.unlessVanished(work, g.VolatileKeys...)
 	}))))
 }
 
@@ -92,17 +91,6 @@ func (f *function) dropVanished(g *plan.Grouping, n typed.Expr) {
 		get := f.closure(f.goType(handleType), func() { f.emit(returns(handle)) }, member)
 		f.emit(do(call(db("Survivors"), f.task, f.tables[candidate.Table.Class].descriptor, addressOf(f.vars[g.Members]), get, f.siteOf(n))))
 	}
-}
-
-// groupKey gives all keys that are one in key order the same bits.
-func groupKey(key ir.Expr, t typed.Type) ir.Expr {
-	switch {
-	case typed.Plain(t) != typed.Float:
-		return key
-	case typed.IsOptional(t):
-		return call(rt("Maybe"), call(query("FloatKey"), content(key, t)), present(key, t))
-	}
-	return call(query("FloatKey"), key)
 }
 
 func (l *lowerer) accumulator(a *typed.Aggregate) ir.Type {
@@ -137,7 +125,7 @@ func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 			return result(accumulator)
 		})
 	}
-	p := f.planner.Query(a.Source.(*typed.Query))
+	p := f.planner.Aggregate(a)
 	return f.viewed(p.View, f.goType(a.Type()), func() ir.Expr {
 		accumulator := f.declare(a.Func.String()+"Of", f.accumulator(a))
 		f.eachResult(p, func() {

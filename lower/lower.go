@@ -74,6 +74,7 @@ func (l *lowerer) lower(entryFile string, enter func() []ir.Decl) *ir.Program {
 		declared[i] = l.file(file)
 	}
 	entry, schema := enter(), l.schema()
+	schema = append(schema, l.sortedIndexes()...)
 
 	out := &ir.Program{Name: prog.Name, Package: "main", Origins: l.origins}
 	add := func(name, doc string, decls []ir.Decl) {

@@ -21,10 +21,16 @@ type queryState struct {
 	// groups holds the current group by its members, and folded what it has worked out on the way.
 	groups map[*typed.Var]*group
 	folded map[*typed.Aggregate]ir.Expr
+	// wanted holds how many rows a window needs of a source, and tally the innermost count.
+	wanted map[*plan.Source]ir.Expr
+	tally  ir.Expr
 }
 
 func newQueryState() queryState {
-	return queryState{rows: map[*typed.Var]ir.Expr{}, groups: map[*typed.Var]*group{}, folded: map[*typed.Aggregate]ir.Expr{}}
+	return queryState{
+		rows: map[*typed.Var]ir.Expr{}, groups: map[*typed.Var]*group{}, folded: map[*typed.Aggregate]ir.Expr{},
+		wanted: map[*plan.Source]ir.Expr{},
+	}
 }
 
 func lookupLocal[T any](in map[*typed.Var]T, e typed.Expr) (found T) {
@@ -78,15 +84,14 @@ func (f *function) queryOne(q *typed.Query) ir.Expr {
 }
 
 func (f *function) queryCount(q *typed.Query) ir.Expr {
-	p := f.planner.Query(q)
+	p := f.planner.Count(q)
 	if whole := p.WholeTable(); whole != nil {
 		return method(f.tables[whole.Class].descriptor, "Count", f.task)
 	}
 	return f.viewed(p.View, goInt64, func() ir.Expr {
-		if probe := p.WholeProbe(); probe != nil {
-			return method(f.tables[p.From.Table.Class].indexes[probe.Index], "Count", f.task, f.keyRange(probe))
-		}
 		count := f.declare("count", goInt64)
+		defer func(outer ir.Expr) { f.queries.tally = outer }(f.queries.tally)
+		f.queries.tally = count
 		f.eachResult(p, func() {
 			if p.SelectTraps {
 				f.drop(f.expr(p.Select))
@@ -99,10 +104,15 @@ func (f *function) queryCount(q *typed.Query) ir.Expr {
 
 // eachResult emits the query, calling consume where Select is to be evaluated.
 func (f *function) eachResult(p *plan.Plan, consume func()) {
+	for _, let := range p.Lets {
+		f.stmt(let)
+	}
 	rows := f.filtered(p)
 	var group *binding
 	if p.Group != nil {
-		rows, group = f.grouped(p, rows)
+		if rows, group = f.grouped(p, rows); len(p.Group.Where) > 0 {
+			rows = f.collected(p, f.sifted(rows, p.Group.Where...), group, false)
+		}
 	}
 	switch inOrder := p.Pure && len(p.Order) == 0; {
 	case inOrder && (p.Streams || p.Group != nil):
@@ -125,19 +135,27 @@ func (f *function) eachResult(p *plan.Plan, consume func()) {
 func (f *function) filtered(p *plan.Plan) stage {
 	rows := f.scan(&p.From)
 	for _, step := range p.Steps {
-		var inner stage
-		switch {
-		case step.Where != nil:
-			inner = func(body func()) { f.filter(f.expr(step.Where), body) }
-		case step.Nested != nil:
-			inner = f.scan(step.Nested)
-		default:
-			inner = f.hashJoin(step.Hash)
+		if step.Where != nil {
+			rows = f.sifted(rows, step.Where)
+			continue
 		}
-		outer := rows
+		outer, inner := rows, f.join(step.Join)
 		rows = func(body func()) { outer(func() { inner(body) }) }
 	}
 	return rows
+}
+
+// sifted returns the stage of those of rows that meet conds.
+func (f *function) sifted(rows stage, conds ...typed.Expr) stage {
+	return func(body func()) { rows(func() { f.guarded(conds, body) }) }
+}
+
+func (f *function) guarded(conds []typed.Expr, body func()) {
+	if len(conds) == 0 {
+		body()
+		return
+	}
+	f.filter(f.expr(conds[0]), func() { f.guarded(conds[1:], body) })
 }
 
 // filter emits body under cond, as one test with a filter that body starts with.
@@ -161,10 +179,14 @@ func (f *function) window(p *plan.Plan) (skip, take ir.Expr) {
 	}
 	if p.SkipFirst {
 		skip = evaluate("skip", p.Skip)
-		return skip, evaluate("take", p.Take)
 	}
-	take = evaluate("take", p.Take)
-	return evaluate("skip", p.Skip), take
+	if take = evaluate("take", p.Take); !p.SkipFirst {
+		skip = evaluate("skip", p.Skip)
+	}
+	if f.queries.wanted[&p.From] = take; take != nil && skip != nil {
+		f.queries.wanted[&p.From] = call(query("Reach"), skip, take)
+	}
+	return skip, take
 }
 
 // limited applies skip and take to rows as they come, stopping at the last.

@@ -79,7 +79,7 @@ func (t *tuple) restore(from ir.Expr) {
 // If the rows are groups, group is the binding to carry.
 func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged bool) stage {
 	saved := f.newTuple("candidate")
-	var volatile []*plan.Source
+	var volatile []*plan.Volatile
 	if group != nil {
 		saved.keep("group", *group)
 	} else {
@@ -87,7 +87,7 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged 
 			sortsBy := func(key typed.SortKey) bool { return typed.Uses(key.Key, source.Var) }
 			if typed.Uses(p.Select, source.Var) || !arranged && slices.ContainsFunc(p.Order, sortsBy) {
 				saved.keepVar(source.Var, source.Table)
-				volatile = append(volatile, source)
+				volatile = append(volatile, source.Volatile)
 			}
 		}
 	}
@@ -113,7 +113,17 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged 
 	var list ir.Expr
 	if p.Pure && len(keys) > 0 { // the window can be known before the rows
 		ranking := f.temp("ranking", call(query("NewRanking"), append(window(), f.comparison(saved.name, keys, p.Order))...))
-		rows(func() { f.emit(do(method(ranking, "Add", candidate()))) })
+		if p.Presorted == 0 {
+			rows(func() { f.emit(do(method(ranking, "Add", candidate()))) })
+		} else {
+			leading, stop := f.temp("leading", f.comparison(saved.name, keys, p.Order[:p.Presorted])), &ir.Branch{}
+			f.emit(breakable(stop, f.capture(func() {
+				rows(func() {
+					next := f.temp("next", candidate())
+					f.emit(when(method(ranking, "Settled", next, leading), stop), do(method(ranking, "Add", next)))
+				})
+			}))...)
+		}
 		list = method(ranking, "Rows")
 	} else {
 		list = f.declare("passed", sliceOf(saved.name))

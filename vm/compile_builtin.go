@@ -49,8 +49,8 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 			c.apply(dst, name, mapBuiltin(e.Func.Op, t), e, args...)
 			return
 		}
-		if q, ok := args[0].(*typed.Query); ok && e.Func.Op == builtin.First && !c.planner.Scan {
-			args = []typed.Expr{c.planner.First(q)}
+		if one := c.planner.First(args[0]); one != nil && e.Func.Op == builtin.First {
+			args = []typed.Expr{one}
 		}
 		c.apply(dst, name, listBuiltin(e.Func.Op, args[0].Type().(*typed.List).Elem), e, args...)
 	}
@@ -75,7 +75,7 @@ func (c *compiler) push(list, item reg, t typed.Type) {
 
 func (c *compiler) length(dst reg, e *typed.BuiltinCall) {
 	x := e.Args[0]
-	if q, ok := x.(*typed.Query); ok && !c.planner.Scan {
+	if q := c.planner.AsQuery(x); q != nil {
 		c.countQuery(dst, q)
 		return
 	}

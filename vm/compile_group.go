@@ -35,6 +35,19 @@ func (q *queryCompiler) group(kept reg) {
 	q.tuple = tuple{q.declare(g.KeyVar), 3 + len(g.Folded)}
 	q.declare(g.Members)
 	q.groups[g.Members] = &group{g, q.reserve(1), q.reserve(len(g.Folded))}
+	if len(g.Where) == 0 {
+		return
+	}
+	all := q.gather(kept)
+	q.apply(kept, "new list", newList, q.node)
+	q.eachKept(all, func() {
+		q.labelled(func(next label) {
+			for _, cond := range g.Where {
+				q.branch(cond, false, next)
+			}
+			q.pushTuple(kept, q.tuple)
+		})
+	})
 }
 
 // groupOf returns the group whose members e is, or nil.
@@ -48,14 +61,13 @@ func (c *compiler) groupOf(e typed.Expr) *group {
 // unlessEmptied abandons the work on a group that other tasks have deleted.
 func (q *queryCompiler) unlessEmptied(work func()) {
 	g := q.groups[q.plan.Group.Members]
-	key := []*plan.Source{{Var: g.KeyVar, Volatile: g.VolatileKey}}
 	if len(g.Candidates) == 0 {
-		q.unlessVanished(key, work)
+		q.unlessVanished(work, g.VolatileKeys...)
 		return
 	}
 	q.control("unless emptied", unlessEmptied, q.stop, q.stop, func() {
 		q.dropVanished(g, q.node)
-		q.unlessVanished(key, work)
+		q.unlessVanished(work, g.VolatileKeys...)
 	})
 }
 
@@ -70,7 +82,7 @@ func (c *compiler) aggregate(dst reg, e *typed.Aggregate) {
 	g := c.groupOf(e.Source)
 	if g == nil {
 		q := e.Source.(*typed.Query)
-		p := c.planner.Query(q)
+		p := c.planner.Aggregate(e)
 		c.fold(dst, e, func(add func()) {
 			c.runPlan(p, q, func() {
 				c.vars[e.Elem] = c.operand(p.Select)

@@ -3,7 +3,6 @@ package vm
 import (
 	"wo/frontend/typed"
 	"wo/lower/plan"
-	"wo/rt"
 	"wo/rt/query"
 )
 
@@ -19,13 +18,17 @@ type queryCompiler struct {
 	node *typed.Query
 
 	tuple tuple
-	// inputs holds, for each source, its list or the buckets of its hash join.
-	inputs map[*plan.Source]reg
+	// inputs holds the list of each source that has one, and buckets those of each hash join.
+	inputs  map[*plan.Source]reg
+	buckets map[*plan.Join]reg
 	// limits is two registers: how many rows are yet to skip, and to take.
 	limits reg
 	// stop becomes true when take has been reached.
 	stop       reg
-	stopsEarly bool
+	stopsEarly bool // rows are counted as they come
+	breaks     bool // the loops heed stop
+	// tally is the count, in a plan for one.
+	tally reg
 }
 
 // A tuple is a row of registers.
@@ -43,22 +46,15 @@ func (c *compiler) query(dst reg, q *typed.Query) {
 
 // countQuery is the length of a query's list, without the list.
 func (c *compiler) countQuery(dst reg, q *typed.Query) {
-	p := c.planner.Query(q)
+	p := c.planner.Count(q)
 	if whole := p.WholeTable(); whole != nil {
-		tb := c.tables[whole.Class]
-		c.apply(dst, "count "+whole.Name, func(t *rt.Task, _ []value, _ rt.Site) value { return ofInt(tb.Count(t)) }, q)
+		c.apply(dst, "count "+whole.Name, c.tables[whole.Class].count, q)
 		return
 	}
 	count := c.number(0)
-	if probe := p.WholeProbe(); probe != nil {
-		c.control("view", view, count, count, func() {
-			tb, args := c.tables[p.From.Table.Class], c.probeKeys(probe)
-			c.native(count, "count probe "+tb.plan.Name, tb.prober(probe).count, args, 1+len(keysOf(probe)), q)
-		})
-		c.move(dst, count)
-		return
-	}
-	c.runPlan(p, q, func() {
+	counting := c.newQuery(p, q)
+	counting.tally = count
+	counting.compile(func() {
 		if p.SelectTraps {
 			c.effect(p.Select)
 		}
@@ -69,25 +65,39 @@ func (c *compiler) countQuery(dst reg, q *typed.Query) {
 
 // runPlan compiles a plan, with result in the place of its select.
 func (c *compiler) runPlan(p *plan.Plan, node *typed.Query, result func()) {
-	defer c.release(c.top)
-	q := &queryCompiler{compiler: c, plan: p, node: node, inputs: map[*plan.Source]reg{}}
-	q.stop, q.limits = c.number(0), c.number(0)
-	c.number(query.All)
-	if p.View {
-		c.control("view", view, q.stop, q.stop, func() { q.run(result) })
+	c.newQuery(p, node).compile(result)
+}
+
+func (c *compiler) newQuery(p *plan.Plan, node *typed.Query) *queryCompiler {
+	for _, x := range c.planner.Sorted() {
+		c.tables[x.Table.Class].indexes[x].KeepSorted()
+	}
+	return &queryCompiler{compiler: c, plan: p, node: node, inputs: map[*plan.Source]reg{}, buckets: map[*plan.Join]reg{}}
+}
+
+func (q *queryCompiler) compile(result func()) {
+	defer q.release(q.top)
+	q.stop, q.limits = q.number(0), q.number(0)
+	q.number(query.All)
+	if q.plan.View {
+		q.control("view", view, q.stop, q.stop, func() { q.run(result) })
 	} else {
 		q.run(result)
 	}
-	for _, source := range p.Sources() {
-		delete(c.rows, source.Var)
+	for _, source := range q.plan.Sources() {
+		delete(q.rows, source.Var)
 	}
 }
 
 func (q *queryCompiler) run(result func()) {
 	p := q.plan
+	for _, let := range p.Lets {
+		q.stmt(let)
+	}
 	limitsFirst := p.Pure && !q.planner.Scan
 	inOrder := limitsFirst && p.Group == nil && len(p.Order) == 0
 	q.stopsEarly = inOrder && p.Take != nil
+	q.breaks = q.breaks || q.stopsEarly || p.Presorted > 0
 	if limitsFirst {
 		q.evaluateLimits()
 	}
@@ -164,53 +174,103 @@ func widthOf(s *plan.Source) int { return either(s.Table != nil, 2, 1) }
 
 // openSources lays out the tuple, evaluates the lists and builds the hash joins.
 func (q *queryCompiler) openSources() {
-	sources := q.plan.Sources()
-	for _, s := range sources {
+	places := map[*plan.Source]reg{}
+	q.tuple.first = q.top
+	for _, s := range q.plan.Sources() {
+		places[s] = q.reserve(widthOf(s))
 		q.tuple.width += widthOf(s)
 	}
-	q.tuple.first = q.reserve(q.tuple.width)
-	joins := map[*plan.Source]*plan.HashJoin{}
-	for _, step := range q.plan.Steps {
-		if step.Hash != nil {
-			joins[&step.Hash.Source] = step.Hash
-		}
-	}
-	place := q.tuple.first
-	for _, s := range sources {
+	open := func(s *plan.Source) {
 		if s.List != nil {
 			q.inputs[s] = q.window(s.List)
 		}
 		if s.Snapshot {
 			q.native(q.inputs[s], "snapshot", snapshot, q.inputs[s], 1, q.node)
 		}
+		place, isInTuple := places[s]
+		if !isInTuple {
+			place = q.reserve(widthOf(s))
+		}
 		// Only now, since a list of candidates binds the same variable for itself.
 		if q.vars[s.Var] = place; s.Table != nil {
 			q.rows[s.Var] = place + 1
 		}
-		place += reg(widthOf(s))
-		if join := joins[s]; join != nil {
-			q.inputs[s] = q.buildJoin(join)
+	}
+	open(&q.plan.From)
+	for _, step := range q.plan.Steps {
+		if join := step.Join; join != nil {
+			if open(&join.Source); join.Optional != nil {
+				open(join.Optional)
+			}
+			q.startJoin(join)
 		}
 	}
 }
 
 func (q *queryCompiler) tupleOf(s *plan.Source) tuple { return tuple{q.vars[s.Var], widthOf(s)} }
 
-func (q *queryCompiler) buildJoin(join *plan.HashJoin) (buckets reg) {
-	buckets = q.reserve(1)
-	q.apply(buckets, "new buckets", newBuckets(join.Inner.Type()), q.node)
-	q.each(&join.Source, func(label) {
-		q.pushTuple(q.bucket(buckets, join.Inner, "bucket", bucketOf), q.tupleOf(&join.Source))
-	})
-	return buckets
+// startJoin makes the buckets of a hash join, and fills them unless that is put off.
+func (q *queryCompiler) startJoin(join *plan.Join) {
+	if len(join.Keys) == 0 {
+		return
+	}
+	q.buckets[join] = q.reserve(1)
+	if q.apply(q.buckets[join], "new buckets", newBuckets(join.Keys), q.node); join.Sliced == 0 {
+		q.file(join)
+	}
 }
 
-// bucket returns a register with the list that find gives for key.
-func (q *queryCompiler) bucket(buckets reg, key typed.Expr, name string, find native) reg {
-	args := q.gather(buckets)
-	q.window(key)
-	q.native(args, name, find, args, 2, q.node)
+func (q *queryCompiler) file(join *plan.Join) {
+	q.eachMatch(join, func(label) {
+		bucket := q.onBuckets(join, "bucket", bucketOf, mapSlice(join.Keys, func(key typed.JoinKey) typed.Expr { return key.Inner }))
+		q.pushTuple(bucket, q.tupleOf(&join.Source))
+	})
+}
+
+// onBuckets returns a register with what use gives for a join's buckets and some keys.
+func (q *queryCompiler) onBuckets(join *plan.Join, name string, use native, keys []typed.Expr) reg {
+	args := q.gather(q.buckets[join])
+	q.window(keys...)
+	q.native(args, name, use, args, 1+len(keys), q.node)
 	return args
+}
+
+// eachMatch runs body for each value of a join's source that passes its filters.
+func (q *queryCompiler) eachMatch(join *plan.Join, body func(next label)) {
+	q.each(&join.Source, func(next label) {
+		for _, cond := range join.Filters {
+			q.branch(cond, false, next)
+		}
+		body(next)
+	})
+}
+
+// join runs body for each value that the current row is paired with.
+func (q *queryCompiler) join(join *plan.Join, body func(next label)) {
+	if join.Optional == nil {
+		q.matches(join, body)
+		return
+	}
+	found := q.reserve(1)
+	q.apply(found, "new list", newList, q.node)
+	q.matches(join, func(label) { q.emit(opPush, found, q.operand(join.Optional.Value), 0) })
+	q.native(found, "or nil", orNil, found, 1, q.node)
+	q.eachItem(q.vars[join.Optional.Var], found, q.node, func(this loop) { q.pass(join.Optional, this, body) })
+}
+
+func (q *queryCompiler) matches(join *plan.Join, body func(next label)) {
+	if len(join.Keys) == 0 {
+		q.eachMatch(join, body)
+		return
+	}
+	outer := mapSlice(join.Keys, func(key typed.JoinKey) typed.Expr { return key.Outer })
+	if join.Sliced > 0 {
+		q.labelled(func(filed label) {
+			q.branchOn(q.onBuckets(join, "is new slice", isNewSlice, outer[:join.Sliced]), false, filed)
+			q.file(join)
+		})
+	}
+	q.eachTuple(q.onBuckets(join, "matches", matchesOf, outer), q.tupleOf(&join.Source), func(this loop) { q.pass(&join.Source, this, body) })
 }
 
 // loops runs body for each tuple that passes all the steps. It may jump to its
@@ -229,56 +289,11 @@ func (q *queryCompiler) steps(steps []plan.Step, next label, body func(next labe
 		q.branch(steps[0].Where, false, next)
 		steps = steps[1:]
 	}
-	rest := func(next label) { q.steps(steps[1:], next, body) }
-	switch {
-	case len(steps) == 0:
+	if len(steps) == 0 {
 		body(next)
-	case steps[0].Nested != nil:
-		q.each(steps[0].Nested, rest)
-	default:
-		join := steps[0].Hash
-		matches := q.bucket(q.inputs[&join.Source], join.Outer, "matches", matchesOf(join.Outer.Type()))
-		q.eachTuple(matches, q.tupleOf(&join.Source), func(this loop) { q.pass(&join.Source, this, rest) })
-	}
-}
-
-// each runs body for each element or row of a source.
-func (q *queryCompiler) each(s *plan.Source, body func(next label)) {
-	defer q.release(q.top)
-	if s.Table == nil {
-		q.eachItem(q.vars[s.Var], q.inputs[s], q.node, func(this loop) { q.pass(s, this, body) })
 		return
 	}
-	tb, handle := q.tables[s.Table.Class], q.vars[s.Var]
-	if s.ID != nil {
-		q.labelled(func(end label) {
-			q.into(handle, s.ID)
-			q.native(q.rows[s.Var], "find "+s.Table.Name, tb.find, handle, 1, q.node)
-			q.jumpIf(opIfNil, q.rows[s.Var], 0, end)
-			body(end)
-		})
-		return
-	}
-	name, walk, cursor := "scan", tb.scan, q.reserve(3)
-	if s.Probe != nil {
-		name, walk = "probe", tb.prober(s.Probe).walk
-		q.probeKeys(s.Probe)
-	}
-	q.control(name+" "+s.Table.Name, walk, cursor, q.stop, func() {
-		q.repeat(true, func(this loop) { q.pass(s, this, body) }, func(start label) { q.jumpIf(opNextRow, handle, cursor, start) })
-	})
-}
-
-// probeKeys evaluates what [prober.keyRange] takes, and returns the first register.
-func (c *compiler) probeKeys(probe *plan.Probe) reg {
-	keys := keysOf(probe)
-	usable := c.number(1)
-	if probe.Tentative {
-		c.try(usable, func() { c.window(keys...) }, func() { c.emitK(opConst, usable, 0, 0) })
-	} else {
-		c.window(keys...)
-	}
-	return usable
+	q.join(steps[0].Join, func(next label) { q.steps(steps[1:], next, body) })
 }
 
 // labelled compiles body with a label for its end.
@@ -291,24 +306,25 @@ func (q *queryCompiler) labelled(body func(end label)) {
 
 // pass is one pass of a loop that binds the variable of s.
 func (q *queryCompiler) pass(s *plan.Source, this loop, body func(next label)) {
-	q.unlessVanished([]*plan.Source{s}, func() { q.labelled(body) })
-	if q.stopsEarly {
+	q.unlessVanished(func() { q.labelled(body) }, s.Volatile)
+	if q.breaks {
 		q.branchOn(q.stop, true, this.end)
 	}
 }
 
-// unlessVanished abandons work if another task has deleted one of the sources' rows.
-func (q *queryCompiler) unlessVanished(sources []*plan.Source, work func()) {
-	if len(sources) == 0 {
+// unlessVanished abandons work if another task has deleted one of some rows, which may be nil.
+func (q *queryCompiler) unlessVanished(work func(), rows ...*plan.Volatile) {
+	if len(rows) == 0 {
 		work()
 		return
 	}
-	s, rest := sources[0], func() { q.unlessVanished(sources[1:], work) }
-	if s.Volatile == nil {
+	row, rest := rows[0], func() { q.unlessVanished(work, rows[1:]...) }
+	if row == nil {
 		rest()
 		return
 	}
-	q.control("unless vanished", q.tables[s.Volatile.Class].unlessVanished, q.vars[s.Var], q.stop, rest)
+	defer q.release(q.top)
+	q.control("unless vanished", q.tables[row.Table.Class].unlessVanished, q.operand(row.Handle), q.stop, rest)
 }
 
 // sort leaves in kept the tuples for which the loop of each calls add, in order
@@ -316,7 +332,7 @@ func (q *queryCompiler) unlessVanished(sources []*plan.Source, work func()) {
 func (q *queryCompiler) sort(kept reg, each func(add func())) {
 	defer q.release(q.top)
 	order, width, ranking := q.plan.Order, q.tuple.width, q.reserve(1)
-	q.native(ranking, "new ranking", newRanking(order, width), q.limits, 2, q.node)
+	q.native(ranking, "new ranking", newRanking(order, q.plan.Presorted, width), q.limits, 2, q.node)
 	each(func() {
 		args := q.gather(ranking)
 		for i := range reg(width) {
@@ -325,7 +341,7 @@ func (q *queryCompiler) sort(kept reg, each func(add func())) {
 		for _, key := range order {
 			q.window(key.Key)
 		}
-		q.native(args, "rank", rank, args, 1+width+len(order), q.node)
+		q.native(either(q.plan.Presorted > 0, q.stop, args), "rank", rank, args, 1+width+len(order), q.node)
 	})
 	q.native(kept, "ranked", ranked(width), ranking, 1, q.node)
 }
@@ -336,7 +352,7 @@ func (q *queryCompiler) eachKept(kept reg, work func()) {
 		if q.plan.Group != nil {
 			q.unlessEmptied(work)
 		} else {
-			q.unlessVanished(q.plan.Sources(), work)
+			q.unlessVanished(work, mapSlice(q.plan.Sources(), func(s *plan.Source) *plan.Volatile { return s.Volatile })...)
 		}
 	})
 }

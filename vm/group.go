@@ -3,7 +3,6 @@ package vm
 // This file holds the natives behind groups, hash joins and aggregates.
 
 import (
-	"cmp"
 	"math"
 
 	"wo/frontend/typed"
@@ -13,76 +12,102 @@ import (
 	"wo/rt/query"
 )
 
-// A keyed holds a T for each key, where values that are one key in the language share one.
-type keyed[T any] struct {
-	form     form
-	optional bool
-	words    *rt.Map[int64, *T]
-	texts    *rt.Map[string, *T]
-	ofNil    *T
+// buckets holds the rows of a hash join: in a map by the first key, of maps by the
+// second and so on, of lists.
+type buckets struct {
+	root  value
+	kinds []mapKind
+	types []typed.Type
 }
 
-func newKeyed[T any](key typed.Type) keyed[T] {
-	return keyed[T]{
-		form: formOf(key), optional: typed.IsOptional(key),
-		words: rt.NewMap[int64, *T](), texts: rt.NewMap[string, *T](),
+func kindFor(key typed.Type) mapKind { return mapKindOf(&typed.Map{Key: key}) }
+
+func newBuckets(keys []typed.JoinKey) native {
+	types := mapSlice(keys, func(key typed.JoinKey) typed.Type { return key.Inner.Type() })
+	kinds := mapSlice(types, kindFor)
+	return func(*rt.Task, []value, rt.Site) value { return ofPointer(&buckets{kinds[0].new(), kinds, types}) }
+}
+
+// reach returns what is under the leading keys, adding it if need be.
+func (b *buckets) reach(keys []value) (at value, isNew bool) {
+	at = b.root
+	for i, key := range keys {
+		next, found := b.kinds[i].lookup(at, key)
+		if isNew = !found; isNew {
+			if next = ofPointer(new(list)); i+1 < len(b.kinds) {
+				next = b.kinds[i+1].new()
+			}
+			b.kinds[i].set(at, key, next)
+		}
+		at = next
 	}
+	return at, isNew
 }
 
-func (k *keyed[T]) word(key value) int64 {
-	if k.form == floatForm {
-		key = ofFloat(query.FloatKey(key.float()))
+// canMatch reports whether none of keys is nil or NaN.
+func (b *buckets) canMatch(keys []value) bool {
+	for i, key := range keys {
+		if t := b.types[i]; typed.IsOptional(t) && key.isNil() || formOf(t) == floatForm && math.IsNaN(key.float()) {
+			return false
+		}
 	}
-	return key.int()
+	return true
 }
 
-// slot returns the place for a key's T, which is nil at first.
-func (k *keyed[T]) slot(key value) **T {
-	switch {
-	case k.optional && key.isNil():
-		return &k.ofNil
-	case k.form == textForm:
-		return k.texts.Slot(key.text())
-	}
-	return k.words.Slot(k.word(key))
-}
+// The next three natives take buckets and keys.
 
-// match returns the T of an equal key, or nil. Nil and NaN equal nothing.
-func (k *keyed[T]) match(key value, optional bool) *T {
-	switch {
-	case optional && key.isNil(), k.form == floatForm && math.IsNaN(key.float()):
-		return nil
-	case k.form == textForm:
-		return k.texts.Value(key.text())
-	}
-	return k.words.Value(k.word(key))
-}
-
-// newBuckets returns the native that makes the lists by key of a hash join.
-func newBuckets(key typed.Type) native {
-	return func(*rt.Task, []value, rt.Site) value { return ofPointer(new(newKeyed[list](key))) }
-}
-
-// bucketOf gives the list of a key, adding it if need be.
+// bucketOf gives the list to file a row in.
 func bucketOf(_ *rt.Task, a []value, _ rt.Site) value {
-	bucket := pointer[keyed[list]](a[0]).slot(a[1])
-	if *bucket == nil {
-		*bucket = new(list)
-	}
-	return ofPointer(*bucket)
+	bucket, _ := pointer[buckets](a[0]).reach(a[1:])
+	return bucket
 }
 
-// matchesOf returns the native that gives what a key joins with.
-func matchesOf(key typed.Type) native {
-	none, optional := new(list), typed.IsOptional(key)
+// isNewSlice is true once for the same leading keys.
+func isNewSlice(_ *rt.Task, a []value, _ rt.Site) value {
+	b := pointer[buckets](a[0])
+	_, isNew := b.reach(a[1:])
+	return ofBool(isNew && b.canMatch(a[1:]))
+}
+
+var noMatches = ofPointer(new(list))
+
+// matchesOf gives the list of the rows that the keys join with.
+func matchesOf(_ *rt.Task, a []value, _ rt.Site) value {
+	b := pointer[buckets](a[0])
+	at, found := b.root, b.canMatch(a[1:])
+	for i := 0; found && i < len(b.kinds); i++ {
+		at, found = b.kinds[i].lookup(at, a[1+i])
+	}
+	return either(found, at, noMatches)
+}
+
+// orNil gives a list of matches, with nil in it if it has none.
+func orNil(_ *rt.Task, a []value, _ rt.Site) value {
+	if a[0].list().Len() == 0 {
+		a[0].list().Push(value{})
+	}
+	return a[0]
+}
+
+// newSet and isNewIn are the natives of a distinct. The second takes a set and a value, which it adds.
+func newSet(kind mapKind) native {
+	return func(*rt.Task, []value, rt.Site) value { return kind.new() }
+}
+
+func isNewIn(kind mapKind) native {
 	return func(_ *rt.Task, a []value, _ rt.Site) value {
-		return ofPointer(cmp.Or(pointer[keyed[list]](a[0]).match(a[1], optional), none))
+		_, found := kind.lookup(a[0], a[1])
+		if !found {
+			kind.set(a[0], a[1], value{})
+		}
+		return ofBool(!found)
 	}
 }
 
 // A grouper sorts rows into groups.
 type grouper struct {
-	byKey        keyed[openGroup]
+	kind         mapKind
+	byKey        value
 	inOrder      []*openGroup
 	starts       []func() accumulator
 	keepsMembers bool
@@ -96,21 +121,22 @@ type openGroup struct {
 }
 
 func newGrouper(g *plan.Grouping) native {
-	starts := mapSlice(g.Folded, accumulatorFor)
+	starts, kind := mapSlice(g.Folded, accumulatorFor), kindFor(g.Key.Type())
 	return func(*rt.Task, []value, rt.Site) value {
-		return ofPointer(&grouper{byKey: newKeyed[openGroup](g.Key.Type()), starts: starts, keepsMembers: g.KeepsMembers})
+		return ofPointer(&grouper{kind: kind, byKey: kind.new(), starts: starts, keepsMembers: g.KeepsMembers})
 	}
 }
 
 // addToGroup takes a grouper, a key, a member and the values to fold.
 func addToGroup(_ *rt.Task, a []value, _ rt.Site) value {
 	groups := pointer[grouper](a[0])
-	slot := groups.byKey.slot(a[1])
-	if *slot == nil {
-		*slot = &openGroup{key: a[1], folded: mapSlice(groups.starts, func(start func() accumulator) accumulator { return start() })}
-		groups.inOrder = append(groups.inOrder, *slot)
+	held, found := groups.kind.lookup(groups.byKey, a[1])
+	g := pointer[openGroup](held)
+	if !found {
+		g = &openGroup{key: a[1], folded: mapSlice(groups.starts, func(start func() accumulator) accumulator { return start() })}
+		groups.kind.set(groups.byKey, a[1], ofPointer(g))
+		groups.inOrder = append(groups.inOrder, g)
 	}
-	g := *slot
 	if g.size++; groups.keepsMembers {
 		g.members.Push(a[2])
 	}

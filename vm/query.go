@@ -4,7 +4,6 @@ package vm
 
 import (
 	"cmp"
-	"slices"
 
 	"wo/frontend/typed"
 	"wo/lower/plan"
@@ -75,17 +74,6 @@ func (tb *table) find(t *rt.Task, a []value, _ rt.Site) value {
 	return ofPointer(r)
 }
 
-// keysOf lists the keys of a probe in the order in which they are evaluated.
-func keysOf(probe *plan.Probe) []typed.Expr {
-	keys := slices.Clone(probe.Equal)
-	for _, bound := range []*plan.Bound{probe.Low, probe.High} {
-		if bound != nil {
-			keys = append(keys, bound.Key)
-		}
-	}
-	return keys
-}
-
 // A prober runs a probe.
 type prober struct {
 	*plan.Probe
@@ -94,7 +82,7 @@ type prober struct {
 }
 
 func (tb *table) prober(probe *plan.Probe) *prober {
-	return &prober{probe, tb.indexes[probe.Index], mapSlice(keysOf(probe), typed.Expr.Type)}
+	return &prober{probe, tb.indexes[probe.Index], mapSlice(probe.Keys(), typed.Expr.Type)}
 }
 
 // usualKeys is how many keys a probe handles without allocating.
@@ -111,19 +99,23 @@ func (p *prober) keyRange(args window, room []db.Key) (r db.Range) {
 	}
 	r = db.Range{Equal: room[:len(p.Equal)], SortBy: p.SortBy, Descending: p.Descending}
 	if p.Low != nil {
-		r.Low = bound(p.Low, room[len(p.Equal)])
+		r.Low = bound(p.Low, room[len(p.Equal):])
 	}
 	if p.High != nil {
-		r.High = bound(p.High, room[len(room)-1])
+		r.High = bound(p.High, room[len(room)-1:])
 	}
 	return r
 }
 
-func bound(b *plan.Bound, key db.Key) db.Bound {
-	if b.Inclusive {
-		return db.Including(key)
+// bound returns what c says of the first of keys, if it has one.
+func bound(c *plan.Comparison, keys []db.Key) db.Bound {
+	switch c.Op {
+	case typed.Ne:
+		return db.PastNil()
+	case typed.Le, typed.Ge:
+		return db.Including(keys[0])
 	}
-	return db.Excluding(key)
+	return db.Excluding(keys[0])
 }
 
 func (p *prober) count(t *rt.Task, a []value, _ rt.Site) value {
@@ -140,6 +132,41 @@ func (p *prober) walk(t *rt.Task, body block) {
 	}
 	v.finish()
 }
+
+// A filter is held in a register behind a pointer. Nil there passes every row too.
+func ofFilter(f db.Filter) value { return ofPointer(&f) }
+
+func (v value) filter() db.Filter {
+	if v.isNil() {
+		return nil
+	}
+	return *pointer[db.Filter](v)
+}
+
+// selector returns the control that walks a selection. After its cursor it takes whether
+// the filters could be evaluated, the two filters, a skip and a take.
+func (tb *table) selector(order []db.Sort) control {
+	return func(t *rt.Task, body block) {
+		sel := db.Selection{Order: order, Wanted: query.Reach(body.arg(6).int(), body.arg(7).int())}
+		if body.arg(3).bool() {
+			sel.Where, sel.Hint = body.arg(4).filter(), body.arg(5).filter()
+		}
+		v := newVisitor(body)
+		for id, found := range tb.Select(t, sel) {
+			if v.add(id, found) && v.flush() {
+				break
+			}
+		}
+		v.finish()
+	}
+}
+
+// countWhere takes what follows the cursor of a selector.
+func (tb *table) countWhere(t *rt.Task, a []value, _ rt.Site) value {
+	return ofInt(tb.CountWhere(t, a[1].filter()))
+}
+
+func (tb *table) count(t *rt.Task, _ []value, _ rt.Site) value { return ofInt(tb.Count(t)) }
 
 func storeKey(t typed.Type, v value) db.Key {
 	switch f := formOf(t); {
@@ -161,30 +188,40 @@ func (tb *table) unlessVanished(t *rt.Task, body block) {
 // A ranking sorts records, each of them a tuple and then its sort keys.
 type ranking struct {
 	*query.Ranking[window]
-	room []value // for the next records
+	leading func(a, b *window) int // compares the keys that records come in the order of, if any
+	room    []value                // for the next records
 }
 
 // newRanking returns the native that starts a ranking, given a skip and a take.
-func newRanking(order []typed.SortKey, width int) native {
-	comparers := mapSlice(order, func(key typed.SortKey) func(a, b value) int { return keyOrder(key.Key.Type()) })
-	compare := func(x, y *window) int {
-		for i, compare := range comparers {
-			key := offset(width+i) * valueSize
-			if outcome := compare(*x.at(key), *y.at(key)); outcome != 0 {
-				return either(order[i].Descending, -outcome, outcome)
-			}
+func newRanking(order []typed.SortKey, presorted, width int) native {
+	by := func(order []typed.SortKey) func(x, y *window) int {
+		if len(order) == 0 {
+			return nil
 		}
-		return 0
+		comparers := mapSlice(order, func(key typed.SortKey) func(a, b value) int { return keyOrder(key.Key.Type()) })
+		return func(x, y *window) int {
+			for i, compare := range comparers {
+				key := offset(width+i) * valueSize
+				if outcome := compare(*x.at(key), *y.at(key)); outcome != 0 {
+					return either(order[i].Descending, -outcome, outcome)
+				}
+			}
+			return 0
+		}
 	}
+	compare, leading := by(order), by(order[:presorted])
 	return func(_ *rt.Task, a []value, _ rt.Site) value {
-		return ofPointer(&ranking{Ranking: query.NewRanking(a[0].int(), a[1].int(), compare)})
+		return ofPointer(&ranking{Ranking: query.NewRanking(a[0].int(), a[1].int(), compare), leading: leading})
 	}
 }
 
-// rank takes a ranking and a record.
+// rank takes a ranking and a record, and gives whether the ranking is settled without it.
 func rank(_ *rt.Task, a []value, _ rt.Site) value {
 	const recordsAtOnce = 16
 	r, record := pointer[ranking](a[0]), a[1:]
+	if r.leading != nil && r.Settled(windowAt(&record[0]), r.leading) {
+		return ofBool(true)
+	}
 	if r.Admits(windowAt(&record[0])) {
 		if len(r.room) == 0 {
 			r.room = make([]value, recordsAtOnce*len(record))

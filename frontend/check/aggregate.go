@@ -31,19 +31,28 @@ func (b *body) groupAggregate(e *syntax.Call, name syntax.Ident) typed.Expr {
 	switch {
 	case members.T == typed.Invalid:
 		return invalid(e.Span())
-	case !ok && len(path) > 0:
-		return b.bad(diag.TableMisuse, e.Args[0].Span(), "`count` takes the group itself: `count(%s)`", group.Members.Name)
-	case !ok:
+	case !ok && len(path) == 0:
 		return &typed.BuiltinCall{Info: infoAt(e, name.Span(), typed.Int), Func: countItems, Args: []typed.Expr{members}}
 	}
 	out := newAggregate(e, name, f, members)
-	step := syntax.Expr(&checked{e.Args[0], out.Value})
-	for _, written := range path {
-		next := *written
-		next.X, step = step, &next
+	out.Value = b.partOf(out.Value, path)
+	if !ok && out.Value.Type() != typed.Invalid { // a count of the values that are not nil
+		isThere := &typed.IsNil{Info: infoOf(out.Span, typed.Bool), X: b.convert(out.Value, optionalOf(out.Value.Type()), out.At), Negated: true}
+		out.Func, out.Value = typed.Sum, conversion(typed.BoolToInt, isThere, typed.Int)
 	}
-	out.Value = b.value(step, dest{})
 	return b.finishAggregate(out, typed.IsOptional(out.Value.Type()))
+}
+
+// partOf reads a path of fields from x.
+func (b *body) partOf(x typed.Expr, path []*syntax.Selector) typed.Expr {
+	if len(path) == 0 {
+		return x
+	}
+	if step := path[0]; step.Optional && typed.IsOptional(x.Type()) {
+		g := guard(x)
+		return b.orNil(g, b.partOf(b.field(step, g.content()), path[1:]))
+	}
+	return b.partOf(b.field(path[0], unwrap(x, path[0].Name.Span())), path[1:])
 }
 
 // groupPath splits e if it is a group, or a path of fields from one other than its key.

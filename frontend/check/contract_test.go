@@ -130,7 +130,9 @@ func (c *contract) expr(x typed.Expr) {
 		c.is(x.Select, x.T.(*typed.List).Elem)
 		for _, clause := range x.Clauses {
 			if clause.Join != nil {
-				c.is(clause.Join.Inner, clause.Join.Outer.Type())
+				for _, key := range clause.Join.Keys {
+					c.is(key.Inner, key.Outer.Type())
+				}
 			}
 		}
 	}

@@ -42,10 +42,13 @@ type (
 // A Query yields a list. It runs in these steps:
 //
 //  1. From is evaluated, then each join's source followed by its inner keys.
-//  2. Each candidate goes through Clauses, then Group's Key and Member.
+//  2. Each candidate goes through Clauses, then Group's Key and Member. Then
+//     each group goes through Group's Where.
 //  3. The sort keys of each row or group are evaluated, and they are sorted.
 //  4. Take and Skip are evaluated as written, and applied, Skip first.
 //  5. Select is evaluated for what remains.
+//
+// With Distinct, step 5 comes before step 4, which sees only the first of equal values.
 type Query struct {
 	Info
 	From      *Source
@@ -55,6 +58,7 @@ type Query struct {
 	Take      Expr // nil if there is none
 	Skip      Expr // nil if there is none
 	SkipFirst bool // Skip is written before Take
+	Distinct  bool
 	Select    Expr
 }
 
@@ -71,20 +75,28 @@ type Clause struct {
 	Join  *Join
 }
 
-// A Join pairs each row so far with those of Source whose key is equal. The keys
-// have identical types; nil and NaN match nothing.
+// A Join pairs each row so far with those of Source whose keys are all equal.
 type Join struct {
 	Source *Source
-	Outer  Expr // uses the earlier range variables
-	Inner  Expr // uses Source.Var
+	Keys   []JoinKey
+	// Optional makes it a left join. Later clauses see this in place of Source.Var,
+	// and a row without matches goes on once, with nil.
+	Optional *Var
+}
+
+// A JoinKey is two expressions of identical types. Nil and NaN match nothing.
+type JoinKey struct {
+	Outer Expr // may use the earlier range variables
+	Inner Expr // uses the variable of the join's Source
 }
 
 // A Group gathers the Member of each row under its Key. Later clauses see two
-// variables in place of the range variables.
+// variables in place of the range variables. Key is of a key type, or a record of those.
 type Group struct {
 	Key, Member Expr
 	KeyVar      *Var // g.key
 	Members     *Var // a list; read only as the operand of Len or the Source of an Aggregate
+	Where       []Expr
 }
 
 // A SortKey is one key of an order by.

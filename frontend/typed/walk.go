@@ -105,11 +105,15 @@ func EachChild(n Node, visit func(Node)) {
 		for _, c := range n.Clauses {
 			exprs(c.Where)
 			if c.Join != nil {
-				exprs(c.Join.Source.List, c.Join.Outer, c.Join.Inner)
+				exprs(c.Join.Source.List)
+				for _, key := range c.Join.Keys {
+					exprs(key.Outer, key.Inner)
+				}
 			}
 		}
 		if n.Group != nil {
 			exprs(n.Group.Member, n.Group.Key)
+			exprs(n.Group.Where...)
 		}
 		for _, key := range n.Order {
 			visit(key.Key)
@@ -181,6 +185,9 @@ func Declares(n Node) (vars []*Var) {
 		for _, clause := range n.Clauses {
 			if clause.Join != nil {
 				vars = append(vars, clause.Join.Source.Var)
+			}
+			if clause.Join != nil && clause.Join.Optional != nil {
+				vars = append(vars, clause.Join.Optional)
 			}
 		}
 		if n.Group != nil {

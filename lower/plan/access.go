@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"wo/frontend/facts"
 	"wo/frontend/typed"
 )
 
@@ -12,250 +11,316 @@ import (
 type Probe struct {
 	Index      *Index
 	Equal      []typed.Expr
-	Low, High  *Bound
+	Low, High  *Comparison
 	SortBy     int
 	Descending bool
-
-	// Tentative says that a key might trap where the query as written would never
-	// have evaluated it. Then the trap is dropped and the zero Range is used; the
-	// plan has kept its filters for that.
-	Tentative bool
 }
 
-// A Bound is one end of a range.
-type Bound struct {
-	Key       typed.Expr
-	Inclusive bool
-}
-
-func (p *Probe) narrows() bool { return len(p.Equal) > 0 || p.Low != nil || p.High != nil }
-
-// A condition is a filter that compares a column of the first source, or its id
-// if the column is nil, with a value that is the same for every row.
-type condition struct {
-	step   int
-	column *typed.Field
-	op     typed.Op
-	value  typed.Expr
-}
-
-// chooseAccess finds the cheapest way to the rows of the plan's first source.
-func (p *Planner) chooseAccess(plan *Plan) {
-	if plan.From.Table == nil {
-		return
-	}
-	if last := len(plan.Order) - 1; last >= 0 && len(plan.Sources()) == 1 &&
-		!plan.Order[last].Descending && isVar(asKey(plan.Order[last].Key), plan.From.Var) {
-		plan.Order = plan.Order[:last] // ties come in id order anyway
-	}
-	conditions := conditionsOf(plan)
-	for _, c := range conditions {
-		if c.column == nil && c.op == typed.Eq && !p.facts.Of(c.value).Has(facts.Traps) {
-			plan.From.ID = asID(c.value)
-			plan.dropSteps([]condition{c})
-			return
+// Keys lists those of the probe, in the order in which they are evaluated.
+func (p *Probe) Keys() []typed.Expr {
+	keys := slices.Clone(p.Equal)
+	for _, bound := range []*Comparison{p.Low, p.High} {
+		if bound != nil && bound.Key != nil {
+			keys = append(keys, bound.Key)
 		}
 	}
+	return keys
+}
 
+// A Selection is a db.Selection.
+type Selection struct {
+	Where, Hint Filter
+	Order       []Sort
+	// Windowed says that the plan's skip and take tell how many rows are wanted.
+	Windowed bool
+}
+
+// A Sort is one key of a [Selection]'s order.
+type Sort struct {
+	Subject
+	Descending bool
+}
+
+// A need is what a query wants of one table.
+type need struct {
+	*Source
+	filters []Filter // must all hold
+	hints   []Filter // hold for each row that survives the later joins
+
+	// order has the leading sort keys, for as long as they are of this table.
+	order    []Sort
+	complete bool // there are no others
+	windowed bool // rows in that order could end the query early
+}
+
+// An access is a way to meet a need, but for the source itself, which says where the rows come from.
+type access struct {
+	answered []int // the filters of the need that every row passes
+	sorted   int   // how many of its sort keys the rows come in the order of
+}
+
+// chooseAccess completes n's source. mayFail says whether making a filter could trap.
+func (p *Planner) chooseAccess(n *need, mayFail func(Filter) bool) access {
+	if c := n.comparing(nil, typed.Eq); c != nil && !mayFail(c) {
+		n.ID = asID(c.Key)
+		return access{[]int{n.position(c)}, len(n.order)}
+	}
+	driving := n.driving()
 	var best candidate
-	for _, index := range plan.From.Table.Indexes {
-		if c := match(plan, index, conditions); c.worth > best.worth {
+	for _, index := range n.Table.Indexes {
+		if c := n.match(index); c.worth > best.worth {
 			best = c
 		}
 	}
-	if best.worth == 0 {
-		return
+	servable := n.servable()
+	narrowsLess := len(n.hints) > 0 || len(best.answered) < len(driving)
+	ordersLess := best.sorted < servable && (n.windowed || len(driving) == 0 || best.probe != nil && best.probe.SortBy > 0)
+	switch {
+	case best.worth == 0 && n.inIDOrder() && !narrowsLess:
+		return access{sorted: len(n.order)}
+	case best.worth < worthOneRow && (narrowsLess || ordersLess):
+		n.Selection = &Selection{
+			Where: allOf(n.pick(driving)), Hint: allOf(n.hints), Order: n.order[:servable],
+			Windowed: n.windowed && (servable > 0 || len(n.order) == 0),
+		}
+		p.noteSelection(n.Selection)
+		return access{driving, servable}
+	case best.worth == 0:
+		return access{}
 	}
-	plan.From.Probe = best.probe
-	if best.ordered {
-		plan.Order = nil
-	}
-	best.probe.Tentative = slices.ContainsFunc(best.used, func(c condition) bool {
-		return p.facts.Of(c.value).Has(facts.Traps)
-	})
-	if !best.probe.Tentative {
-		plan.dropSteps(best.used)
-	}
+	n.Probe = best.probe
+	p.sorted[n.Probe.Index] = p.sorted[n.Probe.Index] || len(n.Probe.Equal) == 0 || findsNil(n.Probe.Index.Columns[0], n.Probe.Equal[0])
+	return best.access
 }
 
-// dropSteps removes the filters that the access path has made redundant.
-func (plan *Plan) dropSteps(used []condition) {
-	for _, c := range used {
-		plan.Steps[c.step] = Step{}
+func (n *need) inIDOrder() bool {
+	return len(n.order) > 0 && n.order[0] == Sort{Subject: Subject{Table: n.Table}}
+}
+
+func findsNil(column *typed.Field, key typed.Expr) bool {
+	return typed.IsOptional(column.Type) && typed.IsOptional(key.Type())
+}
+
+// noteSelection notes the indexes whose trees sel may use.
+func (p *Planner) noteSelection(sel *Selection) {
+	note := func(s Subject) {
+		if index := s.Table.IndexOn(s.Column); index != nil {
+			p.sorted[index] = true
+		}
 	}
-	plan.Steps = slices.DeleteFunc(plan.Steps, func(s Step) bool { return s == Step{} })
-}
-
-// A candidate is what one index can do for a plan.
-type candidate struct {
-	probe   *Probe
-	used    []condition
-	ordered bool
-	worth   int
-}
-
-// What an index is worth, with no statistics to go by.
-const (
-	worthOrder = 1 << iota
-	worthRange
-	worthEqual  // each column
-	worthOneRow = 1 << 20
-)
-
-func match(plan *Plan, index *Index, conditions []condition) candidate {
-	c := candidate{probe: &Probe{Index: index}}
-	find := func(column *typed.Field, ops ...typed.Op) *condition {
-		for _, cond := range conditions {
-			if cond.column == column && slices.Contains(ops, cond.op) {
-				c.used = append(c.used, cond)
-				return &cond
+	for _, by := range sel.Order {
+		note(by.Subject)
+	}
+	eachFilter(All{sel.Where, sel.Hint}, func(f Filter) {
+		switch f := f.(type) {
+		case *Comparison:
+			if f.Column != nil && (f.Op != typed.Eq || findsNil(f.Column, f.Key)) {
+				note(f.Subject)
+			}
+		case *Among:
+			if f.canBeNil() {
+				note(f.Subject)
 			}
 		}
-		return nil
+	})
+}
+
+// keyed returns the columns that some of filters may hold to a few keys.
+func (t *Table) keyed(filters ...Filter) map[*typed.Field]bool {
+	columns := map[*typed.Field]bool{}
+	eachFilter(All(filters), func(f Filter) {
+		switch f := f.(type) {
+		case *Comparison:
+			columns[f.Column] = columns[f.Column] || f.Op == typed.Eq
+		case *Among:
+			columns[f.Column] = true
+		case *Link:
+			columns[f.Near.Column] = true
+		}
+	})
+	return columns
+}
+
+// reaches reports whether an index can find rows by column, when the columns before it are keyed.
+func (t *Table) reaches(column *typed.Field, keyed map[*typed.Field]bool) bool {
+	return column == nil || slices.ContainsFunc(t.Indexes, func(index *Index) bool {
+		at := slices.Index(index.Columns, column)
+		return at >= 0 && !slices.ContainsFunc(index.Columns[:at], func(c *typed.Field) bool { return !keyed[c] })
+	})
+}
+
+// driving returns the filters that are better left to the store: those that could lead
+// it to the rows, and those with a list or a query in them, which it goes through once.
+func (n *need) driving() (positions []int) {
+	keyed := n.Table.keyed(All(n.filters), All(n.hints))
+	var leads func(Filter) bool
+	leads = func(f Filter) bool {
+		switch f := f.(type) {
+		case *Comparison:
+			return n.Table.reaches(f.Column, keyed)
+		case *Among:
+			return n.Table.reaches(f.Column, keyed)
+		case *Link:
+			return n.Table.reaches(f.Near.Column, keyed)
+		case *Choice:
+			return leads(f.Then) || leads(f.Else)
+		case All:
+			return slices.ContainsFunc(f, leads)
+		case Any:
+			return len(f) > 0 && !slices.ContainsFunc(f, func(part Filter) bool { return !leads(part) })
+		}
+		return true
+	}
+	gathers := func(f Filter) (found bool) {
+		eachFilter(f, func(f Filter) {
+			among, _ := f.(*Among)
+			link, _ := f.(*Link)
+			found = found || among != nil && !isMap(among.Keys) || link != nil && link.Far.Column != nil
+		})
+		return found
+	}
+	n.hints = slices.DeleteFunc(n.hints, func(f Filter) bool { return !leads(f) })
+	for i, f := range n.filters {
+		if leads(f) || gathers(f) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+func (n *need) pick(positions []int) (filters []Filter) {
+	for _, i := range positions {
+		filters = append(filters, n.filters[i])
+	}
+	return filters
+}
+
+func (n *need) position(c *Comparison) int { return slices.Index(n.filters, Filter(c)) }
+
+func isMap(e typed.Expr) bool {
+	_, ok := e.Type().(*typed.Map)
+	return ok
+}
+
+// comparing returns the first filter that is a comparison of column by one of ops, or nil.
+func (n *need) comparing(column *typed.Field, ops ...typed.Op) *Comparison {
+	for _, f := range n.filters {
+		if c, ok := f.(*Comparison); ok && c.Column == column && slices.Contains(ops, c.Op) {
+			return c
+		}
+	}
+	return nil
+}
+
+// A candidate is what a probe of one index can do for a need.
+type candidate struct {
+	access
+	probe *Probe
+	worth int
+}
+
+// What a probe is worth. Where these would be a guess, the store counts instead.
+const (
+	worthOrder = 1 << (8 + iota)
+	worthFilter
+	worthOneRow = 1 << 28
+)
+
+func (n *need) match(index *Index) candidate {
+	probe := &Probe{Index: index}
+	c, isOneRow := candidate{probe: probe}, index.Unique
+	use := func(comparison *Comparison) *Comparison {
+		if comparison != nil && !slices.Contains(c.answered, n.position(comparison)) {
+			c.answered = append(c.answered, n.position(comparison))
+		}
+		return comparison
 	}
 	for _, column := range index.Columns {
-		if equal := find(column, typed.Eq); equal != nil {
-			c.probe.Equal = append(c.probe.Equal, equal.value)
-			c.worth += worthEqual
+		present := n.comparing(column, typed.Ne)
+		if equal := use(n.comparing(column, typed.Eq)); equal != nil {
+			if probe.Equal = append(probe.Equal, equal.Key); findsNil(column, equal.Key) {
+				isOneRow = false
+			} else {
+				use(present)
+			}
 			continue
 		}
-		if low := find(column, typed.Gt, typed.Ge); low != nil {
-			c.probe.Low = &Bound{low.value, low.op == typed.Ge}
+		probe.Low, probe.High = use(n.comparing(column, typed.Gt, typed.Ge)), use(n.comparing(column, typed.Lt, typed.Le))
+		if use(present); probe.Low == nil {
+			probe.Low = present
 		}
-		if high := find(column, typed.Lt, typed.Le); high != nil {
-			c.probe.High = &Bound{high.value, high.op == typed.Le}
-		}
-		if c.probe.Low != nil || c.probe.High != nil {
-			c.worth += worthRange
-		}
+		isOneRow = false
 		break
 	}
-	if index.Unique && len(c.probe.Equal) == len(index.Columns) {
+	c.sorted, probe.SortBy, probe.Descending = n.follow(index.Columns, len(probe.Equal))
+	if rest := n.order[c.sorted:]; len(rest) > 0 && rest[0].Column == nil && !rest[0].Descending {
+		c.sorted = len(n.order) // ties come in id order anyway
+	}
+	if !n.isWorthSorting(c.sorted) {
+		c.sorted, probe.SortBy, probe.Descending = 0, 0, false
+	}
+	if c.worth = worthFilter * len(c.answered); probe.SortBy > 0 {
+		c.worth += worthOrder + 16*probe.SortBy
+	}
+	if isOneRow {
 		c.worth += worthOneRow
 	}
-	if c.ordered = followOrder(plan, c.probe); c.ordered {
-		c.worth += worthOrder
-	}
 	// Of two indexes that do the same, the narrower has its rows nearer id order.
-	if c.worth > 0 {
-		c.worth = c.worth<<8 - len(index.Columns)
-	}
+	c.worth = max(c.worth-len(index.Columns), 0)
 	return c
 }
 
-// followOrder makes probe deliver the plan's order, if its index can.
-func followOrder(plan *Plan, probe *Probe) bool {
-	if plan.Group != nil || len(plan.Order) == 0 {
-		return false
-	}
-	fixed, free := probe.Index.Columns[:len(probe.Equal)], probe.Index.Columns[len(probe.Equal):]
-	sortBy, descending := 0, false
-	for _, key := range plan.Order {
-		column := columnOf(asKey(key.Key), plan.From.Var)
-		if slices.Contains(fixed, column) {
-			continue
+// follow counts the sort keys that an index has the order of, once some of its columns
+// are fixed, and how many more of its columns they take.
+func (n *need) follow(columns []*typed.Field, fixed int) (keys, taken int, descending bool) {
+	for _, by := range n.order {
+		next := fixed + taken
+		switch {
+		case by.Column == nil:
+			return keys, taken, descending
+		case slices.Contains(columns[:next], by.Column), n.comparing(by.Column, typed.Eq) != nil:
+		case next == len(columns) || columns[next] != by.Column || taken > 0 && by.Descending != descending:
+			return keys, taken, descending
+		default:
+			taken, descending = taken+1, by.Descending
 		}
-		if sortBy == len(free) || column != free[sortBy] || sortBy > 0 && key.Descending != descending {
-			return false
-		}
-		sortBy, descending = sortBy+1, key.Descending
+		keys++
 	}
-	probe.SortBy, probe.Descending = sortBy, descending
-	return true
+	return keys, taken, descending
 }
 
-var mirrored = map[typed.Op]typed.Op{
-	typed.Eq: typed.Eq, typed.Lt: typed.Gt, typed.Le: typed.Ge, typed.Gt: typed.Lt, typed.Ge: typed.Le,
-}
+// isWorthSorting reports whether rows in the order of some keys spare a sort, or end it early.
+func (n *need) isWorthSorting(keys int) bool { return n.windowed || n.complete && keys == len(n.order) }
 
-func conditionsOf(plan *Plan) (conditions []condition) {
-	row, sources := plan.From.Var, plan.Sources()
-	for i, step := range plan.Steps {
-		add := func(subject typed.Expr, op typed.Op, value typed.Expr) {
-			column := columnOf(asKey(subject), row)
-			varies := slices.ContainsFunc(sources, func(s *Source) bool { return typed.Uses(value, s.Var) })
-			if !varies && (column != nil || isVar(asKey(subject), row)) {
-				conditions = append(conditions, condition{i, column, op, asKey(value)})
+// servable counts the sort keys that some index may be able to give the order of.
+// Those that are sure to come first.
+func (n *need) servable() int {
+	keyed := n.Table.keyed(All(n.filters), All(n.hints))
+	surely, _, _ := n.follow(nil, 0)
+	settled, perhaps := surely, surely
+	for _, index := range n.Table.Indexes {
+		isSure := true
+		for fixed, column := range index.Columns {
+			keys, _, _ := n.follow(index.Columns, fixed)
+			if perhaps = max(perhaps, keys); isSure {
+				surely = max(surely, keys)
+			}
+			if isSure = isSure && n.comparing(column, typed.Eq) != nil; !keyed[column] {
+				break
 			}
 		}
-		is := func(subject typed.Expr, truth bool) {
-			add(subject, typed.Eq, &typed.BoolLit{Info: infoAt(subject, typed.Bool), Value: truth})
-		}
-		switch e := step.Where.(type) {
-		case *typed.Binary:
-			if mirror, comparison := mirrored[e.Op]; comparison {
-				add(e.X, e.Op, e.Y)
-				add(e.Y, mirror, e.X)
-			}
-		case *typed.IsNil:
-			if !e.Negated {
-				add(e.X, typed.Eq, &typed.Zero{Info: infoAt(e, e.X.Type())})
-			}
-		case *typed.ColumnRef:
-			is(e, true)
-		case *typed.Unary:
-			is(e.X, false)
-		}
 	}
-	return conditions
-}
-
-// chooseJoins looks inner rows up by id or index where it can, which spares
-// reading the whole inner table.
-func (p *Planner) chooseJoins(plan *Plan) {
-	var steps []Step
-	for _, step := range plan.Steps {
-		if join := step.Hash; join != nil && join.Source.Table != nil {
-			source, inner, outer := join.Source, asKey(join.Inner), asKey(join.Outer)
-			if isVar(inner, source.Var) {
-				source.ID = asID(outer)
-				step = Step{Nested: &source}
-			} else if index := source.Table.IndexOn(columnOf(inner, source.Var)); index != nil {
-				if typed.IsOptional(outer.Type()) { // a probe would match nil with nil
-					steps = append(steps, Step{Where: &typed.IsNil{Info: infoAt(outer, typed.Bool), X: outer, Negated: true}})
-				}
-				source.Probe = &Probe{Index: index, Equal: []typed.Expr{outer}}
-				step = Step{Nested: &source}
-			}
-		}
-		steps = append(steps, step)
+	keys := surely
+	if keys == settled {
+		keys = perhaps
 	}
-	plan.Steps = steps
-}
-
-// asKey strips the conversions that do not change a value's place in key order.
-func asKey(e typed.Expr) typed.Expr {
-	for {
-		convert, ok := e.(*typed.Convert)
-		if !ok || convert.Kind != typed.Wrap && convert.Kind != typed.Retag && convert.Kind != typed.BoolToInt {
-			return e
-		}
-		e = convert.X
+	if keys < len(n.order) && n.order[keys].Column == nil {
+		keys = len(n.order)
+	} else if keys == settled && keys < len(n.order) {
+		return 0
 	}
-}
-
-// asID makes a row id of a key. Nil becomes 0, which names no row.
-func asID(key typed.Expr) typed.Expr {
-	if plain := typed.Plain(key.Type()); plain != key.Type() {
-		key = &typed.Convert{Info: infoAt(key, plain), Kind: typed.OrZero, X: key}
+	if !n.isWorthSorting(keys) {
+		return 0
 	}
-	if key.Type() == typed.Bool {
-		key = &typed.Convert{Info: infoAt(key, typed.Int), Kind: typed.BoolToInt, X: key}
-	}
-	return key
-}
-
-func infoAt(e typed.Expr, t typed.Type) typed.Info { return typed.Info{Place: *e.Where(), T: t} }
-
-func isVar(n typed.Node, v *typed.Var) bool {
-	local, ok := n.(*typed.Local)
-	return ok && local.Var == v
-}
-
-// columnOf returns the column of row that n reads, if that is all n is.
-func columnOf(n typed.Node, row *typed.Var) *typed.Field {
-	if ref, ok := n.(*typed.ColumnRef); ok && isVar(ref.Row, row) {
-		return ref.Column
-	}
-	return nil
+	return keys
 }

@@ -17,9 +17,9 @@ type Grouping struct {
 	// that lose one are dropped before the work on their group, which runs under
 	// db.UnlessEmptied, and again before each aggregate.
 	Candidates []Candidate
-	// VolatileKey is the table of the key, if that is such a row too, or a ref in
-	// one, whose target can go only after the group's rows have left it.
-	VolatileKey *Table
+	// VolatileKeys lists where the key holds such a row too, or a ref in one, whose
+	// target can go only after the group's rows have left it.
+	VolatileKeys []*Volatile
 }
 
 // A Candidate is a handle in a member: its Field, or itself if that is nil.
@@ -38,20 +38,23 @@ func (p *Planner) planGroups(plan *Plan) {
 		if s.Volatile == nil {
 			continue
 		}
-		if isVar(g.Key, s.Var) {
-			g.VolatileKey = s.Volatile
-		} else if column := columnOf(g.Key, s.Var); column != nil && s.Volatile.Target(column) != nil {
-			if ref, isPlain := column.Type.(*typed.Row); isPlain {
-				g.VolatileKey = p.Schema.Table(ref.Class)
+		key := read(g.KeyVar, g.Key)
+		p.watchKey(g, s, g.Key, key)
+		if record, ok := g.Key.(*typed.New); ok {
+			for _, init := range record.Inits {
+				p.watchKey(g, s, init.Value, &typed.FieldRef{Info: infoAt(key, init.Field.Type), X: key, Field: init.Field})
 			}
 		}
+		if typed.IsOptional(s.Var.Type) {
+			continue
+		}
 		if isVar(g.Member, s.Var) {
-			g.Candidates = append(g.Candidates, Candidate{Table: s.Volatile})
+			g.Candidates = append(g.Candidates, Candidate{Table: s.Volatile.Table})
 		}
 		if projection, ok := g.Member.(*typed.New); ok {
 			for _, init := range projection.Inits {
 				if isVar(init.Value, s.Var) {
-					g.Candidates = append(g.Candidates, Candidate{s.Volatile, init.Field})
+					g.Candidates = append(g.Candidates, Candidate{s.Volatile.Table, init.Field})
 				}
 			}
 		}
@@ -66,6 +69,15 @@ func (p *Planner) planGroups(plan *Plan) {
 	}
 }
 
+// watchKey notes if a part of the key, which held reads back, is a row that goes with those of s.
+func (p *Planner) watchKey(g *Grouping, s *Source, part, held typed.Expr) {
+	if isVar(part, s.Var) {
+		g.VolatileKeys = append(g.VolatileKeys, &Volatile{s.Volatile.Table, asID(held)})
+	} else if column := columnOf(part, s.Var); column != nil && s.Volatile.Table.Target(column) != nil {
+		g.VolatileKeys = append(g.VolatileKeys, &Volatile{p.Schema.Table(typed.Plain(column.Type).(*typed.Row).Class), asID(held)})
+	}
+}
+
 // aggregatesOver lists the aggregates of the plan's own groups.
 func aggregatesOver(plan *Plan) (found []*typed.Aggregate) {
 	search := func(n typed.Node) bool {
@@ -73,6 +85,9 @@ func aggregatesOver(plan *Plan) (found []*typed.Aggregate) {
 			found = append(found, a)
 		}
 		return true
+	}
+	for _, cond := range plan.Group.Where {
+		typed.Inspect(cond, search)
 	}
 	for _, key := range plan.Order {
 		typed.Inspect(key.Key, search)

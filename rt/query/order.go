@@ -21,6 +21,9 @@ func Window[T any](rows []T, skip, take int64) []T {
 
 func clamp(n int64, limit int) int { return int(min(max(n, 0), int64(limit))) }
 
+// Reach is how many rows a window needs to see, which is [All] at most.
+func Reach(skip, take int64) int64 { return max(take, 0) + min(max(skip, 0), All-max(take, 0)) }
+
 // Append is append for lists whose final length is unknown. It grows them in
 // fewer steps, and so copies less.
 func Append[T any](list []T, item T) []T {
@@ -33,6 +36,17 @@ func Append[T any](list []T, item T) []T {
 		list = append(make([]T, 0, room), list...)
 	}
 	return append(list, item)
+}
+
+// Emptied returns a list with nothing in it, that reuses the room of list.
+func Emptied[T any](list []T) []T { return list[:0] }
+
+// OrNil returns the matches of a left join, or the one zero T if there are none.
+func OrNil[T any](matches []T) []T {
+	if len(matches) == 0 {
+		return append(matches, *new(T))
+	}
+	return matches
 }
 
 // A Ranking finds a [Window] of the rows that it is given, as stably sorted. It
@@ -49,8 +63,8 @@ type Ranking[T any] struct {
 
 // NewRanking returns a ranking without rows.
 func NewRanking[T any](skip, take int64, compare func(a, b *T) int) *Ranking[T] {
-	const most = math.MaxInt / 8
-	return &Ranking[T]{skip: skip, take: take, wanted: clamp(skip, most) + clamp(take, most), compare: compare}
+	const most = math.MaxInt / 4
+	return &Ranking[T]{skip: skip, take: take, wanted: clamp(Reach(skip, take), most), compare: compare}
 }
 
 // Admits reports whether row, coming next, is in the running.
@@ -69,6 +83,13 @@ func (r *Ranking[T]) Add(row T) {
 		sortStably(r.rows, r.compare)
 		r.rows, r.halved = r.rows[:r.wanted], true
 	}
+}
+
+// Settled is for rows that come in the order of their leading keys, which are those
+// that leading compares. It reports whether row, and so every later one, is too late.
+func (r *Ranking[T]) Settled(row T, leading func(a, b *T) int) bool {
+	r.next = row
+	return len(r.rows) >= r.wanted && (r.wanted == 0 || leading(&r.next, &r.rows[r.wanted-1]) != 0)
 }
 
 // Rows returns the window.
@@ -146,19 +167,8 @@ func Greater[T cmp.Ordered](a, b rt.Opt[T]) bool { return Less(b, a) }
 // AtLeast is >= in a where clause.
 func AtLeast[T cmp.Ordered](a, b rt.Opt[T]) bool { return AtMost(b, a) }
 
-// FloatKey gives all Floats that are one group key the same bits.
-func FloatKey(x float64) float64 {
-	switch {
-	case x == 0:
-		return 0
-	case math.IsNaN(x):
-		return math.NaN()
-	}
-	return x
-}
-
-// Tentatively returns what compute does, or the zero value if it traps.
-func Tentatively[T any](compute func() T) (result T) {
-	rt.Try(func() { result = compute() })
-	return result
+// Tentatively returns what compute does, or the zero value and false if it traps.
+func Tentatively[T any](compute func() T) (result T, ok bool) {
+	rt.Try(func() { result, ok = compute(), true })
+	return result, ok
 }
