@@ -137,7 +137,11 @@ func (c *checker) goFunc(fn *types.Func, receiver *typed.GoMapping) (*typed.GoFu
 	}
 	var err error
 	if last := len(params) - 1; sig.Variadic() {
-		if out.Rest, err = c.mapGoPlace(params[last].Type().(*types.Slice).Elem()); err != nil {
+		elem := types.Unalias(params[last].Type().(*types.Slice).Elem())
+		if out.Rest, err = c.mapGoPlace(elem); err == nil && out.Rest.Form == typed.GoFunction && out.Rest.Go != elem {
+			_, err = mapGoType(elem) // a function can stand for an unnameable type, but a slice of them cannot
+		}
+		if err != nil {
 			return nil, err
 		}
 		params = params[:last]

@@ -18,6 +18,7 @@ type (
 	Box[T any] struct{ V T }
 	Callback   func()
 	Level      int
+	option     func()
 	private    struct{ Depth int }
 	Outer      struct {
 		*private
@@ -42,6 +43,7 @@ func Each(f func())                         {}
 func Try(f func() error)                    {}
 func Visit(f func(next func()))             {}
 func Log(f func(...any))                    {}
+func With(options ...option)                {}
 func Events() chan int                      { return nil }
 func Digest() (sum [32]byte)                { return }
 func Flags() map[bool]int                   { return nil }
