@@ -208,6 +208,9 @@ type loggedValue struct {
 }
 
 func (v *valueLog) add(id int64, cell int, value []byte) {
+	if len(v.entries) == cap(v.entries) { // append's gentler growth would copy a big column five times over
+		v.entries, v.data = slices.Grow(v.entries, len(v.entries)), slices.Grow(v.data, len(v.data))
+	}
 	v.entries = append(v.entries, loggedValue{id, len(v.data)})
 	v.data = wire.AppendText(wire.AppendLen(v.data, cell+1), value)
 }

@@ -83,6 +83,10 @@ func (r *Reader) Finish() error {
 
 // Uint reads an unsigned varint.
 func (r *Reader) Uint() uint64 {
+	if data := r.Data; len(data) > 0 && data[0] < 0x80 {
+		r.Data = data[1:]
+		return uint64(data[0])
+	}
 	n, size := binary.Uvarint(r.Data)
 	if size <= 0 {
 		r.Fail()
@@ -124,6 +128,11 @@ func (r *Reader) Float() float64 {
 
 // Span reads a length and returns that many bytes, without copying them.
 func (r *Reader) Span() []byte {
+	if data := r.Data; len(data) > 0 && int(data[0]) < min(0x80, len(data)) { // most are short, and loading reads little else
+		end := 1 + int(data[0])
+		r.Data = data[end:]
+		return data[1:end:end]
+	}
 	n := r.Uint()
 	if n > uint64(len(r.Data)) {
 		r.Fail()
