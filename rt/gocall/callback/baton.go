@@ -25,6 +25,12 @@ type guest struct {
 	stalled    bool // it was cut off, for want of the tables
 }
 
+// giveUp cuts g off. A trap would let its catch arms run without the baton.
+func (g *guest) giveUp() {
+	g.stalled = true
+	panic(rt.ErrCutOff)
+}
+
 // newBaton gives t and those that share its objects a baton, which t holds.
 func newBaton(t *rt.Task) *baton {
 	b := &baton{blocks: rt.State[blocks](t.Process), calls: map[goroutine]*Call{}, guests: map[*rt.Task]*guest{}}
@@ -35,7 +41,7 @@ func newBaton(t *rt.Task) *baton {
 
 // Take implements [rt.Baton].
 func (b *baton) Take(t *rt.Task) {
-	for b.lock.Lock(); ; b.lock.Lock() {
+	for b.acquire(t); ; b.acquire(t) {
 		open := b.blocks.open.Load()
 		if open == nil || open.task == t {
 			break
@@ -48,6 +54,22 @@ func (b *baton) Take(t *rt.Task) {
 		open.await(g)
 	}
 	b.holder.Store(t)
+}
+
+// acquire locks b. While another actor's block is in Go, the holder may be waiting
+// for the tables and that block for this very guest, which so must be able to give up.
+func (b *baton) acquire(t *rt.Task) {
+	if open := b.blocks.open.Load(); open != nil && open.baton != b {
+		g, start := b.guestOf(t), time.Now()
+		for ; g != nil && b.blocks.open.Load() == open; time.Sleep(time.Millisecond) {
+			if b.lock.TryLock() {
+				return
+			} else if time.Since(start) > patience {
+				g.giveUp()
+			}
+		}
+	}
+	b.lock.Lock()
 }
 
 // Yield implements [rt.Baton].
@@ -157,8 +179,7 @@ func (open *block) close() {
 	}
 }
 
-// await waits until open is back from Go. The guest g, unless that is nil, may be cut
-// off instead: a trap would let its catch arms run without the baton.
+// await waits until open is back from Go. The guest g, unless that is nil, may give up.
 func (open *block) await(g *guest) {
 	var expired <-chan time.Time
 	if g != nil {
@@ -167,7 +188,6 @@ func (open *block) await(g *guest) {
 	select {
 	case <-open.over:
 	case <-expired:
-		g.stalled = true
-		panic(rt.ErrCutOff)
+		g.giveUp()
 	}
 }

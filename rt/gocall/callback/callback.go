@@ -87,7 +87,7 @@ func (fn *Func) runAsGuest(failure *error, body func(*rt.Task)) {
 		t.Outward(fn.at)
 	})
 	if g.stalled {
-		trap = &rt.Trap{Code: rt.DB, Msg: "a function on another goroutine cannot use tables while a transaction waits in Go", At: fn.at}
+		trap = &rt.Trap{Code: rt.DB, Msg: "a function that Go called needs the tables, and a transaction that waits in Go has them", At: fn.at}
 	}
 	switch {
 	case trap != nil && failure != nil:

@@ -93,6 +93,12 @@ func TestATransactionThatWaitsForAGuestIsNoDeadlock(t *testing.T) {
 	var trap *rt.Trap
 	require.ErrorAs(t, failure, &trap)
 	assert.Equal(t, rt.DB, trap.Code)
+
+	// Another actor keeps its baton, as it would while it waits for the tables.
+	foreign := Give(task.Process.NewTask(), false, at)
+	failure = nil
+	inGo(task, func() { foreign.Run(&failure, func(*rt.Task) { t.Error("it ran without the baton") }) })
+	assert.ErrorAs(t, failure, &trap)
 }
 
 func BenchmarkCallFromGo(b *testing.B) {
