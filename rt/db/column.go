@@ -28,7 +28,7 @@ type column[R any] struct {
 }
 
 type columnInfo struct {
-	shape.Column
+	declaredColumn
 	fillRules
 	position int
 	optional bool
@@ -40,6 +40,9 @@ type columnInfo struct {
 	target *tableInfo
 	leads  int // the position of an index that starts with it
 }
+
+// A declaredColumn leaves behind the methods, which every type of [Column] would inherit and Go compile.
+type declaredColumn shape.Column
 
 // OnDeleteCascade has the rows of a ref column deleted with the rows that they refer to.
 func (c *columnInfo) OnDeleteCascade() { c.OnDelete = shape.Cascade }
@@ -62,7 +65,7 @@ func (c *column[R]) erased() *column[R] { return c }
 func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], field func(*R) *V) *Column[H, R, V] {
 	write, read, key := of.write, of.read, of.key
 	c := &Column[H, R, V]{table: tb, slot: tb.slot, of: of, field: field, column: column[R]{
-		columnInfo: columnInfo{Column: shape.Column{Field: namedField(name, of.text), Ref: of.target}, position: len(tb.columns), optional: of.optional},
+		columnInfo: columnInfo{declaredColumn: declaredColumn{Field: namedField(name, of.text), Ref: of.target}, position: len(tb.columns), optional: of.optional},
 
 		write: func(b []byte, row *R) []byte { return write(b, *field(row)) },
 		read:  func(r *wire.Reader, row *R) { *field(row) = read(r) },
@@ -109,11 +112,11 @@ func (c *column[R]) appendCell(b []byte, row *R) []byte {
 // cells is a column in one store. Knowing the column's type, it assigns in place,
 // and keeps only the former value for undoing that.
 type cells[R, V any] struct {
-	deque[V] // the former values
-	*column[R]
-	st    *state[R]
-	of    Type[V]
-	field func(*R) *V
+	deque[V]            // the former values
+	column   *column[R] // not embedded, or Go would compile its methods again for each R and V
+	st       *state[R]
+	of       Type[V]
+	field    func(*R) *V
 }
 
 // anyCells is [cells] of any type.
@@ -136,31 +139,31 @@ func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, allowed bool, at rt.Site
 	}
 	rekeyed := c.rekeys(row, v)
 	switch {
-	case allowed || !rekeyed && !c.needsRow:
-	case c.needsRow || c.Unique && st.entries[c.uniquely].keys == nil:
+	case allowed || !rekeyed && !c.column.needsRow:
+	case c.column.needsRow || c.column.Unique && st.entries[c.column.uniquely].keys == nil:
 		st.draft = st.copyOf(row)
 		*c.field(&st.draft) = v
-		if trap := st.refusal(t, id, row, []int{c.position}, at); trap != nil {
+		if trap := st.refusal(t, id, row, []int{c.column.position}, at); trap != nil {
 			return trap
 		}
 	// The rest is the same judgement, without a copy of the row.
-	case c.Unique && st.entries[c.uniquely].keys.taken(c.of.key(v)):
-		return duplicateKey(c.Name, at)
-	case c.target != nil && st.dangles(&c.columnInfo, c.of.key(v)):
-		return danglingRef(c.Name, at)
+	case c.column.Unique && st.entries[c.column.uniquely].keys.taken(c.of.key(v)):
+		return duplicateKey(c.column.Name, at)
+	case c.column.target != nil && st.dangles(&c.column.columnInfo, c.of.key(v)):
+		return danglingRef(c.column.Name, at)
 	}
 	place := c.field(row)
 	former := *place
 	c.overwrite(id, row, place, v, rekeyed)
 	if s := st.store; s.logs(st.tableInfo) {
-		b, start := wire.OpenSpan(wire.AppendLen(s.openOp(wire.Assign, st.number, id), st.cellOf[c.position]))
+		b, start := wire.OpenSpan(wire.AppendLen(s.openOp(wire.Assign, st.number, id), st.cellOf[c.column.position]))
 		b = c.of.write(b, v)
 		s.growth += len(b) - start
 		s.redo = wire.CloseSpan(b, start)
 		st.bytes = c.of.write(recycle(st.bytes), former)
 		s.growth -= len(st.bytes)
 	}
-	st.remember(change{verb: wire.Assign, id: id, column: int32(c.position)})
+	st.remember(change{verb: wire.Assign, id: id, column: int32(c.column.position)})
 	c.pushBack(former)
 	return nil
 }
@@ -171,19 +174,19 @@ func (c *cells[R, V]) clearDraft() { *c.field(&c.st.draft) = *new(V) }
 
 // rekeys reports whether assigning v moves row in an index.
 func (c *cells[R, V]) rekeys(row *R, v V) bool {
-	return (len(c.indexes) > 0 || c.searched) && c.key(row) != c.of.key(v)
+	return (len(c.column.indexes) > 0 || c.column.searched) && c.column.key(row) != c.of.key(v)
 }
 
 // overwrite changes the row and its indexes together, and checks nothing.
 func (c *cells[R, V]) overwrite(id int64, row *R, place *V, v V, rekeyed bool) {
 	if rekeyed {
-		c.st.withdraw(c.indexes, id, row)
-		if c.searched {
-			c.st.words.Change(id, c.key(row).text, c.of.key(v).text)
+		c.st.withdraw(c.column.indexes, id, row)
+		if c.column.searched {
+			c.st.words.Change(id, c.column.key(row).text, c.of.key(v).text)
 		}
 	}
 	if *place = v; rekeyed {
-		c.st.enter(c.indexes, id, row)
+		c.st.enter(c.column.indexes, id, row)
 	}
 }
 

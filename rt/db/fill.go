@@ -24,7 +24,7 @@ type fillRules struct {
 type filler func(b []byte, t *rt.Task, id int64, old Blob) []byte
 
 // Was gives the name under which the column may still be stored.
-func (c *columnInfo) Was(name string) { c.Column.Was = name }
+func (c *columnInfo) Was(name string) { c.declaredColumn.Was = name }
 
 // SetDefault gives the value for stored rows that lack the column, and that no fill covers.
 func (c *Column[H, R, V]) SetDefault(value func(*rt.Task) V) {

@@ -57,7 +57,7 @@ func (tb *Table[H, R]) indexLedBy(c *column[R]) (best *index[R]) {
 func (tb *Table[H, R]) shape() shape.Table {
 	described := shape.Table{Identity: shape.Identity{Name: tb.name, Was: tb.was}, Checked: tb.checks != nil}
 	for _, c := range tb.columns {
-		described.Columns = append(described.Columns, c.Column)
+		described.Columns = append(described.Columns, shape.Column(c.declaredColumn))
 	}
 	for _, x := range tb.indexes {
 		if x.unique && len(x.columns) > 1 {
