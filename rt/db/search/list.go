@@ -76,7 +76,10 @@ func (l *list) add(id int64, change int) {
 		return
 	}
 	b := &l.blocks[i]
-	at, _ := slices.BinarySearch(b.entries, entryOf(id, 0))
+	at := len(b.entries) - 1
+	if id != b.last { // as it is when a new row repeats a word
+		at, _ = slices.BinarySearch(b.entries, entryOf(id, 0))
+	}
 	if b.id(at) != id {
 		l.insert(i, at, l.entry(id, change))
 	} else if count := l.count(id, b.entries[at]) + change; count == 0 {
@@ -231,6 +234,18 @@ func (c *cursor) seek(id int64) int64 {
 		c.at = at
 	}
 	return b.id(c.at)
+}
+
+// after is seek for the first id that is greater than id. That is one step, if the cursor is at id.
+func (c *cursor) after(id int64) int64 {
+	if c.block < len(c.blocks) {
+		if b := &c.blocks[c.block]; id < b.last && b.id(c.at) == id {
+			c.at++
+			c.sought = id + 1
+			return b.id(c.at)
+		}
+	}
+	return c.seek(id + 1)
 }
 
 // occurrences returns the count of a row, which need not be in the list.

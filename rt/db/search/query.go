@@ -72,17 +72,18 @@ func (q *query) Most() int {
 	return 0
 }
 
-func (q *query) Next(after int64) (id int64) {
+func (q *query) Next(after int64) int64 {
 	cursors := q.current()
-	for i := 0; i < len(cursors); {
-		switch found := cursors[i].seek(after + 1); {
-		case found == 0:
+	if len(cursors) == 0 {
+		return 0
+	}
+	// The rarest word proposes a row, and each of the others agrees or names a later one.
+	id := cursors[0].after(after)
+	for i := 1; i < len(cursors) && id != 0; i++ {
+		if found := cursors[i].seek(id); found == 0 {
 			return 0
-		case i == 0 || found == id:
-			id, i = found, i+1
-			after = id - 1
-		default:
-			after, i = found-1, 0
+		} else if found != id {
+			id, i = cursors[0].seek(found), 0
 		}
 	}
 	return id
