@@ -40,12 +40,19 @@ func isFunction(t typed.Type) bool {
 	return ok && iface.Function
 }
 
-// soleMethod returns the method of t if a function could serve as a t, or else nil.
-func soleMethod(t typed.Type) *typed.Signature {
-	if iface, ok := typed.Plain(t).(*typed.Interface); ok && len(iface.Methods) == 1 {
-		return iface.Methods[0]
+// soleMethod returns the one method that t requires, if a function could serve as a t, or else nil.
+func soleMethod(t typed.Type) (sole *typed.Signature) {
+	if iface, ok := typed.Plain(t).(*typed.Interface); ok {
+		for _, sig := range iface.Methods {
+			if !sig.Optional {
+				if sole != nil {
+					return nil
+				}
+				sole = sig
+			}
+		}
 	}
-	return nil
+	return sole
 }
 
 func typesOf(vars []*typed.Var) []typed.Type {
@@ -305,7 +312,7 @@ func (b *body) callValue(e *syntax.Call, x typed.Expr, at source.Span) typed.Exp
 
 // wrapFunction gives the function x the type iface, whose one method it fits.
 func (c *checker) wrapFunction(x typed.Expr, iface *typed.Interface) typed.Expr {
-	span, from, to := x.Where().Span, soleMethod(x.Type()), iface.Methods[0]
+	span, from, to := x.Where().Span, soleMethod(x.Type()), soleMethod(iface)
 	named := typed.Named{Name: to.Name, Span: span, File: c.fileOf[span.File]}
 	method := &typed.Func{Named: named, Kind: typed.Adapter}
 	class := newClosure("wrapped_func", method)

@@ -318,8 +318,11 @@ func (c *checker) resolveSignature(f *file, iface *typed.Interface, decl *syntax
 	if len(decl.TypeParams) > 0 {
 		c.diags.Report(diag.BadGeneric, decl.Name.Span(), "a method of an interface cannot have type parameters")
 	}
-	sig := &typed.Signature{Named: f.named(decl.Name, decl.Doc, false)}
+	sig := &typed.Signature{Named: f.named(decl.Name, decl.Doc, false), Optional: decl.Optional}
 	sig.Params, sig.Result = c.signature(f, decl)
+	if sig.Optional && sig.Result != typed.Void && sig.Result != typed.Invalid && !typed.IsOptional(sig.Result) {
+		c.diags.Report(diag.TypeMismatch, decl.Result.Span(), "an optional method gives `nil` where it is missing, so its result must be `?%s`", sig.Result)
+	}
 	c.addSignature(iface, sig)
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func (c *checker) methodOwner(t typed.Type) typed.Type {
 // is assumed true, and what rested on it is forgotten if it turns out false.
 func (c *checker) satisfies(t typed.Type, iface *typed.Interface) bool {
 	key := toInterface{c.methodOwner(t), iface}
-	if iface.Parameter || iface.Function && !isFunction(t) || isFunction(t) && len(iface.Methods) > 1 {
+	if iface.Parameter || iface.Function && !isFunction(t) || isFunction(t) && len(iface.Methods) > 0 && soleMethod(iface) == nil {
 		return false
 	}
 	if verdict, ok := c.verdicts[key]; ok || key.from == nil {
@@ -73,13 +74,19 @@ func (c *checker) satisfies(t typed.Type, iface *typed.Interface) bool {
 // unserved returns the first signature of iface for which owner has no method, or nil.
 func (c *checker) unserved(owner typed.Type, iface *typed.Interface) *typed.Signature {
 	for _, sig := range iface.Methods {
-		params, result := c.instanceMethod(owner, sig.Name)
-		if result == nil || !slices.EqualFunc(sig.Params, params, func(given, p *typed.Var) bool { return c.accepts(given.Type, p.Type) }) ||
-			sig.Result != typed.Void && !c.accepts(result, sig.Result) {
+		_, result := c.instanceMethod(owner, sig.Name)
+		excused := sig.Optional && (result == nil || isFunction(owner))
+		if !excused && !c.hasMethodFor(owner, sig) {
 			return sig
 		}
 	}
 	return nil
+}
+
+func (c *checker) hasMethodFor(owner typed.Type, sig *typed.Signature) bool {
+	params, result := c.instanceMethod(owner, sig.Name)
+	return result != nil && slices.EqualFunc(sig.Params, params, func(given, p *typed.Var) bool { return c.accepts(given.Type, p.Type) }) &&
+		(sig.Result == typed.Void || c.accepts(result, sig.Result))
 }
 
 // instanceMethod returns the types of owner's method. The result is nil if there is none.
@@ -179,9 +186,13 @@ func (c *checker) implement(class *typed.Class, iface, via *typed.Interface) {
 	impl := &typed.Impl{Class: class}
 	for _, sig := range iface.Methods {
 		method := c.method(class, sig.Name)
-		if via != nil && !c.satisfies(class, iface) {
+		switch passed := c.signatures[memberName{via, sig.Name}]; {
+		case c.hasMethodFor(class, sig):
+		case passed != nil:
 			// Two conversions in a row can do what one cannot, as from Bool through Int to a row.
-			method = c.impls[toInterface{class, via}].Methods[c.signatures[memberName{via, sig.Name}].Index]
+			method = c.impls[toInterface{class, via}].Methods[passed.Index]
+		case sig.Optional:
+			method = c.absent(class, sig)
 		}
 		impl.Methods = append(impl.Methods, c.adapt(c.need(method), sig))
 	}
@@ -189,6 +200,27 @@ func (c *checker) implement(class *typed.Class, iface, via *typed.Interface) {
 	for _, next := range c.flows[iface] {
 		c.implement(class, next, iface)
 	}
+}
+
+// absent returns what stands for an optional method that class lacks.
+func (c *checker) absent(class *typed.Class, sig *typed.Signature) *typed.Func {
+	span := class.Span
+	method := &typed.Func{
+		Named: typed.Named{Name: sig.Name, Span: span, File: cmp.Or(class.File, sig.File)},
+		Kind:  typed.Adapter, Class: class, Result: sig.Result,
+		Self: &typed.Var{Name: "self", Span: span, Type: class.ValueType()},
+		Body: &typed.Block{Info: infoOf(span, typed.Void)},
+	}
+	for _, p := range sig.Params {
+		method.Params = append(method.Params, &typed.Var{Name: p.Name, Span: span, Type: p.Type})
+	}
+	if sig.Result != typed.Void {
+		none := zero(sig.Result, span)
+		method.Body.Stmts = []typed.Stmt{&typed.Return{Place: *none.Where(), Value: none}}
+	}
+	c.prog.Funcs = append(c.prog.Funcs, method)
+	c.finish(method)
+	return method
 }
 
 // hasSignature reports whether fn has exactly the types of sig.

@@ -72,6 +72,7 @@ type Func struct {
 	Doc
 	Pub        bool
 	Static     bool
+	Optional   bool // in an interface
 	Name       Ident
 	TypeParams []TypeParam
 	Params     []Param

@@ -277,8 +277,9 @@ func (p *parser) iface() *Interface {
 	}
 	p.members(func() {
 		doc := p.doc()
+		optional := p.acceptWord("optional")
 		method := p.signature(ofInterface)
-		method.Doc = doc
+		method.Doc, method.Optional = doc, optional
 		iface.Methods = append(iface.Methods, method)
 		p.end()
 	})

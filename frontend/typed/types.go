@@ -186,6 +186,8 @@ type Signature struct {
 	Index     int
 	Params    []*Var
 	Result    Type
+	// Optional lets a class lack the method. Its Impl then has an Adapter that does nothing.
+	Optional bool
 }
 
 // An Impl is how one class satisfies an interface.
