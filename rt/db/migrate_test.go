@@ -268,11 +268,23 @@ var stories = map[string]string{
 		~ t.price is converted to cents: Int in 1 row
 		= {"cents":20}
 		table t: price Float
-		! t.price was converted to cents: Int by a later release
+		! by a later release, and a change of type cannot be rolled back
 		table t: cents Int @consumes=price:Float, price ?Float
 		+ {"cents":3,"price":4}
+		table t: price ?Float
+		! t.price was converted to
 		table t: cents Int @consumes=price:Float
 		= {"cents":20,"price":null} {"cents":3,"price":4}`,
+	"what was converted is dormant": `
+		table t: price Float
+		+ {"price":2}
+		table t: cents Int @consumes=price:Float
+		table t: 
+		table t: price ?Float
+		! t.price was converted to
+		table t: price ?Float; retired: t.cents
+		table t: price ?Float
+		= {"price":null,"cents":20}`,
 	"a new type under the same name": `
 		table t: n ?Int
 		+ {"n":2} {"n":null}

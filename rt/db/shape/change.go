@@ -181,7 +181,7 @@ func (t *TableChange) Unproven() bool {
 // Review returns what the start does, or else every reason to refuse it. dir is
 // the store's path, for the commands that it suggests.
 func (c *Change) Review(dir string) (steps []Step, err error) {
-	var refusals []error
+	var refusals, final []error
 	refuse := func(objection string) {
 		if objection != "" {
 			refusals = append(refusals, errors.New(objection))
@@ -201,7 +201,9 @@ func (c *Change) Review(dir string) (steps []Step, err error) {
 			steps = append(steps, Step{Text: fmt.Sprintf("table %s wakes, with %s", t.Name, Count(t.Rows, "row"))})
 		}
 		for _, column := range t.Changes {
-			refuse(column.refusal(t.Rows, dir))
+			if refuse(column.refusal(t.Rows, dir)); column.goesBack && column.Values > 0 {
+				final = append(final, refusals[len(refusals)-1])
+			}
 			steps = append(steps, column.review(t.Rows)...)
 		}
 		steps = append(steps, t.steps...)
@@ -210,7 +212,8 @@ func (c *Change) Review(dir string) (steps []Step, err error) {
 		name := fmt.Sprintf("migration %q", c.wanted.Migrations[i])
 		steps = append(steps, Step{Text: name + " runs", Stays: "what " + name + " wrote stays"})
 	}
-	return steps, errors.Join(refusals...)
+	// Next to a change of type, any other reason would suggest a remedy that does not help.
+	return steps, cmp.Or(errors.Join(final...), errors.Join(refusals...))
 }
 
 // Result returns the schema to store, and whether it differs from the one that is.

@@ -27,6 +27,7 @@ type ColumnChange struct {
 	steps         []Step
 	objection     string // to the change, if it has values
 	mayDrop       bool   // discarding them is a way out
+	goesBack      bool   // the program is from before their change of type
 }
 
 // A Reader reads the values that a column has in one form.
@@ -272,7 +273,7 @@ func (c *ColumnChange) objectToType(want *Column) bool {
 	goesBack := !c.alike(want) && c.replaced(want, alike)
 	switch {
 	case goesBack && want.Consumes == nil:
-		c.objection = pastRollback(c.Path, c.Name, c.Spelling())
+		c.refuseRollback(c.Path, fmt.Sprintf("convert it again with `@was(%q, %s) @fill(…)`", c.Name, c.Spelling()))
 	case !c.fits(want):
 		c.objection = fmt.Sprintf("%s is stored as %s, and this program declares it as %s; to convert it, add `@was(%q, %[2]s) @fill(…)`",
 			c.Path, c.Spelling(), want.Spelling(), c.storedAs)
@@ -283,9 +284,10 @@ func (c *ColumnChange) objectToType(want *Column) bool {
 	return true
 }
 
-func pastRollback(path, name, spelling string) string {
-	return fmt.Sprintf("%s was converted to %s: %s by a later release, and a change of type cannot be rolled back; "+
-		"run that release or a backup from before it, or convert it again with `@was(%[2]q, %[3]s) @fill(…)`", path, name, spelling)
+// refuseRollback objects to a program that wants the column as it was, at path.
+func (c *ColumnChange) refuseRollback(path, otherwise string) {
+	c.goesBack, c.objection = true, fmt.Sprintf("%s was converted to `%s: %s` by a later release, and a change of type cannot be rolled back; "+
+		"run that release, or restore a backup from before it; if this is a new release, %s", path, c.Name, c.Spelling(), otherwise)
 }
 
 // leave plans a stored column that the program lacks. converts says which of the
@@ -293,14 +295,13 @@ func pastRollback(path, name, spelling string) string {
 func (p *columnPlanner) leave(s int, converts func(w int) bool) *ColumnChange {
 	c, prefix := unread(p.stored[s], p.Name), p.Name+"."
 	c.sleeps, c.Dormant, c.Unique, c.objection = !c.Dormant, true, false, p.names.doubt(s, prefix)
-	added, ok := p.names.adds(converts)
-	if !ok || !p.names.drops(s) {
-		return c
+	if added, ok := p.names.adds(converts); ok && p.names.drops(s) {
+		c.objection = cmp.Or(c.objection, likelyRename(prefix, c.Name, added, markWas(c.Name, added)))
 	}
-	c.objection = cmp.Or(c.objection, likelyRename(prefix, c.Name, added, markWas(c.Name, added)))
-	for _, old := range c.Replaces {
-		if w := Index(p.wanted, old.Name); w >= 0 && p.names.origin[w] < 0 {
-			c.objection, c.Replaces = pastRollback(prefix+old.Name, c.Name, c.Spelling()), nil
+	for w := range p.wanted {
+		if want := &p.wanted[w]; c.replaced(want, fits) && !p.names.retired(c.Name) && (c.sleeps || p.names.origin[w] < 0) {
+			c.refuseRollback(prefix+want.Name, retireAdvice(c.Path))
+			c.Replaces = nil // without values it may go back, and then convert again
 		}
 	}
 	return c
