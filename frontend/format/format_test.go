@@ -119,7 +119,11 @@ func respace(text string, spacing *rand.Rand) string {
 	var end int32
 	for _, l := range syntax.Scan(src) {
 		out.WriteString(strings.Repeat("\n", strings.Count(src.Text[end:l.Span.Start], "\n")))
-		out.WriteString([]string{" ", "\t", "    "}[spacing.IntN(3)] + l.Span.Text())
+		// After `distinct`, a missing blank has a meaning.
+		if before := src.Text[:l.Span.Start]; !strings.HasSuffix(before, "distinct") && !strings.HasSuffix(before, "distinct -") {
+			out.WriteString([]string{" ", "\t", "    "}[spacing.IntN(3)])
+		}
+		out.WriteString(l.Span.Text())
 		end = l.Span.End
 	}
 	return out.String()
