@@ -15,15 +15,21 @@ import (
 	"wo/rt/db/wire"
 )
 
-// Import adds the rows of an export to the store, creating it if need be, and
-// returns how many there were. It changes nothing unless all of them fit.
-func (s Store) Import(r io.Reader) (rows int64, err error) {
+// An Imported is how many rows an import added, and the verdict on the store that it left.
+type Imported struct {
+	*Verdict
+	Added int64
+}
+
+// Import adds the rows of an export to the store, creating it if need be. It
+// changes nothing unless all of them fit.
+func (s Store) Import(r io.Reader) (done Imported, err error) {
 	im := importer{schema: new(shape.Schema), tables: map[string]*importedTable{}}
 	write := func(dir *disk.Dir, old *disk.Layout) (err error) {
-		if rows, err = im.read(r, s.Progress); err != nil {
+		if done.Added, err = im.read(r, s.Progress); err != nil {
 			return err
 		}
-		if _, err := check(im.schema, im.rows); err != nil {
+		if done.Verdict, err = check(im.schema, im.rows); err != nil {
 			return err
 		}
 		_, err = dir.Replace(old, im.schema.Encode(), im.rows)
@@ -38,7 +44,7 @@ func (s Store) Import(r io.Reader) (rows int64, err error) {
 			return write(dir, &c.Layout)
 		})
 	}
-	return rows, err
+	return done, err
 }
 
 // An importer holds the whole of the store to be.

@@ -144,22 +144,31 @@ func check(c call) error {
 	} else if err != nil {
 		return err
 	}
-	report := "ok: " + contents(verdict.Summary)
+	return c.say("ok: %s%s", contents(verdict.Summary), caveats(verdict))
+}
+
+// caveats gives a further line for each rule that a sound store is not known to keep.
+func caveats(verdict *tools.Verdict) (report string) {
 	for _, z := range verdict.Zeros {
 		report += fmt.Sprintf("\n%s.%s is a required ref, and holds 0 in %s: %s",
 			z.Table, z.Column, shape.Count(int64(len(z.IDs)), "row"), strings.Trim(fmt.Sprint(z.IDs), "[]"))
 	}
-	return c.say("%s", report)
+	for _, t := range verdict.ByName() {
+		if t.Checked {
+			report += "\n" + t.Name + " has a @check, which only its program can run, and does at each start"
+		}
+	}
+	return report
 }
 
 func export(c call) error { return c.Export(c.out, c.operand) }
 
 func importRows(c call) error {
-	rows, err := c.Import(c.in)
+	done, err := c.Import(c.in)
 	if err != nil {
 		return fmt.Errorf("cannot import into %s: %w", c.Path, err)
 	}
-	return c.say("imported %s", shape.Count(rows, "row"))
+	return c.say("imported %s%s", shape.Count(done.Added, "row"), caveats(done.Verdict))
 }
 
 func backup(c call) error {

@@ -81,6 +81,17 @@ func TestDeepValuesSurviveAnExport(t *testing.T) {
 	assert.True(t, strings.HasSuffix(mustRun(t, "", "export data"), row))
 }
 
+func TestImportAndCheckSayWhatTheyCannotVouchFor(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const (
+		exported = `{"wo_store":2,"rows":1,"schema":{"tables":[{"name":"t","checked":true,"columns":[{"name":"up","type":"Int","ref":"t"}]}]}}` + "\n" +
+			`{"table":"t","id":7,"row":{"up":0}}` + "\n"
+		caveats = "\nt.up is a required ref, and holds 0 in 1 row: 7\nt has a @check, which only its program can run, and does at each start\n"
+	)
+	assert.Equal(t, "imported 1 row"+caveats, mustRun(t, exported, "import data"))
+	assert.Equal(t, "ok: 1 row in 1 table"+caveats, mustRun(t, "", "check data"))
+}
+
 func TestAnImportIsAllOrNothing(t *testing.T) {
 	exported := workspace(t)
 	const good = `{"table":"teams","id":8,"row":{"title":"new"}}` + "\n"
