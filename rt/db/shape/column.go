@@ -249,11 +249,10 @@ func (p *columnPlanner) declare(w int) *ColumnChange {
 		c.wakes, c.objection, c.steps = c.Dormant, p.names.doubt(s, p.Name+"."), p.names.renaming(w, p.Name+".")
 	}
 	c.Identity, c.Declared, c.table = p.names.identity(w), w, &p.Table
+	var counters []*Reader
 	if s >= 0 && c.objectToType(want) {
 		// It will start afresh, if it has no values. The old readers only count them.
-		counters := c.Readers
-		defer func() { c.Readers = append(c.Readers, counters...) }()
-		c.Of, c.Readers, c.Replaces = nil, nil, nil
+		counters, c.Of, c.Readers, c.Replaces = c.Readers, nil, nil, nil
 		c.steps = append(c.steps, retyped(c.Path, want.Spelling()))
 	} else if s >= 0 && c.OnDelete != want.OnDelete {
 		c.steps = append(c.steps, Step{Text: fmt.Sprintf("%s gets the delete rule %s", c.Path, cmp.Or(want.OnDelete, "restrict"))})
@@ -262,6 +261,7 @@ func (p *columnPlanner) declare(w int) *ColumnChange {
 	c.Ref, c.OnDelete, c.Unique, c.Secret, c.Defaulted = want.Ref, want.OnDelete, want.Unique, want.Secret, want.Defaulted
 	first := c.formFor(c.read(want.Of, p.retired))
 	c.Forms[0], c.Forms[first] = c.Forms[first], c.Forms[0]
+	c.Readers = append(c.Readers, counters...)
 	if old := want.Consumes; old != nil && !c.replaced(old, alike) {
 		c.Replaces = append(slices.Clip(c.Replaces), old.Field)
 	}
