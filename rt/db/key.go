@@ -76,6 +76,21 @@ func (k *Key) compare(other *Key) int {
 	return cmp.Compare(uint64(k.num), uint64(other.num))
 }
 
+// abbreviated returns a number that is lower only for a lower key of the same column.
+func (k *Key) abbreviated() uint64 {
+	switch k.kind {
+	case intKey:
+		return uint64(k.num) ^ 1<<63
+	case textKey:
+		var head [8]byte
+		copy(head[:], k.text)
+		return binary.BigEndian.Uint64(head[:])
+	case nanKey:
+		return math.MaxUint64
+	}
+	return uint64(k.num)
+}
+
 // In an index, each column of a key starts with one of these bytes.
 const (
 	tagNil     = 0x01

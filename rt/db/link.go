@@ -3,6 +3,8 @@ package db
 import (
 	"math"
 	"slices"
+
+	"wo/rt/db/ordered"
 )
 
 // Linked passes the rows whose key in near is the key in far of some row that where
@@ -31,6 +33,7 @@ type link struct {
 	index    indexReader // for lookups, unless far is the id or has none
 	prefix   []Key       // what they fix of it
 	slot     int         // where in that the near key goes
+	settles  bool        // every row that a lookup finds passes
 	patience int         // the work after which it tries to resolve itself
 }
 
@@ -59,6 +62,14 @@ func (l *link) chooseIndex() {
 		}
 		if slot >= 0 && len(prefix) > len(l.prefix) {
 			l.index, l.prefix, l.slot = x, prefix, slot
+			l.settles = !slices.ContainsFunc(l.search.terms, func(term Filter) bool {
+				f, ok := term.(*among)
+				at := -1
+				if ok && len(f.keys) == 1 {
+					at = slices.Index(x.positions()[:len(prefix)], f.column)
+				}
+				return at < 0 || at == slot || prefix[at] != f.keys[0]
+			})
 		}
 	}
 }
@@ -116,9 +127,11 @@ func (l *link) looksUp(key Key) bool {
 	}
 	l.prefix[l.slot] = key
 	far.work += seekCost
-	span := spanOfPrefix(l.index, l.prefix)
-	for c := span.First; c != span.End; c = c.Next() {
-		if passes(c.ID()) {
+	var room [keyRoom]byte
+	prefix := appendAll(room[:0], l.prefix)
+	low, high := ordered.NewItem(prefix, 0), ordered.NewItem(append(prefix, tagEnd), 0)
+	for c := l.index.sorted().Seek(&low); c.Below(&high); c = c.Next() {
+		if l.settles || passes(c.ID()) {
 			return true
 		}
 	}

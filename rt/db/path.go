@@ -253,8 +253,13 @@ func (s *search) pathThrough(x indexReader, terms []Filter, effort int) (p path,
 	if p.answers |= bounds; fixed == 0 && bounds == 0 && !p.inOrder {
 		return p, false
 	}
+	const sample = 16
 	var hashed []int64
 	for n := range seeks {
+		// By the look of the first spans, it would be quicker to read the whole table.
+		if n == sample && len(s.sorts) == 0 && !s.counts && spansOver(p.legs, s.table.size()/seeks/2) > sample/2 {
+			return p, false
+		}
 		for i, keys := range choices {
 			r.Equal[i], n = keys[n%len(keys)], n/len(keys)
 		}
@@ -272,6 +277,15 @@ func (s *search) pathThrough(x indexReader, terms []Filter, effort int) (p path,
 	}
 	s.addListed(&p, hashed)
 	return p, true
+}
+
+func spansOver(legs []leg, rows int) (count int) {
+	for i := range legs {
+		if legs[i].span.Len > rows {
+			count++
+		}
+	}
+	return count
 }
 
 // orderIn reports whether a span of x with some fixed columns can be walked in the

@@ -11,14 +11,12 @@ package db
 // Every path gives the same rows in the same order, so another can take over at any row.
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
 
 	"wo/rt"
 	"wo/rt/db/ordered"
-	"wo/rt/query"
 )
 
 // A Selection asks for rows of one table.
@@ -171,41 +169,6 @@ func (s *search) count(p *path) (count int) {
 	return count
 }
 
-// A place is a row in the order of a search, with its first sort key at hand.
-type place struct {
-	id   int64
-	lead Key
-}
-
-func (s *search) placeOf(id int64) place {
-	if len(s.sorts) == 0 {
-		return place{id: id}
-	}
-	return place{id, s.table.key(id, s.sorts[0].column)}
-}
-
-func (s *search) compare(a, b *place) int {
-	for i, by := range s.sorts {
-		var order int
-		if i == 0 {
-			order = a.lead.compare(&b.lead)
-		} else {
-			order = new(s.table.key(a.id, by.column)).compare(new(s.table.key(b.id, by.column)))
-		}
-		if order != 0 {
-			return reversedIf(by.descending, order)
-		}
-	}
-	return reversedIf(s.idsDown, cmp.Compare(a.id, b.id))
-}
-
-func reversedIf(reversed bool, order int) int {
-	if reversed {
-		return -order
-	}
-	return order
-}
-
 // A selector is a search that gives its rows in order, a batch at a time.
 type selector struct {
 	*search
@@ -214,7 +177,7 @@ type selector struct {
 
 	path     path
 	rows     stream // nil before a path is entered
-	last     place  // the rows up to here are done with; its id is 0 at first
+	last     int64  // the rows up to this one are done with; 0 at first
 	done     bool
 	passed   int
 	walked   int // rows of this path
@@ -257,12 +220,12 @@ func (s *selector) advance() bool {
 		s.enter()
 	}
 	size := fetchBatch
-	if s.walked == 0 {
-		size = min(max(s.wanted, 1), size)
+	if s.passed < s.wanted && s.reviewAt < math.MaxInt { // no more than seem to be needed
+		size = min((s.wanted-s.passed)*(s.walked+1)/(s.passed+1)+1, size)
 	}
 	ids := pull(s.rows, s.room[:0:size])
 	if s.done = len(ids) < size; !s.done {
-		s.last.id = ids[size-1]
+		s.last = ids[size-1]
 	}
 	s.walked += len(ids)
 	s.batch = s.passing(&s.path, ids)
@@ -282,19 +245,16 @@ func (s *selector) review() {
 
 // enter starts on the path, after the rows that are done with.
 func (s *selector) enter() {
-	if s.walked = 0; s.last.id != 0 {
-		s.last = s.placeOf(s.last.id)
-	}
+	s.walked = 0
 	if s.path.inOrder {
 		s.rows = s.merged(&s.path)
 	} else if s.reviewAt = math.MaxInt; len(s.sorts) == 0 {
 		s.rows = &listed{s.sortedIDs(&s.path), s.idsDown}
 	} else {
-		s.rows = &ranked{search: s.search, path: s.path, last: s.last, take: int64(s.wanted + 2*fetchBatch)} // batches read ahead
+		s.rows = s.ranked(&s.path)
 		s.path.answers = ^termSet(0)
-		return
 	}
-	if s.last.id != 0 {
+	if s.last != 0 {
 		s.rows = &resumed{s.search, s.rows, s.last}
 	}
 }
@@ -304,35 +264,4 @@ func (s *search) sortedIDs(p *path) []int64 {
 	ids := pull(s.chained(p), make([]int64, 0, p.rows))
 	ordered.Sort(ids, nil, 0)
 	return slices.Compact(ids)
-}
-
-// A ranked is the rows of a path that pass, sorted. It finds only the best few, and
-// goes over the path again for many more if those are not enough.
-type ranked struct {
-	*search
-	path path
-	last place
-	take int64 // 0 once there are no more to find
-	best []place
-}
-
-func (r *ranked) next() int64 {
-	const growth = 32
-	if len(r.best) == 0 && r.take > 0 {
-		ranking := query.NewRanking(0, r.take+1, r.compare) // one more shows whether there are others
-		r.eachPassing(&r.path, func(id int64) {
-			if row := r.placeOf(id); r.last.id == 0 || r.compare(&row, &r.last) > 0 {
-				ranking.Add(row)
-			}
-		})
-		if r.best = ranking.Rows(); int64(len(r.best)) <= r.take {
-			r.take = 0
-		}
-		r.take *= growth
-	}
-	if len(r.best) == 0 {
-		return 0
-	}
-	r.last, r.best = r.best[0], r.best[1:]
-	return r.last.id
 }

@@ -1,7 +1,6 @@
 package db
 
 import (
-	"container/heap"
 	"math/bits"
 
 	"wo/rt/db/ordered"
@@ -12,12 +11,15 @@ type stream interface{ next() int64 }
 
 // pull appends the next rows to ids, until that is full.
 func pull(rows stream, ids []int64) []int64 {
+	pages, _ := rows.(*paged)
 	for len(ids) < cap(ids) {
 		id := rows.next()
 		if id == 0 {
 			break
 		}
-		ids = append(ids, id)
+		if ids = append(ids, id); pages != nil && !pages.down {
+			ids = pages.pull(ids)
+		}
 	}
 	return ids
 }
@@ -76,6 +78,16 @@ func (p *paged) next() int64 {
 	}
 	p.live &^= 1 << at
 	return p.base + int64(at)
+}
+
+// pull is a quicker way to the rows up to the end of the current page, going up.
+func (p *paged) pull(ids []int64) []int64 {
+	live := p.live
+	for ; live != 0 && len(ids) < cap(ids); live &= live - 1 {
+		ids = append(ids, p.base+int64(bits.TrailingZeros64(live)))
+	}
+	p.live = live
+	return ids
 }
 
 // turn goes on to the next page.
@@ -220,75 +232,4 @@ func (s *search) unordered(p *path) stream {
 		return &listed{ids: s.sortedIDs(p)}
 	}
 	return s.chained(p)
-}
-
-// A merge is the rows of several streams that are in order, each once. It is a heap of their next rows.
-type merge struct {
-	*search
-	heads []head
-	last  int64
-}
-
-type head struct {
-	place
-	rest stream
-}
-
-func (s *search) merged(p *path) stream {
-	if len(p.legs) == 1 {
-		return s.inOrder(&p.legs[0])
-	}
-	m := &merge{search: s, heads: make([]head, 0, len(p.legs))}
-	for i := range p.legs {
-		rest := s.inOrder(&p.legs[i])
-		if id := rest.next(); id != 0 {
-			m.heads = append(m.heads, head{s.placeOf(id), rest})
-		}
-	}
-	heap.Init(m)
-	return m
-}
-
-func (m *merge) next() int64 {
-	for len(m.heads) > 0 {
-		top := &m.heads[0]
-		id := top.id
-		if following := top.rest.next(); following == 0 {
-			heap.Pop(m)
-		} else {
-			top.place = m.placeOf(following)
-			heap.Fix(m, 0)
-		}
-		if id != m.last {
-			m.last = id
-			return id
-		}
-	}
-	return 0
-}
-
-func (m *merge) Len() int           { return len(m.heads) }
-func (m *merge) Less(i, j int) bool { return m.compare(&m.heads[i].place, &m.heads[j].place) < 0 }
-func (m *merge) Swap(i, j int)      { m.heads[i], m.heads[j] = m.heads[j], m.heads[i] }
-func (m *merge) Push(h any)         { m.heads = append(m.heads, h.(head)) }
-
-func (m *merge) Pop() any {
-	m.heads = m.heads[:len(m.heads)-1]
-	return nil
-}
-
-// A resumed is the rows of a stream that come after a place.
-type resumed struct {
-	*search
-	rows  stream
-	after place // its id is 0 once it has been passed
-}
-
-func (r *resumed) next() int64 {
-	id := r.rows.next()
-	for r.after.id != 0 && id != 0 && r.compare(new(r.placeOf(id)), &r.after) <= 0 {
-		id = r.rows.next()
-	}
-	r.after.id = 0
-	return id
 }
