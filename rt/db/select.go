@@ -14,6 +14,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"unsafe"
 
 	"wo/rt"
 	"wo/rt/db/ordered"
@@ -45,9 +46,10 @@ func Descending(s Subject) Sort { return Sort{columnOf(s), true} }
 // Select yields the rows of sel, under the rules of [Table.Find].
 func (tb *Table[H, R]) Select(t *rt.Task, sel Selection) iter.Seq2[H, *R] {
 	return func(yield func(H, *R) bool) {
-		for s, rows := tb.selector(t, sel); s.advance(); {
-			for _, id := range s.batch {
-				if !yield(H(id), rows.find(id)) {
+		for run := tb.selected(t, sel); run.next(); {
+			first, rows := H(run.first), run.rows
+			for i := range rows {
+				if !yield(first+H(i), &rows[i]) {
 					return
 				}
 			}
@@ -55,9 +57,36 @@ func (tb *Table[H, R]) Select(t *rt.Task, sel Selection) iter.Seq2[H, *R] {
 	}
 }
 
-func (tb *Table[H, R]) selector(t *rt.Task, sel Selection) (*selector, *rowSet[R]) {
+// A selected is a place in the rows of a selection. They come one to a run, unless
+// they are the whole table, which is then walked as fast as a scan would.
+type selected[R any] struct {
+	run[R]
+	selector *selector // nil for the whole table
+	set      *rowSet[R]
+}
+
+func (tb *Table[H, R]) selected(t *rt.Task, sel Selection) selected[R] {
 	store := sessionOf(t).store
-	return newSelector(store, tb, sel), &stateOf[R](store, tb.slot).rows
+	s, set := newSelector(store, tb, sel), &stateOf[R](store, tb.slot).rows
+	if p := &s.path; p.isInPlace() && p.inOrder && p.answers == 0 && !s.idsDown && s.answeredBy(p) {
+		return selected[R]{run: set.after(0)}
+	}
+	return selected[R]{selector: s, set: set}
+}
+
+func (c *selected[R]) next() bool {
+	s := c.selector
+	if s == nil {
+		return c.run.next()
+	}
+	for len(s.batch) == 0 {
+		if !s.advance() {
+			return false
+		}
+	}
+	c.first, s.batch = s.batch[0], s.batch[1:]
+	c.rows = unsafe.Slice(c.set.find(c.first), 1)
+	return true
 }
 
 // CountWhere returns how many rows where passes. It is called inside [View].
