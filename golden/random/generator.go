@@ -73,6 +73,9 @@ func Generate(seed uint64) Program {
 		typeNames: namespace{}, globalNames: namespace{}, helpers: map[string]string{},
 		types: []*typ{intType},
 	}
+	if seed%workoutShare == workoutShare-1 {
+		return Program{seed, g.workout()}
+	}
 	g.hostile, g.stacks, g.edgy = g.chance(50), g.chance(25), pick(g, []int{5, 15, 60})
 	g.hasTables = g.chance(9) // Go takes as long to compile a table as several whole programs
 	from := g.rand.IntN(len(hostileNames))

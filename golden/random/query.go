@@ -1,6 +1,9 @@
 package random
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // An index or a take may skip a clause that only traps, where a scan would not. So
 // clauses are calm until one prints, after which nothing may be skipped.
@@ -70,9 +73,13 @@ func (g *generator) query(elem *typ, isWhollyUsed bool) *node {
 		if elem == nil && g.chance(35) {
 			return q.group()
 		}
-		q.window(q.order(q.sortKey), isJoin && elem != nil)
+		q.order(q.sortKey)
+		q.window(isJoin && elem != nil)
 		if isWhollyUsed && q.mayAct() && g.chance(30) {
 			q.calm, q.live = false, nil
+		}
+		if (elem == nil || elem.isKey()) && q.chance(15) {
+			return q.selecting(code("distinct (#)", q.exact(cmp.Or(elem, q.scalarType()))))
 		}
 		return q.selecting(q.selection(elem))
 	})
@@ -170,6 +177,7 @@ func (q *querying) filter() {
 		option{8, comparison},
 		option{6, func() *node { return q.search("matches") }},
 		option{2, func() *node { return code("# and #", comparison(), comparison()) }},
+		option{2, func() *node { return code("# or #", comparison(), comparison()) }},
 		option{2, func() *node { return code("(#)", q.exact(boolType)) }},
 		option{when(q.mayAct(), 2), func() *node {
 			q.calm, q.live = false, nil
@@ -193,7 +201,13 @@ func (q *querying) join() {
 	}
 	head := q.clauses[len(clauses)]
 	q.clauses = clauses
-	q.add("#on # == #", append([]*node{head}, pick(q.generator, pairs)...)...)
+	keys := joined(" and ", q.several(1, 2, func() *node { return code("# == #", pick(q.generator, pairs)...) }))
+	if v := q.ranges[1]; q.chance(30) {
+		head, v.typ = code("left #", head), optional(v.typ)
+		q.declare(v)
+		q.ranges[1] = v
+	}
+	q.add("#on #", head, keys)
 	if q.chance(30) {
 		q.filter()
 	}
@@ -201,25 +215,23 @@ func (q *querying) join() {
 
 func joinable(a, b *typ) bool { return a.is(b) || a.table.is(b.table) }
 
-// order reports whether it added a clause.
-func (q *querying) order(key func() *node) bool {
+func (q *querying) order(key func() *node) {
 	if q.chance(50) {
-		return false
+		return
 	}
 	q.add("order by #", joined(", ", q.several(1, 2, func() *node {
 		return code(pick(q.generator, []string{"(#)", "(#) desc"}), key())
 	})))
-	return true
 }
 
 // window adds skip and take. A bounded query cannot give a list longer than its source.
-func (q *querying) window(isOrdered, isBounded bool) {
+func (q *querying) window(isBounded bool) {
 	for _, i := range q.rand.Perm(2) {
 		word := []string{"take", "skip"}[i]
 		switch {
 		case word == "take" && isBounded:
 			q.add("take 5")
-		case q.chance(25) && (word == "take" || isOrdered):
+		case q.chance(25):
 			q.add(word+" (#)", q.outside(func() *node { return pick(q.generator, []*node{q.exact(intType), code("2")}) }))
 		}
 	}
@@ -265,8 +277,16 @@ func (q *querying) group() *node {
 		}
 	}
 	offer(name, grouped.typ)
-	q.add("group (#) by (#) into "+name, grouped, q.sortKey())
+	key := q.sortKey()
+	if q.chance(30) {
+		key, aggregates = q.projection(q.sortKey, q.sortKey), aggregates[1:]
+	}
+	q.add("group (#) by (#) into "+name, grouped, key)
 	aggregate := func() *node { return code(pick(q.generator, aggregates)) }
-	q.window(q.order(aggregate), false)
+	if q.chance(30) {
+		q.add("where count(" + name + ") " + pick(q.generator, comparisons) + " 2")
+	}
+	q.order(aggregate)
+	q.window(false)
 	return q.selecting(q.projection(func() *node { return code(name + ".key") }, aggregate, aggregate))
 }
