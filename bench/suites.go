@@ -47,6 +47,10 @@ func suites(w *workshop) (list []suite) {
 			},
 		},
 		suite{
+			name: "queries", size: 1000000, ours: bothBackEnds(w, w.selfTimed, "programs/queries"),
+			peers: []peer{{side: w.selfTimed("SQLite", w.goProgram("./peers/queries"))}},
+		},
+		suite{
 			name: "search", size: 100000, ours: bothBackEnds(w, w.selfTimed, "programs/search"),
 			peers: []peer{{side: w.selfTimed("FTS5", w.goProgram("./peers/search")), targets: all(2)}},
 		},

@@ -30,3 +30,15 @@ func InOneCommit(db *sql.DB, statement string, count int, args func(i int) []any
 	}
 	stopwatch.Check(tx.Commit())
 }
+
+// Sum runs a query, and adds up the one column of all its rows.
+func Sum(query *sql.Stmt, args ...any) (sum int) {
+	rows := stopwatch.Must(query.Query(args...))
+	for rows.Next() {
+		var value int64
+		stopwatch.Check(rows.Scan(&value))
+		sum += int(value)
+	}
+	stopwatch.Check(rows.Err())
+	return sum
+}

@@ -39,13 +39,7 @@ func codeOf(i int) int { return i * 7919 % 100000007 }
 func (b bench) sum(query string, count int, args func(i int) []any) (sum int) {
 	prepared := sw.Must(b.db.Prepare(query))
 	for i := range count {
-		rows := sw.Must(prepared.Query(args(i)...))
-		for rows.Next() {
-			var value int64
-			sw.Check(rows.Scan(&value))
-			sum += int(value)
-		}
-		sw.Check(rows.Err())
+		sum += sqlite.Sum(prepared, args(i)...)
 	}
 	return sum
 }
