@@ -123,7 +123,12 @@ func (w jsonWriter) parts(x ir.Expr, t typed.Type) {
 }
 
 // jsonLeaf names both the method that writes a t and the function that reads one.
-func jsonLeaf(t typed.Basic) string { return strings.TrimPrefix(t.String(), "json.") }
+func jsonLeaf(t typed.Basic) string {
+	if t == typed.HTML {
+		return "Text"
+	}
+	return strings.TrimPrefix(t.String(), "json.")
+}
 
 func (w jsonWriter) entries(x ir.Expr, t *typed.Map) {
 	w.raw("{")

@@ -92,5 +92,5 @@ func (l *lowerer) columnType(t *table, column *typed.Field) (described ir.Expr) 
 
 // primitives names the basic types as the runtime's readers and writers do.
 var primitives = map[typed.Basic]string{
-	typed.Int: "Int", typed.Float: "Float", typed.Bool: "Bool", typed.Text: "Text", typed.Bytes: "Bytes",
+	typed.Int: "Int", typed.Float: "Float", typed.Bool: "Bool", typed.Text: "Text", typed.Bytes: "Bytes", typed.HTML: "HTML",
 }

@@ -62,7 +62,7 @@ func (l *lowerer) stored(x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
 	switch {
 	case plan.IsPacked(t):
 		return l.blobOf(x, t, at)
-	case !isString(t):
+	case !facts.IsText(t):
 		return x
 	case typed.IsOptional(t):
 		return call(db("OwnOptional"), x)
@@ -70,14 +70,9 @@ func (l *lowerer) stored(x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
 	return call(db("Own"), x)
 }
 
-func isString(t typed.Type) bool {
-	t = typed.Plain(t)
-	return t == typed.Text || t == typed.Bytes || t == typed.JSON
-}
-
 // storedValue is stored for x, the value of e. It spares a text a copy that it does not need.
 func (f *function) storedValue(e typed.Expr, x ir.Expr, column *typed.Field, at ir.Expr) ir.Expr {
-	if isString(column.Type) && f.ownsItsBytes(e) {
+	if facts.IsText(column.Type) && f.ownsItsBytes(e) {
 		return x
 	}
 	return f.stored(x, column.Type, at)

@@ -7,7 +7,7 @@ import (
 
 var basicTypes = map[typed.Basic]ir.Type{
 	typed.Int: goInt64, typed.Float: goFloat64, typed.Bool: goBool,
-	typed.Text: goString, typed.Bytes: goString, typed.JSON: goString,
+	typed.Text: goString, typed.Bytes: goString, typed.JSON: goString, typed.HTML: goString,
 }
 
 // goType returns the Go type of values of t.

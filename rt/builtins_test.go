@@ -36,7 +36,6 @@ func TestText(t *testing.T) {
 		{rt.ToLower("@AZ[`az{É\xff"), "@az[`az{é\xff"},
 		{rt.ToLower("\xc3Ж\ufffd\xe2\x82Ⱥ"), "\xc3ж\ufffd\xe2\x82ⱥ"},
 		{rt.ToUpper("@AZ[`az{é\xff"), "@AZ[`AZ{É\xff"},
-		{rt.Esc("<a b='&'>\"\xff"), "&lt;a b=&#39;&amp;&#39;&gt;&quot;\xff"},
 		{rt.Replace("aaa", "aa", "b"), "ba"},
 		{rt.Replace("abc", "", "-"), "abc"},
 		{rt.Join(rt.Split("x,,y,", ",", at), "|"), "x||y|"},

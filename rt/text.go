@@ -82,10 +82,6 @@ func switchCase(s string, convert func(string) string) string {
 	return Freeze(append(out, convert(s[start:])...))
 }
 
-var htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#39;")
-
-// Esc is esc.
-func Esc(s string) string { return htmlEscaper.Replace(s) }
 
 // Replace is replace.
 func Replace(s, old, replacement string) string {

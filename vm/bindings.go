@@ -8,6 +8,7 @@ import (
 	crypto "wo/rt/std/crypto"
 	env "wo/rt/std/env"
 	fs "wo/rt/std/fs"
+	html "wo/rt/std/html"
 	httpd "wo/rt/std/httpd"
 	serving "wo/rt/std/httpd/serving"
 	json "wo/rt/std/json"
@@ -21,6 +22,51 @@ import (
 
 // bindings holds the native of each plain builtin.
 var bindings = map[string]native{
+	"<html>.Bare": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.Bare(a[0].text()))
+	},
+	"<html>.BareValue": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.BareValue(a[0].text()))
+	},
+	"<html>.Flag": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.Flag(a[0].bool(), a[1].text()))
+	},
+	"<html>.Flat": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.Flat(a[0].text()))
+	},
+	"<html>.Query": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.Query(a[0].text()))
+	},
+	"<html>.SafeURL": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.SafeURL(a[0].text()))
+	},
+	"<html>.ScriptRegexp": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.ScriptRegexp(a[0].text()))
+	},
+	"<html>.ScriptString": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.ScriptString(a[0].text()))
+	},
+	"<html>.ScriptTemplate": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.ScriptTemplate(a[0].text()))
+	},
+	"<html>.ScriptValue": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.ScriptValue(a[0].text()))
+	},
+	"<html>.Srcset": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.Srcset(a[0].text()))
+	},
+	"<html>.StyleString": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.StyleString(a[0].text()))
+	},
+	"<html>.StyleValue": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.StyleValue(a[0].text()))
+	},
+	"<html>.Text": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.Text(a[0].text()))
+	},
+	"<html>.URL": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(html.URL(a[0].text()))
+	},
 	"aes_gcm_open": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofOptText(cipher.AESGCMOpen(a[0].text(), a[1].text(), a[2].text(), a[3].text(), at))
 	},
@@ -80,7 +126,7 @@ var bindings = map[string]native{
 		return ofBool(env.Stopping(t))
 	},
 	"esc": func(t *rt.Task, a []value, at rt.Site) value {
-		return ofText(rt.Esc(a[0].text()))
+		return ofText(html.Text(a[0].text()))
 	},
 	"float": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofFloat(rt.Float(a[0].int()))

@@ -83,7 +83,7 @@ func (e encoder) basic(t typed.Basic, v value) {
 		e.Float(v.float())
 	case typed.Bool:
 		e.Bool(v.bool())
-	case typed.Text:
+	case typed.Text, typed.HTML:
 		e.Text(v.text())
 	case typed.Bytes:
 		e.Bytes(v.text())

@@ -22,7 +22,7 @@ func formOf(t typed.Type) form {
 		switch t {
 		case typed.Float:
 			return floatForm
-		case typed.Text, typed.Bytes, typed.JSON:
+		case typed.Text, typed.Bytes, typed.JSON, typed.HTML:
 			return textForm
 		}
 		return wordForm

@@ -131,7 +131,7 @@ func optionalCells[V any](stored db.Type[V], as func(value) V, of func(V) value)
 		func(o rt.Opt[V]) value { return ofOptional(o, of) })
 }
 
-var textColumns = map[typed.Type]db.Type[string]{typed.Text: db.Text, typed.Bytes: db.Bytes, typed.JSON: db.JSON}
+var textColumns = map[typed.Type]db.Type[string]{typed.Text: db.Text, typed.Bytes: db.Bytes, typed.JSON: db.JSON, typed.HTML: db.HTML}
 
 func ownText(v value) string { return db.Own(v.text()) }
 

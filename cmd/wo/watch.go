@@ -17,6 +17,8 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"wo/cmd/internal/driver"
+	"wo/frontend/check"
+	"wo/frontend/diag"
 	"wo/frontend/project"
 	"wo/gen/gopkg"
 )
@@ -80,9 +82,10 @@ func startProgram(ctx context.Context, words []string) (stop func()) {
 
 // A watcher notices changes to the sources of the program at path.
 type watcher struct {
-	events  *fsnotify.Watcher
-	path    string
-	reached []string // where its files really are, those of dependencies and behind links too
+	events   *fsnotify.Watcher
+	path     string
+	reached  []string // where its files really are, those of dependencies and behind links too
+	embedded []string // the files and directories that it embeds
 
 	listGo  func() []string // lists the files of its Go packages
 	goFiles []string        // as of the latest survey
@@ -99,7 +102,8 @@ func (w *watcher) findReached(defines []string) {
 	if err != nil {
 		return
 	}
-	w.reached = nil
+	check.Program(proj, &diag.List{}) // which finds the calls of embed
+	w.reached, w.embedded = nil, proj.Embedded
 	for _, file := range proj.Files {
 		if real, err := filepath.EvalSymlinks(file.Syntax.Source.Path); err == nil {
 			w.reached = append(w.reached, real)
@@ -112,8 +116,18 @@ func (w *watcher) findReached(defines []string) {
 func (w *watcher) survey() (string, error) {
 	files, dirs, _ := findSources(w.path) // what cannot be read is for the run to report
 	w.goFiles = w.listGo()
-	for _, file := range slices.Concat(w.reached, w.goFiles) {
+	for _, file := range slices.Concat(w.reached, w.goFiles, w.embedded) {
 		files, dirs = append(files, file), append(dirs, filepath.Dir(file))
+	}
+	for _, dir := range w.embedded {
+		if entries, err := os.ReadDir(dir); err == nil {
+			dirs = append(dirs, dir)
+			for _, entry := range entries {
+				if entry.Name()[0] != '.' {
+					files = append(files, filepath.Join(dir, entry.Name()))
+				}
+			}
+		}
 	}
 	for _, dir := range dirs {
 		if err := w.events.Add(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -122,7 +136,9 @@ func (w *watcher) survey() (string, error) {
 	}
 	var state strings.Builder
 	for _, file := range append(files, filepath.Join(w.path, manifestName)) {
-		if info, err := os.Stat(file); err == nil && !strings.HasSuffix(file, "_test.wo") {
+		if info, err := os.Stat(file); err == nil && info.IsDir() {
+			fmt.Fprintln(&state, file)
+		} else if err == nil && !strings.HasSuffix(file, "_test.wo") {
 			fmt.Fprintln(&state, file, info.Size(), info.ModTime().UnixNano())
 		}
 	}
@@ -132,7 +148,7 @@ func (w *watcher) survey() (string, error) {
 func (w *watcher) isSource(file string) bool {
 	name := filepath.Base(file)
 	return filepath.Ext(name) == ".wo" || name == manifestName ||
-		slices.ContainsFunc(w.goFiles, func(goFile string) bool { return filepath.Base(goFile) == name })
+		slices.ContainsFunc(slices.Concat(w.goFiles, w.embedded), func(known string) bool { return filepath.Base(known) == name })
 }
 
 // awaitChange returns when a survey differs from before, or ctx is done.

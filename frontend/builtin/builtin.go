@@ -93,7 +93,8 @@ const (
 // itself. The comments give the arguments in the checked tree.
 type Op uint8
 
-// The generic builtins. multi_new and map_new become literals.
+// The generic builtins. multi_new, map_new and embed become literals, and
+// unsafe_html a conversion.
 const (
 	Plain Op = iota
 
@@ -106,6 +107,8 @@ const (
 	Range        // (Int, Int) -> multi Int
 	NewList      // ()
 	NewMap       // ()
+	Embed        // (Text)
+	Trust        // (Text); unsafe_html
 	Push         // (list, element)
 	Get          // (list, Int) -> element; (map, key) -> value
 	First        // (list) -> ?element

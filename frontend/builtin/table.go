@@ -12,7 +12,10 @@ const outward = Task | Acts | Traps
 // asks is the traits of a question about what the task is doing, which may have no answer.
 const asks = Task | Observes | Traps
 
-var table = []*Func{
+var table = slices.Concat(spoken, escapers())
+
+// spoken has the rows that programs can name.
+var spoken = []*Func{
 	// Output, clock and failing.
 	plain("print", takes{Text}, Void, outward, "rt.Print"),
 	plain("print_err", takes{Text}, Void, outward, "rt.PrintErr"),
@@ -38,7 +41,8 @@ var table = []*Func{
 	plain("trim", takes{Text}, Text, 0, "rt.Trim"),
 	plain("to_lower", takes{Text}, Text, 0, "rt.ToLower"),
 	plain("to_upper", takes{Text}, Text, 0, "rt.ToUpper"),
-	plain("esc", takes{Text}, Text, 0, "rt.Esc"),
+	plain("esc", takes{Text}, Text, 0, "rt/std/html.Text"),
+	generic("unsafe_html", 1, 0, Trust),
 	plain("contains", takes{Text, Text}, Bool, 0, "rt.Contains"),
 	plain("replace", takes{Text, Text, Text}, Text, 0, "rt.Replace"),
 	plain("split", takes{Text, Text}, TextList, Traps, "rt.Split"),
@@ -90,6 +94,8 @@ var table = []*Func{
 	plain("hex_encode", takes{Bytes}, Text, 0, "rt.HexEncode"),
 	plain("base64_encode", takes{Bytes}, Text, 0, "rt.Base64Encode"),
 	plain("base64_decode", takes{Text}, OptBytes, 0, "rt.Base64Decode"),
+
+	generic("embed", 1, 0, Embed),
 
 	// Digests and ciphers.
 	plain("sha1", takes{Bytes}, Bytes, 0, "rt/std/crypto.SHA1"),

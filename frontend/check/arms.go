@@ -94,9 +94,13 @@ func (a *arm) mayBeNil() bool {
 
 // inferType returns the type of arms that have no destination, or nil if none has a type.
 func inferType(arms []*arm) (t typed.Type) {
+	var values []typed.Expr
 	for _, a := range arms {
-		t = cmp.Or(t, a.ownType())
+		if t = cmp.Or(t, a.ownType()); a.value != nil {
+			values = append(values, a.value)
+		}
 	}
+	t = commonText(t, values)
 	for _, a := range arms {
 		if t != nil && a.mayBeNil() {
 			return optionalOf(t)

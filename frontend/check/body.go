@@ -22,6 +22,7 @@ type body struct {
 
 	leaving       map[typed.Expr]bool // the expressions that never complete
 	constrains    *typed.Check        // set in its condition
+	inMarkup      bool                // within a hole of an Html literal
 	droppedResult bool                // main declares no result, and returns a value
 }
 

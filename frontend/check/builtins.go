@@ -105,6 +105,10 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 		return b.emptyList(e, d)
 	case builtin.NewMap:
 		return b.emptyMap(e, d)
+	case builtin.Embed:
+		return b.embed(e)
+	case builtin.Trust:
+		return &typed.Convert{Info: info(e, typed.HTML), Kind: typed.Retag, X: b.convertTo(e.Args[0], dest{typ: typed.Text, use: builtinArg})}
 	case builtin.Decode:
 		b.diags.Report(diag.Meaningless, e.Span(), "`%s` needs a type to decode into: `%[1]s(text) as Name`", f)
 		return b.badCall(e)
@@ -114,7 +118,9 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 	if f == countItems {
 		u.args = []syntax.Expr{b.everyRow(e.Args[0])}
 	}
-	if call.T = u.check(); call.T == typed.Invalid {
+	if f == joinBuiltin {
+		call.T = u.checkJoin(d)
+	} else if call.T = u.check(); call.T == typed.Invalid {
 		return invalid(e.Span(), append(call.Args, b.checkAll(u.args)...)...)
 	}
 	if f.Op == builtin.Fail || f.Op == builtin.Rethrow {

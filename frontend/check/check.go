@@ -24,10 +24,11 @@ import (
 
 // A checker holds what is known about the whole program.
 type checker struct {
-	prog  *typed.Program
-	diags *diag.List
-	notes *Notes // nil unless an editor asks
-	files []*file
+	project *project.Project
+	prog    *typed.Program
+	diags   *diag.List
+	notes   *Notes // nil unless an editor asks
+	files   []*file
 
 	names
 	implementations
@@ -51,6 +52,8 @@ type checker struct {
 	replies       []func()                 // each checks a `call` again, once all receivers are known
 	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback      *typed.Interface         // nil until a builtin asks for it
+
+	misplacedTexts []misplacedText
 
 	goFuncs       map[goCallee]*typed.GoFunc
 	goNumbers     map[goNumberHolder]*types.Named
@@ -89,6 +92,7 @@ func Program(proj *project.Project, diags *diag.List) *typed.Program { return ru
 
 func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	c := &checker{
+		project:         proj,
 		notes:           notes,
 		prog:            &typed.Program{Name: proj.Name, HasManifest: proj.Manifest != nil},
 		diags:           diags,
@@ -135,6 +139,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	for _, check := range c.replies {
 		check()
 	}
+	c.offerHTMLResults()
 	c.confineFunctions()
 	c.dropAbstract()
 	if c.prog.UsesGo() {

@@ -26,13 +26,20 @@ func (b *body) list(e *syntax.ListLit, d dest) typed.Expr {
 		}
 		out.Elems, elem = append(out.Elems, first), first.Type()
 	}
+	// Whether a list that starts with Html is one of Html depends on the rest.
+	mayBeHTML := elem == typed.HTML && len(out.Elems) == 1
+	if mayBeHTML {
+		out.Elems[0], elem = b.convert(out.Elems[0], typed.Text, source.Span{}), typed.Text
+	}
 	for _, item := range e.Elems[len(out.Elems):] {
 		out.Elems = append(out.Elems, b.convertTo(item, into(elem)))
 	}
 	if elem == typed.Invalid {
 		return invalid(e.Span(), out.Elems...)
 	}
-	out.Info = info(e, listOf(elem))
+	if out.Info = info(e, listOf(elem)); mayBeHTML {
+		b.keepHTMLItems(out, false)
+	}
 	return out
 }
 

@@ -94,7 +94,7 @@ func (c *contract) expr(x typed.Expr) {
 		c.require(x, typed.IsOptional(x.X.Type()), "tests a plain value")
 	case *typed.Concat:
 		for _, part := range x.Parts {
-			c.is(part, typed.Text)
+			c.require(part, part.Type() == typed.Text || part.Type() == x.T, "is not text")
 		}
 	case *typed.Convert:
 		c.conversion(x)

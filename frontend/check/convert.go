@@ -37,6 +37,9 @@ func (b *body) convertTo(e syntax.Expr, d dest) typed.Expr { return b.coerce(b.v
 
 // coerce gives x the type of its destination, or reports why it cannot have it.
 func (b *body) coerce(x typed.Expr, d dest) typed.Expr {
+	if typed.Plain(d.typ) == typed.HTML && x.Type() == typed.Text && (isWritten(x) || isMarkup(x)) {
+		x = b.asHTML(x)
+	}
 	if !isNever(x) && !b.fits(x, d.typ) {
 		b.reportMismatch(x, d)
 		return invalid(x.Where().Span, x)
@@ -69,7 +72,7 @@ func scalarConversion(from, to typed.Type) (typed.Conversion, bool) {
 		return typed.IntToBool, true
 	}
 	return typed.Retag, to == typed.Int && (isRow(from) || isBareUnion(from)) ||
-		from == typed.Int && isRow(to) || isTextual(from) && isTextual(to)
+		from == typed.Int && isRow(to) || isTextual(from) && isTextual(to) && to != typed.HTML
 }
 
 // convert gives x a type that it fits.
@@ -165,24 +168,29 @@ func isZeroLiteral(x typed.Expr) bool {
 	return ok && n.Value == 0
 }
 
-func (c *checker) reportMismatch(x typed.Expr, d dest) {
+func (b *body) reportMismatch(x typed.Expr, d dest) {
 	span, from := x.Where().Span, x.Type()
 	plainFrom, plainTo := typed.Plain(from), typed.Plain(d.typ)
 	code, hint := d.mismatchCode(), conversionHint(plainFrom, plainTo)
 	if hasNoResult(x) {
-		c.diags.Report(code, span, "expected `%s`, but this call has no result; a function declares one with `-> Type`", d.typ)
+		b.diags.Report(code, span, "expected `%s`, but this call has no result; a function declares one with `-> Type`", d.typ)
 		return
 	}
 	if iface, ok := plainTo.(*typed.Interface); ok && !iface.Function && !iface.Parameter {
 		if isFunction(plainFrom) {
 			code, hint = diag.MissingMethod, "; a function serves only as an interface with one method, which it fits"
 		} else if _, isInterface := plainFrom.(*typed.Interface); isInterface {
-			hint = ", which " + c.explainUnsatisfied(plainFrom, iface)
+			hint = ", which " + b.explainUnsatisfied(plainFrom, iface)
 		} else if classOf(plainFrom) != nil {
-			code, hint = diag.MissingMethod, ", which "+c.explainUnsatisfied(plainFrom, iface)
+			code, hint = diag.MissingMethod, ", which "+b.explainUnsatisfied(plainFrom, iface)
 		}
 	}
-	c.diags.Report(code, span, "expected `%s`, found `%s`%s", d.typ, from, hint)
+	report := b.diags.Report(code, span, "expected `%s`, found `%s`%s", d.typ, from, hint)
+	if plainFrom == typed.Text && plainTo == typed.HTML {
+		b.mendText(report, x)
+	} else if typed.Identical(plainFrom, listOf(typed.HTML)) && typed.Identical(plainTo, listOf(typed.Text)) {
+		report.Offer(diag.Fix{Title: "Copy it as text", Edits: wrapping(span, "(from item in ", ` select "${item}")`)})
+	}
 }
 
 func (d dest) mismatchCode() diag.Code {
@@ -196,6 +204,8 @@ func conversionHint(from, to typed.Type) string {
 	switch {
 	case isFunction(from) && !isFunction(to):
 		return "; call it, with `(…)`"
+	case to == typed.HTML:
+		return "; escape it in a hole, as in `` `{{ x }}` ``"
 	case to == typed.Text && (isScalar(from) || isRow(from)):
 		return "; make it text with a hole, as in \"${x}\""
 	case to == typed.Text && from != typed.Bytes:

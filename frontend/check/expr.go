@@ -41,8 +41,8 @@ func (b *body) form(e syntax.Expr, d dest) typed.Expr {
 		return b.expr(e.X, d)
 	case *syntax.NilLit:
 		return b.nilValue(e, d)
-	case *syntax.Template:
-		return &typed.Concat{Info: info(e, typed.Text), Parts: b.appendTemplate(nil, e)}
+	case *syntax.TextLit, *syntax.Template:
+		return b.text(e, d)
 	case *syntax.ListLit:
 		return b.list(e, d)
 	case *syntax.MapLit:

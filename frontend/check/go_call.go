@@ -154,7 +154,7 @@ func (c *checker) inGoInterface(x typed.Expr, iface types.Type) *typed.GoMapping
 		form = opaque.Go
 	case t == typed.Bytes:
 		form = types.NewSlice(types.Typ[types.Byte])
-	case t == typed.JSON:
+	case t == typed.JSON || t == typed.HTML:
 		form = types.Typ[types.String]
 	case isRow(t) || isBareUnion(t):
 		form = types.Typ[types.Int64]

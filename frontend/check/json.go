@@ -58,6 +58,7 @@ func (b *body) as(e *syntax.As) typed.Expr {
 		return b.badCall(call)
 	}
 	b.refuseFunctions(target, e.Type.Span())
+	b.refuseHTML(target, e.Type.Span())
 	result := optionalOf(target)
 	if f == builtin.JSONValidate {
 		if result = b.validation(e.Span(), result); result == typed.Invalid {

@@ -66,7 +66,7 @@ func newNames() names {
 	return names{
 		predeclared: map[string]typed.Type{
 			"Int": typed.Int, "Float": typed.Float, "Bool": typed.Bool, "Text": typed.Text, "Bytes": typed.Bytes,
-			"Timestamp": typed.Int, "Id": typed.Int,
+			"Html": typed.HTML, "Timestamp": typed.Int, "Id": typed.Int,
 		},
 		types:       map[string][]typed.Decl{},
 		variants:    map[string][]*typed.Variant{},

@@ -51,7 +51,7 @@ func (b *body) binary(e *syntax.Binary, d dest) typed.Expr {
 	case syntax.KwIn:
 		return b.membership(e)
 	case syntax.DotDot:
-		return &typed.Concat{Info: infoAt(e, e.OpSpan, typed.Text), Parts: b.appendJoined(nil, e, e.OpSpan)}
+		return joined(infoAt(e, e.OpSpan, typed.Text), b.appendJoined(nil, e, e.OpSpan))
 	}
 	switch op := binaryOps[e.Op]; {
 	case op == typed.And || op == typed.Or:
@@ -239,7 +239,7 @@ func (c *checker) checkComparable(t typed.Type, at source.Span) bool {
 	return !isFunction(typed.Plain(t))
 }
 
-func isOrdered(t typed.Type) bool { return isKey(t) || t == typed.Bytes || t == typed.JSON }
+func isOrdered(t typed.Type) bool { return isKey(t) || t == typed.Bytes || isTextual(t) }
 
 // commonType returns the type in which plain values of a and b are compared, or nil.
 func (c *checker) commonType(a, b typed.Type) typed.Type {
@@ -287,7 +287,9 @@ func (c *checker) unify(x, y typed.Expr, common typed.Type) (typed.Expr, typed.E
 func (b *body) appendJoined(parts []typed.Expr, e syntax.Expr, at source.Span) []typed.Expr {
 	switch e := unparen(e).(type) {
 	case *syntax.Template:
-		return b.appendTemplate(parts, e)
+		if !hasEscapedHole(e) && !b.inMarkup {
+			return b.appendTemplate(parts, e)
+		}
 	case *syntax.NilLit:
 		return append(parts, b.refuseNil(e, operand))
 	case *syntax.Binary:
@@ -305,33 +307,29 @@ func (b *body) appendJoined(parts []typed.Expr, e syntax.Expr, at source.Span) [
 
 func (b *body) appendTemplate(parts []typed.Expr, e *syntax.Template) []typed.Expr {
 	for _, part := range e.Parts {
-		switch {
-		case part.Hole == nil:
+		if part.Hole == nil {
 			parts = append(parts, &typed.TextLit{Info: info(e, typed.Text), Value: part.Text})
-		case part.Escaped:
-			at := syntax.At{Extent: part.Hole.Span()}
-			text := &syntax.Template{At: at, Parts: []syntax.Part{{Hole: part.Hole}}}
-			parts = append(parts, b.hole(&syntax.Call{At: at, Callee: &syntax.Ident{At: at, Name: "esc"}, Args: []syntax.Expr{text}}))
-		default:
-			parts = append(parts, b.hole(part.Hole))
+		} else {
+			parts = append(parts, b.shown(b.operand(part.Hole, source.Span{})))
 		}
 	}
 	return parts
 }
 
-func (b *body) hole(e syntax.Expr) typed.Expr {
-	x := b.operand(e, source.Span{})
+// shown returns the text that a hole makes of x.
+func (b *body) shown(x typed.Expr) typed.Expr {
+	span := x.Where().Span
 	switch t := x.Type(); {
 	case isTextual(t) || t == typed.Invalid || isNever(x):
 		return b.convert(x, typed.Text, source.Span{})
 	case isScalar(t) || isRow(t) || isTypeParam(t):
 		return conversion(typed.Format, x, typed.Text)
 	case t == typed.Bytes:
-		b.diags.Report(diag.Meaningless, e.Span(), "`Bytes` has no text form; use `text_of_bytes` or `hex_encode`")
+		b.diags.Report(diag.Meaningless, span, "`Bytes` has no text form; use `text_of_bytes` or `hex_encode`")
 	case isFunction(t):
-		b.diags.Report(diag.Meaningless, e.Span(), "a function has no text form; call it, with `(…)`")
+		b.diags.Report(diag.Meaningless, span, "a function has no text form; call it, with `(…)`")
 	default:
-		b.diags.Report(diag.Meaningless, e.Span(), "`%s` has no text form; show its parts, or use `json.encode`", t)
+		b.diags.Report(diag.Meaningless, span, "`%s` has no text form; show its parts, or use `json.encode`", t)
 	}
-	return invalid(e.Span(), x)
+	return invalid(span, x)
 }

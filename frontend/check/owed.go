@@ -63,7 +63,7 @@ func emptyValue(t typed.Type) string {
 		}
 	case typed.Basic:
 		return map[typed.Basic]string{
-			typed.Int: "0", typed.Float: "0.0", typed.Bool: "false", typed.Text: `""`, typed.JSON: `""`, typed.Bytes: `bytes_of_text("")`,
+			typed.Int: "0", typed.Float: "0.0", typed.Bool: "false", typed.Text: `""`, typed.JSON: `""`, typed.HTML: `""`, typed.Bytes: `bytes_of_text("")`,
 		}[t]
 	}
 	return ""

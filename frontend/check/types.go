@@ -188,7 +188,7 @@ func isBareUnion(t typed.Type) bool {
 	return ok && union.Bare
 }
 
-func isTextual(t typed.Type) bool { return t == typed.Text || t == typed.JSON }
+func isTextual(t typed.Type) bool { return t == typed.Text || t == typed.JSON || t == typed.HTML }
 
 // isScalar reports whether t is a number, or as good as one.
 func isScalar(t typed.Type) bool {

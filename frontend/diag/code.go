@@ -59,6 +59,8 @@ const (
 	NotConstant      Code = "WO-E227"
 	CapturedAssigned Code = "WO-E228"
 	BadGeneric       Code = "WO-E229"
+	UnsafeHTML       Code = "WO-E240"
+	BadEmbed         Code = "WO-E241"
 	TableMisuse      Code = "WO-E250"
 	GoInterop        Code = "WO-E260"
 )

@@ -32,7 +32,7 @@ func Copied(t typed.Type) bool {
 // IsText reports whether t, or its plain type, is a string of bytes.
 func IsText(t typed.Type) bool {
 	t = typed.Plain(t)
-	return t == typed.Text || t == typed.Bytes || t == typed.JSON
+	return t == typed.Text || t == typed.Bytes || t == typed.JSON || t == typed.HTML
 }
 
 // IsStateless reports whether class is that of a function which captures nothing.

@@ -43,6 +43,7 @@ type Project struct {
 	Manifest *Manifest // nil if there is none
 	Files    []*File   // in source order
 	Diags    diag.List // the syntax errors of Files
+	Embedded []string  // the paths that [Project.Embed] has looked at
 
 	own          *tree
 	dependencies map[string]*tree

@@ -13,7 +13,12 @@ import (
 // holeEnd returns the offset of the `}` that ends the hole whose source starts
 // at offset at, or -1. Ragged says that a quote in the hole was escaped, or not
 // closed on its own line, which usually means that the `}` is not the intended one.
-func holeEnd(text string, at int) (end int, ragged bool) {
+func holeEnd(text string, at int) (end int, ragged bool) { return nestedHoleEnd(text, at, 0) }
+
+// maxRawNesting bounds the raw literals within the holes of others.
+const maxRawNesting = 100
+
+func nestedHoleEnd(text string, at, nesting int) (end int, ragged bool) {
 	for depth := 0; at < len(text); at++ {
 		switch c := text[at]; c {
 		case '{':
@@ -25,6 +30,17 @@ func holeEnd(text string, at int) (end int, ragged bool) {
 			depth--
 		case '\\':
 			ragged = true
+		case '`':
+			if nesting == maxRawNesting {
+				return -1, true
+			}
+			for at++; at < len(text) && text[at] != c; at++ {
+				if opensRawHole(text, at) {
+					if at, _ = nestedHoleEnd(text, at+2, nesting+1); at < 0 {
+						return -1, true
+					}
+				}
+			}
 		case '"', '\'':
 			for at++; at < len(text) && text[at] != c; at++ {
 				ragged = ragged || text[at] == '\n'

@@ -114,7 +114,8 @@ type (
 		X, Container Expr
 	}
 
-	// Concat joins Texts: a whole chain of `..`, or a literal with holes.
+	// Concat joins Texts: a whole chain of `..`, or a literal with holes. One
+	// that is HTML has its escapers spelled out, and may have parts that are HTML.
 	Concat struct {
 		Info
 		Parts []Expr
@@ -175,7 +176,7 @@ const (
 	Unwrap                        // ?T to T; nil traps
 	Present                       // ?T to T, of a value that cannot be nil
 	OrZero                        // ?T to T; nil gives zero
-	Retag                         // the same number or bytes: among Int and handles, bare union to Int, between Text and JSON
+	Retag                         // the same number or bytes: among Int and handles, bare union to Int, among the strings
 	BoolToInt                     // 1 or 0
 	IntToBool                     // true unless 0
 	ToInterface                   // an object, a row or another interface's value

@@ -25,6 +25,7 @@ const (
 	Text
 	Bytes
 	JSON // json.Value
+	HTML // markup that is safe to show
 )
 
 // An Optional is ?Elem. Elem is never optional itself.
@@ -218,7 +219,7 @@ func (*Interface) isType() {}
 
 var basicNames = [...]string{
 	Invalid: "an unknown type", Void: "no value",
-	Int: "Int", Float: "Float", Bool: "Bool", Text: "Text", Bytes: "Bytes", JSON: "json.Value",
+	Int: "Int", Float: "Float", Bool: "Bool", Text: "Text", Bytes: "Bytes", JSON: "json.Value", HTML: "Html",
 }
 
 func (t Basic) String() string     { return basicNames[t] }

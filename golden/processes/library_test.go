@@ -72,7 +72,7 @@ func TestLibraryCallsEveryMember(t *testing.T) {
 	}
 	for _, member := range builtin.All() {
 		// httpd belongs to the framework, whose tests call it.
-		if member.Module != "" && member.Module != "httpd" {
+		if member.Module != "" && !member.IsEscaper() && member.Module != "httpd" {
 			assert.True(t, strings.Contains(string(sources), member.String()+"("), "%s is not called", member)
 		}
 	}

@@ -25,6 +25,7 @@ var (
 	Text  = textType("Text")
 	Bytes = textType("Bytes")
 	JSON  = textType("json.Value")
+	HTML  = textType("Html")
 )
 
 func textType(text string) Type[string] {

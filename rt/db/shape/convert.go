@@ -136,7 +136,7 @@ func (c *conversion) convert(b []byte, r *wire.Reader) (_ []byte, err error) {
 		return wire.AppendInt(b, r.Int()), nil
 	case Float:
 		return wire.AppendFloat(b, r.Float()), nil
-	case Text, Bytes, JSON:
+	case Text, Bytes, JSON, HTML:
 		return wire.AppendText(b, r.Span()), nil
 	case Record:
 		return c.cases[0].convert(b, r)

@@ -13,6 +13,7 @@ const (
 	Text
 	Bytes
 	JSON
+	HTML
 	Actor
 	Optional
 	List
@@ -21,7 +22,7 @@ const (
 	Choice
 )
 
-var plainKinds = [...]string{Int: "Int", Float: "Float", Bool: "Bool", Text: "Text", Bytes: "Bytes", JSON: "json.Value", Actor: "actor"}
+var plainKinds = [...]string{Int: "Int", Float: "Float", Bool: "Bool", Text: "Text", Bytes: "Bytes", JSON: "json.Value", HTML: "Html", Actor: "actor"}
 
 // A Type is what the text of a field's type means. Types may form cycles.
 type Type struct {

@@ -172,7 +172,7 @@ func (p *printer) value(b []byte, t *shape.Type, depth int) []byte {
 			return fmt.Appendf(b, `{"bits":"%016x"}`, math.Float64bits(x))
 		}
 		return strconv.AppendFloat(b, x, 'g', -1, 64)
-	case shape.Text, shape.JSON, shape.Bytes:
+	case shape.Text, shape.JSON, shape.HTML, shape.Bytes:
 		text := p.Span()
 		if t.Kind != shape.Bytes && utf8.Valid(text) {
 			return appendString(b, string(text))

@@ -140,7 +140,7 @@ func (e encoder) value(b []byte, t *shape.Type, v jsonValue) ([]byte, error) {
 		}
 		return e.value(b, t.Elem, v)
 	}
-	textual := t.Kind == shape.Text || t.Kind == shape.Bytes || t.Kind == shape.JSON
+	textual := t.Kind == shape.Text || t.Kind == shape.Bytes || t.Kind == shape.JSON || t.Kind == shape.HTML
 	switch v := v.(type) {
 	case bool:
 		if t.Kind == shape.Bool || t.Kind == shape.Actor {

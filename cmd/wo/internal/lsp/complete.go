@@ -20,7 +20,7 @@ import (
 
 const (
 	contextualWords = "actor backlink by delete desc distinct from group insert into join left map migration multi on order ref select skip static transaction update where"
-	basicTypes      = "Bool Bytes Float Id Int Text Timestamp Trap"
+	basicTypes      = "Bool Bytes Float Html Id Int Text Timestamp Trap"
 )
 
 var useLine = regexp.MustCompile(`^\s*(?:use|using)\s+([\w/-]*)$`)
