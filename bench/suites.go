@@ -30,6 +30,10 @@ func suites(w *workshop) (list []suite) {
 			peers: []peer{{side: w.selfTimed("encoding/json", w.goProgram("./peers/json")), targets: all(2)}},
 		},
 		suite{
+			name: "html", size: 2000, ours: bothBackEnds(w, w.selfTimed, "programs/html"),
+			peers: []peer{{side: w.selfTimed("html/template", w.goProgram("./peers/html")), targets: all(5)}},
+		},
+		suite{
 			name: "gocall", size: 20000000, ours: []side{w.selfTimed("built", w.compiled("programs/gocall"))},
 			peers: []peer{{side: w.selfTimed("Go", w.goProgram("./peers/gocall")), targets: map[string]float64{"strings.Index": 0.95}}},
 		},

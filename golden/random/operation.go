@@ -124,6 +124,11 @@ func (g *generator) textOperation() *node {
 			return code(`"${#}<${#}>${#}"`, g.operand(g.scalarType()), g.operand(intType), g.operand(pick(g, []*typ{floatType, boolType})))
 		}},
 		g.apply(1, pick(g, []string{"trim(#)", "to_upper(#)", "to_lower(#)", "substr(esc(#), 0, 40)"}), t),
+		option{when(!g.inHole, 1), func() *node {
+			g.inHole = true
+			markup := "substr(`<a title={{ # }} hidden={{ # }} onclick='f({{ # }})'>`, 0, 90)"
+			return code(markup, g.operand(g.scalarType()), g.operand(boolType), g.operand(intType))
+		}},
 		g.apply(1, "substr(#, #, #)", t, intType, intType),
 		g.extreme(t),
 		g.apply(1, pick(g, []string{"char_of(#)", "int_to_text(#)"}), intType),
