@@ -47,6 +47,8 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 		return method(f.tables[e.Table].descriptor, "Version", f.task)
 	case builtin.TableWait:
 		return method(f.tables[e.Table].descriptor, "Wait", f.withTraits(e, f.operands(e.Args...))...)
+	case builtin.Traits:
+		return f.traitsOf(e)
 	case builtin.Encode:
 		return f.encode(e)
 	case builtin.Decode:

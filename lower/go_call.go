@@ -188,13 +188,14 @@ func (f *function) wrapGo(fn *typed.GoFunc) *ir.Closure {
 
 // callForeign emits the body of fn's wrapper.
 func (f *function) callForeign(fn *typed.GoFunc, foreign *ir.Call) {
-	if facts.IsOutward(fn) {
+	class := facts.ClassOfGo(fn)
+	if class != facts.GoComputes {
 		f.emit(do(method(f.task, "Outward", f.at)))
 	}
 	switch {
-	case !fn.Context && fn.Result == typed.Void:
+	case class != facts.GoWaits && fn.Result == typed.Void:
 		f.guardForeign(fn, foreign, discard)
-	case !fn.Context:
+	case class != facts.GoWaits:
 		f.guardForeign(fn, foreign, sink{returns: true})
 	default:
 		var result sink

@@ -38,7 +38,7 @@ func (l *lowerer) spell(t types.Type) ir.Type {
 	case *types.Signature:
 		return &ir.FuncType{Params: l.spellAll(t.Params()), Results: l.spellAll(t.Results())}
 	}
-	return global("any")
+	return goAny
 }
 
 func isGoInterface(t typed.Type) bool {

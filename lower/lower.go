@@ -10,9 +10,11 @@ package lower
 
 import (
 	"slices"
+	"sync"
 
 	"wo/frontend/facts"
 	"wo/frontend/source"
+	"wo/frontend/traits"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 	"wo/lower/plan"
@@ -22,6 +24,7 @@ import (
 type lowerer struct {
 	prog    *typed.Program
 	facts   *facts.Facts
+	traits  func() *traits.Analysis
 	planner *plan.Planner
 	names   *names
 	calls   *callGraph
@@ -61,6 +64,7 @@ func newLowerer(prog *typed.Program, isLibrary bool) *lowerer {
 		helperNames: map[helperKey]ir.Expr{},
 		goWrappers:  map[*typed.GoFunc]ir.Expr{},
 	}
+	l.traits = sync.OnceValue(func() *traits.Analysis { return traits.Analyze(prog, known) })
 	l.resizes = newResizeFacts(l.calls, known)
 	l.nameTables()
 	return l
@@ -90,7 +94,7 @@ func (l *lowerer) lower(entryFile string, enter func() []ir.Decl) *ir.Program {
 		add(l.names.file(file), file.Doc, append(declared[i], l.sites.declare(file.Source)...))
 	}
 	add(entryFile, "", entry)
-	out.Files[len(out.Files)-1].Kept = slices.DeleteFunc(slices.Clone(prog.GoImports), facts.IsInward)
+	out.Files[len(out.Files)-1].Kept = slices.DeleteFunc(slices.Clone(prog.GoImports), facts.IsInert)
 	add("tables.go", "", schema)
 	add("gocalls.go", "", l.goCalls)
 	add("values.go", "", append(l.namelessTypes(), l.helpers...))

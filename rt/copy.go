@@ -144,7 +144,9 @@ func CopyMap[K comparable, V any](c *Copier, m *Map[K, V], key func(*Copier, K) 
 		return dup
 	}
 	dup.entries = append(make([]mapEntry[K, V], 0, cap(m.entries)), m.entries...)
-	dup.index, dup.places = slices.Clone(m.index), nil
+	if dup.index = slices.Clone(m.index); m.places != nil {
+		dup.places = new(mapPlaces)
+	}
 	if key == nil && value == nil {
 		return dup
 	}

@@ -13,7 +13,7 @@ import (
 type Map[K comparable, V any] struct {
 	entries  []mapEntry[K, V]
 	index    []uint32   // nil while the map is small
-	places   *mapPlaces // nil until a position must be found among holes
+	places   *mapPlaces // nil until a map too large to walk has a hole
 	live     int        // how many entries are not holes
 	head     uint32     // every entry before this one is a hole
 	textKeys bool
@@ -115,6 +115,8 @@ func (m *Map[K, V]) Remove(k K) bool {
 	}
 	if m.places != nil {
 		m.places.count(i, -1)
+	} else if cap(m.entries) > maxWalk {
+		m.places = new(mapPlaces)
 	}
 	for int(m.head) < len(m.entries) && m.entries[m.head].hash == 0 {
 		m.head++

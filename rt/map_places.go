@@ -1,15 +1,30 @@
 package rt
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync/atomic"
+)
 
 // mapPlaces turns positions into offsets for a map with holes between its
 // entries. A loop finds each entry a few steps past the one before, and any
 // other position takes logarithmic time.
+//
+// Reading the map fills it in, and requests may read one map at once.
 type mapPlaces struct {
-	tree   []int32 // a Fenwick tree, from 1, that counts the live entries
-	offset int     // where the last search ended
-	before int     // how many live entries precede offset
+	tree   atomic.Pointer[liveCounts] // nil until a search needs it
+	cursor atomic.Uint64
 }
+
+// liveCounts is a Fenwick tree, from 1, that counts the live entries.
+type liveCounts []int32
+
+// last returns where the last search ended, and how many live entries precede that.
+func (p *mapPlaces) last() (offset, before int) {
+	cursor := p.cursor.Load()
+	return int(cursor >> 32), int(uint32(cursor))
+}
+
+func (p *mapPlaces) setLast(offset, before int) { p.cursor.Store(uint64(offset)<<32 | uint64(before)) }
 
 // maxWalk is how many entries are worth stepping over to avoid the tree.
 const maxWalk = 16
@@ -29,15 +44,16 @@ func (m *Map[K, V]) offsetAmongHoles(position int) int {
 		offset, _ := m.walk(0, position)
 		return offset
 	}
-	if m.places == nil {
-		m.places = m.countPlaces()
-	}
 	p := m.places
-	offset, ok := m.walk(p.offset, position-p.before)
+	offset, before := p.last()
+	offset, ok := m.walk(offset, position-before)
 	if !ok {
-		offset = p.search(position)
+		if p.tree.Load() == nil {
+			p.tree.Store(m.countLive())
+		}
+		offset = p.tree.Load().search(position)
 	}
-	p.offset, p.before = offset, position
+	p.setLast(offset, position)
 	return offset
 }
 
@@ -54,8 +70,8 @@ func (m *Map[K, V]) walk(offset, skip int) (int, bool) {
 	return 0, false
 }
 
-func (m *Map[K, V]) countPlaces() *mapPlaces {
-	tree := make([]int32, cap(m.entries)+1)
+func (m *Map[K, V]) countLive() *liveCounts {
+	tree := make(liveCounts, cap(m.entries)+1)
 	for node := 1; node < len(tree); node++ {
 		if node <= len(m.entries) && m.entries[node-1].hash != 0 {
 			tree[node]++
@@ -64,23 +80,25 @@ func (m *Map[K, V]) countPlaces() *mapPlaces {
 			tree[parent] += tree[node]
 		}
 	}
-	return &mapPlaces{tree: tree}
+	return &tree
 }
 
 // count notes that the entry at offset has come (+1) or gone (-1).
 func (p *mapPlaces) count(offset int, change int32) {
-	if offset < p.offset {
-		p.before += int(change)
+	if last, before := p.last(); offset < last {
+		p.setLast(last, before+int(change))
 	}
-	for node := offset + 1; node < len(p.tree); node += node & -node {
-		p.tree[node] += change
+	if tree := p.tree.Load(); tree != nil {
+		for node := offset + 1; node < len(*tree); node += node & -node {
+			(*tree)[node] += change
+		}
 	}
 }
 
-func (p *mapPlaces) search(position int) (offset int) {
-	for step := 1 << bits.Len(uint(len(p.tree))); step > 0; step /= 2 {
-		if node := offset + step; node < len(p.tree) && int(p.tree[node]) <= position {
-			offset, position = node, position-int(p.tree[node])
+func (tree liveCounts) search(position int) (offset int) {
+	for step := 1 << bits.Len(uint(len(tree))); step > 0; step /= 2 {
+		if node := offset + step; node < len(tree) && int(tree[node]) <= position {
+			offset, position = node, position-int(tree[node])
 		}
 	}
 	return offset

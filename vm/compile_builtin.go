@@ -4,6 +4,7 @@ package vm
 
 import (
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
 )
@@ -38,6 +39,8 @@ func (c *compiler) builtin(dst reg, e *typed.BuiltinCall) {
 		c.apply(dst, name, c.tables[e.Table].searcher(e.Func.Op), e, args...)
 	case builtin.TableVersion, builtin.TableWait:
 		c.apply(dst, name, c.tables[e.Table].watcher(e.Func.Op), e, args...)
+	case builtin.Traits:
+		c.apply(dst, name, c.traitsOf(facts.Asked(e)), e, args...)
 	case builtin.Encode:
 		c.apply(dst, name, c.encoderOf(e), e, args...)
 	case builtin.Decode:

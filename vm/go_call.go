@@ -145,7 +145,7 @@ func (p *Program) goNew(e *typed.GoNew) native {
 func (p *Program) goCall(e *typed.GoCall) native {
 	fn := e.Func
 	converters, callee, result := mapSlice(e.Args, p.goArg), p.goCallee(fn), goResult(fn)
-	outward, mayCallBack := facts.IsOutward(fn), facts.MayCallBack(fn)
+	class, mayCallBack := facts.ClassOfGo(fn), facts.MayCallBack(fn)
 	guarded := func(t *rt.Task, args []reflect.Value, at rt.Site) value {
 		defer gocall.Guard(at)
 		if mayCallBack {
@@ -158,10 +158,10 @@ func (p *Program) goCall(e *typed.GoCall) native {
 		for i, convert := range converters {
 			args[i] = convert(t, a[i], at)
 		}
-		if outward {
+		if class != facts.GoComputes {
 			t.Outward(at)
 		}
-		if !fn.Context {
+		if class != facts.GoWaits {
 			return guarded(t, args, at)
 		}
 		t.Wait(func() { v = guarded(t, args, at) })

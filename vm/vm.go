@@ -23,7 +23,10 @@
 package vm
 
 import (
+	"sync"
+
 	"wo/frontend/facts"
+	"wo/frontend/traits"
 	"wo/frontend/typed"
 	"wo/lower/plan"
 	"wo/rt"
@@ -45,6 +48,7 @@ type Options struct {
 type Program struct {
 	source     *typed.Program
 	facts      *facts.Facts
+	traits     func() *traits.Analysis
 	planner    *plan.Planner
 	functions  map[*typed.Func]*function
 	classes    classes
@@ -74,6 +78,7 @@ func Compile(prog *typed.Program, opts Options) *Program {
 		goSymbols:  opts.Go,
 		rehearses:  opts.rehearses,
 	}
+	p.traits = sync.OnceValue(func() *traits.Analysis { return traits.Analyze(prog, p.facts) })
 	p.planner = plan.New(prog, p.facts)
 	p.planner.Scan = opts.Scan
 	for _, fn := range prog.Funcs {

@@ -10,6 +10,7 @@ import (
 
 	"wo/cmd/internal/driver"
 	"wo/frontend/syntax"
+	"wo/frontend/traits"
 	"wo/lower"
 	"wo/lower/ir"
 	"wo/lower/plan"
@@ -37,12 +38,15 @@ var stages = []stage{
 	{"plans", "how each query runs", false, func(w io.Writer, p *driver.Unit) {
 		plan.Dump(w, p.Program)
 	}},
+	{"routes", "how each handler and middleware runs, and why", false, func(w io.Writer, p *driver.Unit) {
+		traits.Dump(w, p.Program)
+	}},
 }
 
 func newDump() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "dump -ast|-ir|-bytecode|-plans [-D NAME] [PATH]",
-		Short: "Show a stage of the compiler, or how each query runs",
+		Use:   "dump -ast|-ir|-bytecode|-plans|-routes [-D NAME] [PATH]",
+		Short: "Show a stage of the compiler, or how each query or handler runs",
 		Args:  onlyPath,
 	}
 	defines := compiling(command)
@@ -58,7 +62,7 @@ func newDump() *cobra.Command {
 			}
 		}
 		if len(chosen) != 1 {
-			return errors.New("dump needs exactly one of -ast, -ir, -bytecode and -plans")
+			return errors.New("dump needs exactly one of -ast, -ir, -bytecode, -plans and -routes")
 		}
 		path, _ := splitPath(operands)
 		unit, err := driver.Check(path, *defines, command.ErrOrStderr())

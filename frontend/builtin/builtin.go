@@ -76,7 +76,7 @@ const (
 const CallbackMethod = "on_event"
 
 // Trait is something that a builtin needs or does.
-type Trait uint8
+type Trait uint16
 
 // The traits.
 const (
@@ -87,6 +87,8 @@ const (
 	Mutates                      // changes the container that is its first argument
 	Concurrent                   // starts other tasks
 	Limited                      // its last parameter is a limit, which may be left out
+	Flushes                      // in a step, it first commits the writes so far
+	Waits                        // it ends a step, and lets other writers in
 )
 
 // Op names a builtin that is generic, and that each back end therefore compiles
@@ -134,6 +136,7 @@ const (
 	Relevance    // (row, Text) -> Float, with BuiltinCall.Table
 	TableVersion // () -> Int, with BuiltinCall.Table
 	TableWait    // (Int, Int), with BuiltinCall.Table
+	Traits       // (interface value) -> Int, a set of [StepTraits] for all its methods
 	Encode       // (value) -> Text
 	Decode       // (?Text) -> ?Target, or json.validate's record; the node stands for the `as` too
 )

@@ -7,7 +7,13 @@ import (
 
 // outward is the usual traits of a builtin that deals with the world: it may
 // wait, for the disk at least, and it may be refused.
-const outward = Task | Acts | Traps
+const outward = held | Flushes
+
+// held is the traits of a line or a message, which a step keeps until the disk has caught up.
+const held = Task | Acts | Traps
+
+// waits is the traits of an outward builtin that waits for someone else.
+const waits = outward | Waits
 
 // asks is the traits of a question about what the task is doing, which may have no answer.
 const asks = Task | Observes | Traps
@@ -17,9 +23,9 @@ var table = slices.Concat(spoken, escapers())
 // spoken has the rows that programs can name.
 var spoken = []*Func{
 	// Output, clock and failing.
-	plain("print", takes{Text}, Void, outward, "rt.Print"),
-	plain("print_err", takes{Text}, Void, outward, "rt.PrintErr"),
-	plain("print_int", takes{Int}, Void, outward, "rt.PrintInt"),
+	plain("print", takes{Text}, Void, held, "rt.Print"),
+	plain("print_err", takes{Text}, Void, held, "rt.PrintErr"),
+	plain("print_int", takes{Int}, Void, held, "rt.PrintInt"),
 	plain("now", nil, Int, Observes, "rt.Now"),
 	plain("assert", takes{Bool, Text}, Void, Traps, "rt.Assert"),
 	generic("fail", 1, Traps, Fail),
@@ -108,14 +114,14 @@ var spoken = []*Func{
 	plain("chacha20poly1305_open", takes{Bytes, Bytes, Bytes, Bytes}, OptBytes, Traps, "rt/std/cipher.ChaChaOpen"),
 
 	// Actors and tables.
-	generic("send", 2, outward, Send),
-	generic("call", 2, outward, Call),
-	generic("monitor", 3, outward, Monitor),
+	generic("send", 2, held, Send),
+	generic("call", 2, waits, Call),
+	generic("monitor", 3, held, Monitor),
 	generic("find", 2, Task|Observes, Find),
 	generic("matches", 2, Task|Observes|Traps, Matches),
 	generic("relevance", 2, Task|Observes|Traps, Relevance),
 	generic("table_version", 1, Task|Observes, TableVersion),
-	generic("table_wait", 3, outward, TableWait),
+	generic("table_wait", 3, waits, TableWait),
 
 	plain("env.get", takes{Text}, OptText, Observes, "rt/std/env.Get"),
 	plain("env.stopping", nil, Bool, Task|Acts, "rt/std/env.Stopping"),
@@ -147,6 +153,7 @@ var spoken = []*Func{
 	plain("httpd.connection", nil, Int, Task|Observes, "rt/std/httpd/serving.Connection"),
 	plain("httpd.has_closed", takes{Int}, Bool, Task|Observes, "rt/std/httpd/serving.HasClosed"),
 	plain("httpd.spare", takes{Bool}, Void, Task|Acts, "rt/std/httpd/serving.Spare"),
+	generic("httpd.traits", 1, 0, Traits),
 	plain("httpd.one_line", takes{Text}, Text, 0, "rt.OneLine"),
 
 	generic("json.encode", 1, Traps, Encode),
@@ -176,28 +183,28 @@ var spoken = []*Func{
 
 	plain("net.listen", takes{Text, Int}, Int, outward, "rt/std/net.Listen"),
 	plain("net.listen_unix", takes{Text}, Int, outward, "rt/std/net.ListenUnix"),
-	plain("net.accept", takes{Int}, Int, outward, "rt/std/net.Accept"),
-	plain("net.accept_dl", takes{Int, Int}, OptInt, outward, "rt/std/net.AcceptWithin"),
-	plain("net.connect", takes{Text, Int}, Int, outward, "rt/std/net.Connect"),
-	plain("net.connect_unix", takes{Text}, Int, outward, "rt/std/net.ConnectUnix"),
-	plain("net.read", takes{Int, Int}, Text, outward, "rt/std/net.Read"),
-	plain("net.read_dl", takes{Int, Int, Int}, OptText, outward, "rt/std/net.ReadWithin"),
-	plain("net.write", takes{Int, Text}, Void, outward, "rt/std/net.Write"),
-	plain("net.write_dl", takes{Int, Text, Int}, Bool, outward, "rt/std/net.WriteWithin"),
+	plain("net.accept", takes{Int}, Int, waits, "rt/std/net.Accept"),
+	plain("net.accept_dl", takes{Int, Int}, OptInt, waits, "rt/std/net.AcceptWithin"),
+	plain("net.connect", takes{Text, Int}, Int, waits, "rt/std/net.Connect"),
+	plain("net.connect_unix", takes{Text}, Int, waits, "rt/std/net.ConnectUnix"),
+	plain("net.read", takes{Int, Int}, Text, waits, "rt/std/net.Read"),
+	plain("net.read_dl", takes{Int, Int, Int}, OptText, waits, "rt/std/net.ReadWithin"),
+	plain("net.write", takes{Int, Text}, Void, waits, "rt/std/net.Write"),
+	plain("net.write_dl", takes{Int, Text, Int}, Bool, waits, "rt/std/net.WriteWithin"),
 	plain("net.peer", takes{Int}, Text, Task|Observes, "rt/std/net.Peer"),
 	plain("net.close", takes{Int}, Void, Task|Acts, "rt/std/net.Close"),
-	plain("net.send_fd", takes{Int, Int}, Bool, outward, "rt/std/net.SendHandle"),
-	plain("net.recv_fd", takes{Int}, OptInt, outward, "rt/std/net.ReceiveHandle"),
-	plain("net.connect_tls", takes{Text, Int}, Int, outward, "rt/std/tls.Connect"),
-	plain("net.accept_tls", takes{Int, Text, Text}, Int, outward, "rt/std/tls.Accept"),
-	plain("net.read_tls", takes{Int, Int}, Text, outward, "rt/std/tls.Read"),
-	plain("net.write_tls", takes{Int, Text}, Void, outward, "rt/std/tls.Write"),
+	plain("net.send_fd", takes{Int, Int}, Bool, waits, "rt/std/net.SendHandle"),
+	plain("net.recv_fd", takes{Int}, OptInt, waits, "rt/std/net.ReceiveHandle"),
+	plain("net.connect_tls", takes{Text, Int}, Int, waits, "rt/std/tls.Connect"),
+	plain("net.accept_tls", takes{Int, Text, Text}, Int, waits, "rt/std/tls.Accept"),
+	plain("net.read_tls", takes{Int, Int}, Text, waits, "rt/std/tls.Read"),
+	plain("net.write_tls", takes{Int, Text}, Void, waits, "rt/std/tls.Write"),
 
-	plain("proc.run", takes{Text, TextList}, OptProc, outward, "rt/std/proc.Run"),
-	plain("proc.run_dl", takes{Text, TextList, Int, Int, Int}, OptProc, outward, "rt/std/proc.RunWithin"),
+	plain("proc.run", takes{Text, TextList}, OptProc, waits, "rt/std/proc.Run"),
+	plain("proc.run_dl", takes{Text, TextList, Int, Int, Int}, OptProc, waits, "rt/std/proc.RunWithin"),
 	plain("proc.spawn", takes{Text, TextList}, OptChild, outward, "rt/std/proc.Spawn"),
 	plain("proc.spawn_pty", takes{Text, TextList, Int, Int}, OptChild, outward, "rt/std/proc.SpawnPTY"),
-	plain("proc.wait_dl", takes{Int, Int}, OptInt, outward, "rt/std/proc.WaitWithin"),
+	plain("proc.wait_dl", takes{Int, Int}, OptInt, waits, "rt/std/proc.WaitWithin"),
 	plain("proc.signal", takes{Int, Int}, Void, outward, "rt/std/proc.Signal"),
 	plain("proc.resize", takes{Int, Int, Int}, Void, outward, "rt/std/proc.Resize"),
 
@@ -210,10 +217,10 @@ var spoken = []*Func{
 
 	plain("time.now", nil, Int, Observes, "rt.Now"),
 	plain("time.ticks", nil, Int, Observes, "rt/std/time.Ticks"),
-	plain("time.sleep", takes{Int}, Void, Task|Acts, "rt/std/time.Sleep"),
+	plain("time.sleep", takes{Int}, Void, Task|Acts|Waits, "rt/std/time.Sleep"),
 	plain("time.local", takes{Int}, TimeParts, 0, "rt/std/time.Local"),
 	plain("time.iso", takes{Int}, Text, 0, "rt/std/time.ISO"),
-	generic("time.after", 3, outward, After),
+	generic("time.after", 3, held, After),
 }
 
 type takes = []Type

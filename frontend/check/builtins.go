@@ -175,6 +175,8 @@ func (u *builtinUse) check() typed.Type {
 		return u.checkTableCall()
 	case builtin.Matches, builtin.Relevance:
 		return u.checkSearch()
+	case builtin.Traits:
+		return u.checkTraits()
 	case builtin.Encode:
 		u.out.Args = append(u.out.Args, u.encoded(u.next()))
 		return typed.Text

@@ -45,7 +45,7 @@ func (f *Facts) Of(n typed.Node) (effects Effect) {
 
 // Own is [Facts.Of] without n's operands and blocks.
 func (f *Facts) Own(n typed.Node) Effect {
-	effects := f.direct(n)
+	effects := f.Direct(n)
 	for _, callee := range Callees(n) {
 		effects |= f.effects[callee]
 	}
@@ -57,8 +57,32 @@ const (
 	writesRows = WritesTables | readsRows | Traps
 )
 
-// direct is [Facts.Own] without the functions that n calls.
-func (f *Facts) direct(n typed.Node) Effect {
+// Written returns the table that n itself writes to, or nil.
+func Written(n typed.Node) *typed.Class {
+	var row typed.Expr
+	switch n := n.(type) {
+	case *typed.Insert:
+		return n.Class
+	case *typed.Update:
+		row = n.Row
+	case *typed.Delete:
+		row = n.Row
+	case *typed.Assign:
+		if column, ok := n.Target.(*typed.ColumnRef); ok {
+			row = column.Row
+		}
+	}
+	if row == nil {
+		return nil
+	}
+	return row.Type().(*typed.Row).Class
+}
+
+// Direct is [Facts.Own] without the functions that n calls.
+func (f *Facts) Direct(n typed.Node) Effect {
+	if Written(n) != nil {
+		return writesRows
+	}
 	switch n := n.(type) {
 	case *typed.Call, *typed.InterfaceCall:
 		return Traps
@@ -83,7 +107,7 @@ func (f *Facts) direct(n typed.Node) Effect {
 		return readsRows
 	case *typed.Query:
 		return ofSources(n)
-	case *typed.Insert, *typed.Update, *typed.Delete, *typed.Transaction:
+	case *typed.Transaction: // it commits
 		return writesRows
 	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
 		return ofGo(n)
@@ -136,8 +160,6 @@ func (f *Facts) ofStore(target typed.Expr) Effect {
 		return f.ofChanging(target.X) | Traps
 	case *typed.Index:
 		return f.ofChanging(target.X) | Traps
-	case *typed.ColumnRef:
-		return writesRows
 	}
 	return ChangesLocals
 }

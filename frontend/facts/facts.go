@@ -16,12 +16,16 @@ import (
 type Facts struct {
 	// Concurrent is false if the program never has a second task.
 	Concurrent bool
+	// Handlers has the interfaces whose methods run in requests.
+	Handlers []*typed.Interface
 
 	calls   map[Callee][]Callee
 	effects map[Callee]Effect
 	live    map[Callee]bool
 	cycle   map[Callee]int
 	fresh   map[*typed.Var]bool
+
+	inRequests map[Callee]bool
 }
 
 // A Callee is a *typed.Func, or a *typed.Signature, which counts as calling each
@@ -52,6 +56,8 @@ func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 	f.propagate()
 	f.cycle = findCycles(funcs, f.Calls)
 	f.markLive(prog, started, slices.Clone(extra))
+	f.findHandlers(prog)
+	f.propagate()
 	return f
 }
 
@@ -68,7 +74,7 @@ func (f *Facts) scan(fn *typed.Func) (started []Callee) {
 		case *typed.Spawn:
 			started = append(started, n.Receive)
 		}
-		effects |= f.direct(n)
+		effects |= f.Direct(n)
 		f.calls[fn] = append(f.calls[fn], Callees(n)...)
 		return true
 	})
@@ -133,6 +139,9 @@ func (f *Facts) Calls(c Callee) []Callee { return f.calls[c] }
 
 // Callees lists what n itself calls.
 func Callees(n typed.Node) []Callee {
+	if _, isDelete := n.(*typed.Delete); !isDelete && Written(n) != nil {
+		return checksOf(Written(n))
+	}
 	switch n := n.(type) {
 	case *typed.Call:
 		return []Callee{n.Func}
@@ -140,14 +149,6 @@ func Callees(n typed.Node) []Callee {
 		return []Callee{n.Method}
 	case *typed.GoCall:
 		return goCallees(n)
-	case *typed.Insert:
-		return checksOf(n.Class)
-	case *typed.Update:
-		return checksOf(n.Row.Type().(*typed.Row).Class)
-	case *typed.Assign:
-		if column, ok := n.Target.(*typed.ColumnRef); ok {
-			return checksOf(column.Row.Type().(*typed.Row).Class)
-		}
 	case *typed.BuiltinCall:
 		if n.Func.Op == builtin.Decode {
 			return decodingCalls(n.Target)

@@ -3,24 +3,9 @@ package facts
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"wo/frontend/typed"
 )
-
-// inwardPackages are those whose calls, and their subpackages', the world cannot see.
-var inwardPackages = []string{"bytes", "cmp", "errors", "math", "path", "regexp", "strconv", "strings", "unicode", "net/url"}
-
-// IsOutward reports whether a call of fn must wait for the disk, as printing does.
-func IsOutward(fn *typed.GoFunc) bool {
-	pkg := fn.Object.Pkg() // nil for the method of error
-	return pkg == nil || !IsInward(pkg.Path())
-}
-
-// IsInward reports whether the world can see neither the calls of a package nor its start.
-func IsInward(importPath string) bool {
-	return slices.ContainsFunc(inwardPackages, func(inward string) bool { return strings.HasPrefix(importPath+"/", inward+"/") })
-}
 
 // totalPackages compute with nothing but their arguments. Each lists those of its
 // functions on plain values that panic for some of them.
@@ -50,33 +35,9 @@ func IsTotal(fn *typed.GoFunc) bool {
 }
 
 // MayCallBack reports whether a call of fn may run a function that the program has
-// given to Go, or wait for one to run. An inward package keeps none of its own.
+// given to Go, or wait for one to run. A package that only computes keeps none of its own.
 func MayCallBack(fn *typed.GoFunc) bool {
-	if len(fn.Callbacks) == 0 {
-		return false
-	}
-	seen := map[types.Type]bool{}
-	return IsOutward(fn) || leadsToCode(fn.Object.Signature().Params(), seen) || fn.Receiver != nil && leadsToCode(fn.Receiver.Go, seen)
-}
-
-// leadsToCode reports whether a value of t can hold what may be anyone's code.
-func leadsToCode(t types.Type, seen map[types.Type]bool) bool {
-	if seen[t] {
-		return false
-	}
-	seen[t] = true
-	var parts []*types.Var
-	switch t := t.Underlying().(type) {
-	case *types.Signature, *types.Interface, *types.Chan:
-		return true
-	case *types.Tuple:
-		parts = slices.Collect(t.Variables())
-	case *types.Struct:
-		parts = slices.Collect(t.Fields())
-	case interface{ Elem() types.Type }:
-		return leadsToCode(t.Elem(), seen)
-	}
-	return slices.ContainsFunc(parts, func(part *types.Var) bool { return leadsToCode(part.Type(), seen) })
+	return len(fn.Callbacks) > 0 && (ClassOfGo(fn) != GoComputes || holds(fn, isCode))
 }
 
 // goCallees is [Callees] for a call of Go.
@@ -95,7 +56,7 @@ func (f *Facts) CallbackUsesTables(m *typed.GoMapping) bool {
 }
 
 // NeedsTaskForGo reports whether a call of fn involves the running task.
-func NeedsTaskForGo(fn *typed.GoFunc) bool { return fn.Context || IsOutward(fn) || MayCallBack(fn) }
+func NeedsTaskForGo(fn *typed.GoFunc) bool { return ClassOfGo(fn) != GoComputes || MayCallBack(fn) }
 
 // ofGo is [Facts.Own] for the nodes that reach Go. Any of them may convert a
 // value that does not fit.
