@@ -268,7 +268,7 @@ func (u *builtinUse) checkList(list *typed.List) typed.Type {
 		u.take(typed.Int, typed.Int)
 		return list
 	case builtin.Sort:
-		if typed.IsOptional(list.Elem) || !isKey(list.Elem) && list.Elem != typed.Bytes {
+		if typed.IsOptional(list.Elem) || !isKey(list.Elem) && list.Elem != typed.Bytes && list.Elem != typed.HTML {
 			u.diags.Report(diag.BuiltinArgument, u.out.Args[0].Where().Span,
 				"`sort` knows no order for `%s`; sort with a query, `from x in xs order by … select x`", list.Elem)
 		}

@@ -33,6 +33,7 @@ type checker struct {
 	names
 	implementations
 	instances
+	htmlHistory
 
 	// Declarations that wait for a later pass, in source order.
 	classes     []pending[*syntax.Class, *typed.Class]
@@ -52,8 +53,6 @@ type checker struct {
 	replies       []func()                 // each checks a `call` again, once all receivers are known
 	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callback      *typed.Interface         // nil until a builtin asks for it
-
-	misplacedTexts []misplacedText
 
 	goFuncs       map[goCallee]*typed.GoFunc
 	goNumbers     map[goNumberHolder]*types.Named

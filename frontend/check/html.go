@@ -68,7 +68,9 @@ func (b *body) htmlTemplate(e *syntax.Template) typed.Expr {
 		case part.Hole == nil:
 			l.last.WriteString(part.Text)
 		case part.Escaped:
-			l.addHole(b.nonNil(part.Hole, dest{}), true)
+			x := b.nonNil(part.Hole, dest{})
+			b.escapedCalls = append(b.escapedCalls, b.callsBehind(x)...)
+			l.addHole(x, true)
 		default:
 			b.addUnescaped(&l, b.operand(part.Hole, source.Span{}))
 		}
@@ -152,6 +154,12 @@ func armsOf(x typed.Expr) (info *typed.Info, arms []*typed.Block) {
 		info, arms = &x.Info, append(mapped(x.Arms, func(a *typed.Arm) *typed.Block { return a.Body }), x.Default)
 	}
 	return info, slices.DeleteFunc(arms, func(arm *typed.Block) bool { return arm == nil })
+}
+
+// hasHTMLArm reports whether x is a choice between Html and other text.
+func hasHTMLArm(x typed.Expr) bool {
+	_, arms := armsOf(x)
+	return slices.ContainsFunc(arms, func(arm *typed.Block) bool { return fromHTML(arm.Value) != nil || hasHTMLArm(arm.Value) })
 }
 
 // commonText returns the type for values that have no destination, the first of
@@ -241,6 +249,14 @@ func (b *body) fill(l *htmlLiteral, hole htmlHole, place markup.Place) typed.Exp
 	case place.Refusal != "":
 		return b.refuseHole(l, x, "no escaping makes this hole safe: "+place.Refusal)
 	case t == typed.HTML && place.Kind == markup.Content:
+		return x
+	case t == typed.Text && place.Kind == markup.Content && hasHTMLArm(x):
+		_, arms := armsOf(x)
+		for _, arm := range arms {
+			if arm.Value != nil && fromHTML(arm.Value) == nil {
+				arm.Value = b.fill(l, htmlHole{arm.Value, true}, place)
+			}
+		}
 		return x
 	case t == typed.HTML && place.Kind == markup.Words:
 		x, escapers = b.shown(x), []string{"Flat"}
