@@ -15,7 +15,6 @@ var httpd = from(runtimeRoot + "rt/std/httpd")
 
 // A webApp is what a handler needs of the framework.
 type webApp struct {
-	maxBody *typed.Field // of App
 	service *typed.Class // whose only field is the App
 	onEvent *typed.Func
 }
@@ -26,13 +25,13 @@ func asWebApp(prog *typed.Program, t typed.Type) *webApp {
 	if !ok || class.Name != "App" || class.File.Dependency == "" {
 		return nil
 	}
-	app := &webApp{maxBody: findNamed(class.Fields, "max_body")}
+	app := &webApp{}
 	for _, other := range prog.Classes {
 		if other.Name == "Service" && other.File.Module == class.File.Dependency+"/internal" {
 			app.service, app.onEvent = other, findNamed(other.Methods, "on_event")
 		}
 	}
-	if app.maxBody == nil || app.onEvent == nil {
+	if app.onEvent == nil {
 		return nil
 	}
 	return app
@@ -64,5 +63,5 @@ func (f *function) mount(x ir.Expr, app *webApp, owner, at ir.Expr) ir.Expr {
 	object, event := f.temp("app", infer(rt("Must"), x, at)), variable("event", goInt64)
 	service := f.temp("service", addressOf(f.filled(f.structType(app.service), app.service.Fields, []ir.Expr{object})))
 	callback := f.entered(nil, func(g *function) { g.drop(g.invoke(app.onEvent, []ir.Expr{service, event})) }, event)
-	return call(httpd("Mount"), f.task, owner, callback, field(object, f.names.of[app.maxBody]), at)
+	return call(httpd("Mount"), f.task, owner, callback, at)
 }

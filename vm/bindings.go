@@ -10,7 +10,11 @@ import (
 	fs "wo/rt/std/fs"
 	html "wo/rt/std/html"
 	httpd "wo/rt/std/httpd"
+	files "wo/rt/std/httpd/files"
+	limit "wo/rt/std/httpd/limit"
+	message "wo/rt/std/httpd/message"
 	serving "wo/rt/std/httpd/serving"
+	websocket "wo/rt/std/httpd/websocket"
 	json "wo/rt/std/json"
 	net "wo/rt/std/net"
 	proc "wo/rt/std/proc"
@@ -177,8 +181,17 @@ var bindings = map[string]native{
 	"hmac_sha256": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(crypto.HMACSHA256(a[0].text(), a[1].text()))
 	},
+	"httpd.accepts": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(message.Accepts(a[0].text(), a[1].text()))
+	},
 	"httpd.body": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Body(t, at))
+	},
+	"httpd.body_file": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(httpd.BodyFile(t, at))
+	},
+	"httpd.can_send": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(message.CanSend(a[0].int(), a[1].textMap(), a[2].textList()))
 	},
 	"httpd.check_keys": func(t *rt.Task, a []value, at rt.Site) value {
 		httpd.CheckKeys(t, a[0].text(), a[1].text(), at)
@@ -186,6 +199,26 @@ var bindings = map[string]native{
 	},
 	"httpd.connection": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(serving.Connection(t))
+	},
+	"httpd.content_type": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(message.ContentType(a[0].text()))
+	},
+	"httpd.copy_file": func(t *rt.Task, a []value, at rt.Site) value {
+		fs.Copy(t, a[0].text(), a[1].text(), at)
+		return value{}
+	},
+	"httpd.count_request": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(limit.Count(t, a[0].text(), a[1].text(), a[2].int(), a[3].int(), a[4].int()))
+	},
+	"httpd.describe_file": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextMap(files.Describe(a[0].text(), a[1].text(), at))
+	},
+	"httpd.discard": func(t *rt.Task, a []value, at rt.Site) value {
+		files.Discard(a[0].text())
+		return value{}
+	},
+	"httpd.file_content": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(files.Content(a[0].text(), a[1].text(), at))
 	},
 	"httpd.has_closed": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(serving.HasClosed(t, a[0].int()))
@@ -197,35 +230,66 @@ var bindings = map[string]native{
 		httpd.Hijack(t, a[0].int(), at)
 		return value{}
 	},
+	"httpd.is_cross_origin": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(message.IsCrossOrigin(a[0].text(), a[1].text(), a[2].text()))
+	},
+	"httpd.location": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(message.Location(a[0].text()))
+	},
 	"httpd.method": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Method(t, at))
+	},
+	"httpd.network_of": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(limit.Network(a[0].text()))
 	},
 	"httpd.one_line": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.OneLine(a[0].text()))
 	},
+	"httpd.pairs": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextMap(message.Pairs(a[0].text()))
+	},
+	"httpd.parts": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(files.Parts(a[0].text(), a[1].text(), a[2].text(), at))
+	},
 	"httpd.path": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Path(t, at))
+	},
+	"httpd.path_of": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(message.PathOf(a[0].text()))
 	},
 	"httpd.port": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(httpd.Port(t, a[0].int(), at))
 	},
 	"httpd.query": func(t *rt.Task, a []value, at rt.Site) value {
-		return ofText(httpd.Query(t, at))
+		return ofTextMap(httpd.Query(t, at))
+	},
+	"httpd.read_body": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(httpd.ReadBody(t, a[0].int(), a[1].int(), at))
 	},
 	"httpd.respond": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.Respond(t, a[0].int(), a[1].textMap(), a[2].textList(), a[3].text(), at))
+	},
+	"httpd.select_content": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextMap(message.SelectContent(a[0].textMap(), a[1].textMap(), a[2].text()))
+	},
+	"httpd.send_file": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.SendFile(t, a[0].text(), a[1].text(), at)
+		return value{}
 	},
 	"httpd.serve": func(t *rt.Task, a []value, at rt.Site) value {
 		httpd.Serve(t, a[0].int(), a[1].callback(), a[2].int(), at)
 		return value{}
 	},
 	"httpd.serve_conn": func(t *rt.Task, a []value, at rt.Site) value {
-		httpd.ServeConn(t, a[0].int(), a[1].callback(), a[2].int(), a[3].int(), a[4].int(), at)
+		httpd.ServeConn(t, a[0].int(), a[1].callback(), a[2].int(), a[3].int(), at)
 		return value{}
 	},
 	"httpd.serve_tls": func(t *rt.Task, a []value, at rt.Site) value {
 		httpd.ServeTLS(t, a[0].int(), a[1].callback(), a[2].int(), a[3].text(), a[4].text(), at)
 		return value{}
+	},
+	"httpd.set_cookie": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(message.SetCookie(a[0].text(), a[1].text(), a[2].text(), a[3].text(), a[4].text(), a[5].optInt(), a[6].bool(), a[7].bool(), at))
 	},
 	"httpd.socket": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(httpd.Socket(t, at))
@@ -233,6 +297,34 @@ var bindings = map[string]native{
 	"httpd.spare": func(t *rt.Task, a []value, at rt.Site) value {
 		serving.Spare(t, a[0].bool())
 		return value{}
+	},
+	"httpd.spool": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(files.SpoolText(a[0].text(), at))
+	},
+	"httpd.stream": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(httpd.Stream(t, a[0].text(), at))
+	},
+	"httpd.target": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(httpd.Target(t, at))
+	},
+	"httpd.values_of": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(message.ValuesOf(a[0].text(), a[1].text()))
+	},
+	"httpd.without_port": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(message.WithoutPort(a[0].text()))
+	},
+	"httpd.ws_accept": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(websocket.Accept(t, a[0].int(), a[1].textList(), a[2].int(), at))
+	},
+	"httpd.ws_close": func(t *rt.Task, a []value, at rt.Site) value {
+		websocket.Close(t, a[0].int(), a[1].int(), a[2].text(), at)
+		return value{}
+	},
+	"httpd.ws_read": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(websocket.Read(t, a[0].int(), a[1].int()))
+	},
+	"httpd.ws_write": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(websocket.Write(t, a[0].int(), a[1].text(), a[2].bool(), at))
 	},
 	"index_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.IndexOf(a[0].text(), a[1].text()))

@@ -18,7 +18,7 @@ const waits = outward | Waits
 // asks is the traits of a question about what the task is doing, which may have no answer.
 const asks = Task | Observes | Traps
 
-var table = slices.Concat(spoken, escapers())
+var table = slices.Concat(spoken, forServing, escapers())
 
 // spoken has the rows that programs can name.
 var spoken = []*Func{
@@ -137,19 +137,6 @@ var spoken = []*Func{
 	plain("fs.remove", takes{Text}, Void, outward, "rt/std/fs.Remove"),
 
 	// These exist for the framework. Apps may not rely on them.
-	plain("httpd.serve", takes{Int, Callback, Int}, Void, outward|Concurrent, "rt/std/httpd.Serve"),
-	plain("httpd.serve_tls", takes{Int, Callback, Int, Text, Text}, Void, outward|Concurrent, "rt/std/httpd.ServeTLS"),
-	plain("httpd.serve_conn", takes{Int, Callback, Int, Int, Int}, Void, outward|Concurrent, "rt/std/httpd.ServeConn"),
-	plain("httpd.port", takes{Int}, Int, asks, "rt/std/httpd.Port"),
-	plain("httpd.check_keys", takes{Text, Text}, Void, outward, "rt/std/httpd.CheckKeys"),
-	plain("httpd.method", nil, Text, asks, "rt/std/httpd.Method"),
-	plain("httpd.path", nil, Text, asks, "rt/std/httpd.Path"),
-	plain("httpd.query", nil, Text, asks, "rt/std/httpd.Query"),
-	plain("httpd.headers", nil, TextMap, asks, "rt/std/httpd.Headers"),
-	plain("httpd.body", nil, Text, asks, "rt/std/httpd.Body"),
-	plain("httpd.socket", nil, Int, asks, "rt/std/httpd.Socket"),
-	plain("httpd.respond", takes{Int, TextMap, TextList, Text}, Bool, outward, "rt/std/httpd.Respond"),
-	plain("httpd.hijack", takes{Int}, Void, outward, "rt/std/httpd.Hijack"),
 	plain("httpd.connection", nil, Int, Task|Observes, "rt/std/httpd/serving.Connection"),
 	plain("httpd.has_closed", takes{Int}, Bool, Task|Observes, "rt/std/httpd/serving.HasClosed"),
 	plain("httpd.spare", takes{Bool}, Void, Task|Acts, "rt/std/httpd/serving.Spare"),

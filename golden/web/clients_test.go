@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/tls"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -32,6 +33,12 @@ func TestTLS(t *testing.T) {
 			}
 			converse(t, "wss://"+site.Address, client)
 		}
+
+		renewed := &tls.Config{RootCAs: batchtest.WriteCertificate(t, dir)}
+		batchtest.Await(t, "the renewed certificate is served", func() bool {
+			conn, err := tls.Dial("tcp", site.Address, renewed)
+			return err == nil && conn.Close() == nil
+		})
 	})
 }
 
@@ -73,6 +80,49 @@ func TestWebSocket(t *testing.T) {
 	})
 }
 
+func TestWebSocketMessages(t *testing.T) {
+	onSite(t, func(t *testing.T, site *batchtest.Server) {
+		dial := func() *websocket.Conn {
+			options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: &http.Transport{}}, Subprotocols: []string{"v0", "v1"}}
+			socket, _, err := websocket.Dial(t.Context(), "ws://"+site.Address+"/messages", options)
+			require.NoError(t, err)
+			t.Cleanup(func() { socket.CloseNow() })
+			socket.SetReadLimit(mebibyte)
+			return socket
+		}
+		socket, half := dial(), strings.Repeat("x", 35_000)
+		assert.Equal(t, "v1", socket.Subprotocol())
+		assert.True(t, half+half == repeatFragments(t, socket, websocket.MessageText, half, half))
+		assert.Equal(t, "\xff\x00", repeatFragments(t, socket, websocket.MessageBinary, "\xff", "\x00"))
+		require.NoError(t, socket.Close(4000, "bye"))
+		site.Expect("closed 4000 bye")
+
+		for message, want := range map[string]websocket.CloseError{
+			"leave": {Code: 4001, Reason: "as asked"}, "\xff": {Code: 1007}, half + half + half: {Code: 1009},
+		} {
+			socket := dial()
+			require.NoError(t, socket.Write(t.Context(), websocket.MessageText, []byte(message)))
+			_, _, err := socket.Read(t.Context())
+			assert.Equal(t, want.Code, websocket.CloseStatus(err))
+			site.Expect(fmt.Sprintf("closed %d %s", want.Code, want.Reason))
+		}
+		assert.Equal(t, 403, site.Do("GET /messages", "", append([]string{"origin: https://other.example"}, upgrade...)...).Status)
+	})
+}
+
+func repeatFragments(t *testing.T, socket *websocket.Conn, kind websocket.MessageType, fragments ...string) string {
+	w, err := socket.Writer(t.Context(), kind)
+	require.NoError(t, err)
+	for _, fragment := range fragments {
+		io.WriteString(w, fragment)
+	}
+	require.NoError(t, w.Close())
+	repeatedKind, repeated, err := socket.Read(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, kind, repeatedKind)
+	return string(repeated)
+}
+
 // converse has a message of each length encoding repeated, and then pings and closes.
 func converse(t *testing.T, origin string, client *http.Client) {
 	socket, _, err := websocket.Dial(t.Context(), origin+"/socket", &websocket.DialOptions{HTTPClient: client})
@@ -86,6 +136,7 @@ func converse(t *testing.T, origin string, client *http.Client) {
 		require.NoError(t, err)
 		require.True(t, message == string(repeated), "a message of %d bytes came back changed", size)
 	}
+	assert.Equal(t, "abc", repeatFragments(t, socket, websocket.MessageText, "a", "b", "c"))
 	socket.CloseRead(t.Context())
 	require.NoError(t, socket.Ping(t.Context()))
 	require.NoError(t, socket.Close(websocket.StatusNoStatusRcvd, "")) // ws_close gives no status

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"wo/golden/batch"
 	"wo/golden/batch/batchtest"
 )
 
@@ -72,7 +74,7 @@ func withstand(t *testing.T, server *batchtest.Server, target string) {
 	request := server.Request("GET "+target, "")
 	stalls := []string{"", request[:len(request)-4], server.Request("POST "+target, "", "content-length: 1000000") + "x", request}
 	require.Equal(t, 200, server.Raw(request).Status)
-	atStart, memoryAtStart := descriptors(t, server.Process), residentKiB(t, server.Process)
+	atStart := descriptors(t, server.Process)
 	for range 2 {
 		var stalled []*batchtest.Conn
 		for i := range 1000 {
@@ -85,10 +87,6 @@ func withstand(t *testing.T, server *batchtest.Server, target string) {
 		}
 		batchtest.Await(t, "the descriptors are closed", func() bool { return descriptors(t, server.Process) <= atStart })
 	}
-	if !batchtest.RaceDetector() {
-		const slackKiB = 10 << 10 // for the collector's own tables, and for code that has now run
-		batchtest.Await(t, "the memory is back", func() bool { return residentKiB(t, server.Process) <= memoryAtStart+slackKiB })
-	}
 }
 
 func TestStalledClientsDelayNobody(t *testing.T) {
@@ -97,6 +95,46 @@ func TestStalledClientsDelayNobody(t *testing.T) {
 
 func TestStalledClientsLeaveNoActors(t *testing.T) {
 	suite.OnBoth(t, "parallel", func(t *testing.T, p batchtest.Program) { withstand(t, serveInParallel(t, p, "0"), "/nego") })
+}
+
+// The stalled bodies would take 150 MiB if they were held, and the downloads 320.
+func TestBodiesInFlightTakeBoundedMemory(t *testing.T) {
+	suite.OnBoth(t, "site", func(t *testing.T, program batchtest.Program) {
+		dir := t.TempDir()
+		require.NoError(t, batch.WriteFiles(dir, map[string][]byte{"public/large.zip": make([]byte, 16*mebibyte)}))
+		site := program.Start(t, dir, []string{"WO_DATA=" + dir, "TMPDIR=" + dir}).Listening()
+		before := residentKiB(t, site.Process)
+		for range 20 {
+			site.Dial().Send(site.Request("GET /static/large.zip", ""))
+		}
+		post := site.Request("POST /count", strings.Repeat("x", mebibyte))
+		var last *batchtest.Conn
+		for range 150 {
+			last = site.Dial().Send(post[:len(post)-1])
+		}
+		batchtest.Await(t, "bodies go to files", func() bool {
+			spooled, _ := filepath.Glob(dir + "/wo-upload-*")
+			return len(spooled) >= 100
+		})
+		assert.Equal(t, "200 1", site.Raw(post).String())
+		assert.Equal(t, "200 2", last.Send("x").Receive().String())
+		if !batchtest.RaceDetector() {
+			assert.Less(t, residentKiB(t, site.Process)-before, 100<<10)
+		}
+	})
+}
+
+func TestConnectionsPastTheLimitWait(t *testing.T) {
+	suite.OnBoth(t, "site", func(t *testing.T, program batchtest.Program) {
+		site := program.Start(t, t.TempDir(), []string{"CONNECTIONS=1", "WO_DATA=" + t.TempDir()}).Listening()
+		count := site.Request("POST /count", "")
+		first, second := site.Dial(), site.Dial().Send(count)
+		for _, want := range []string{"200 1", "200 2", "200 3"} {
+			assert.Equal(t, want, first.Send(count).Receive().String())
+		}
+		first.Close()
+		assert.Equal(t, "200 4", second.Receive().String())
+	})
 }
 
 func TestClientThatDoesNotReadDelaysNobody(t *testing.T) {

@@ -39,7 +39,7 @@ func TestTrapInsideTheBlockLeavesNothing(t *testing.T) {
 		assert.Equal(t, "200 stock=5 sales=0 jobs=0", till.Get("/report"))
 		assert.Equal(t, 201, till.Do("POST /block", "fine").Status)
 		till.AwaitLog("the till is jammed")
-		assert.Regexp(t, `^POST /block: trap \d+ in sell at line \d+: the till is jammed\n$`, till.Stop(syscall.SIGKILL).Stderr)
+		assert.Regexp(t, `^POST /block: trap \d+ in sell at line \d+: the till is jammed\n(  at .+\n)+$`, till.Stop(syscall.SIGKILL).Stderr)
 		assert.Equal(t, "200 stock=4 sales=1 jobs=1", serve(t, program, data, "5").Get("/report"))
 	})
 }

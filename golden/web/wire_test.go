@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,7 +25,7 @@ const (
 func TestRequestIsDecoded(t *testing.T) {
 	onSite(t, func(t *testing.T, site *batchtest.Server) {
 		assert.Equal(t,
-			`200 {"method":"GET","path":"/echo/a+b/c d/é","query":{"k":"2","bare":"","s":"a b+;c","bad":"%zz%4"},"note":"last","body":""}`,
+			`200 {"method":"GET","path":"/echo/a+b%2F%2Fc d/é","query":{"k":"2","bare":"","s":"a b+;c","bad":"%zz%4"},"note":"first, last","body":""}`,
 			site.Get("//echo///a+b%2F%2fc%20d/%C3%A9?k=1&bare&s=a+b%2B;c&bad=%zz%4&k=2", "X-Note: first", "x-NOTE:  last \t"))
 
 		chunked := site.Request("POST /echo", "", "transfer-encoding: chunked") + "2\r\nab\r\n1;x=y\r\nc\r\n0\r\n\r\n"
@@ -55,7 +56,8 @@ func TestRefusedRequestsRunNothing(t *testing.T) {
 			"negative length":    {post("content-length: -1"), 400},
 			"bad chunk":          {post("transfer-encoding: chunked") + "zz\r\n", 400},
 			"bad escape in path": {site.Request("POST /count%zz", ""), 400},
-			"large head":         {post("a: " + tooMuch), 431},
+			"large head":         {post("a: " + tooMuch[:40_000]), 431},
+			"many headers":       {post(slices.Repeat([]string{"a: 1"}, 201)...), 431},
 			"large body":         {site.Request("POST /count", tooMuch), 413},
 			"large promise":      {post("content-length: 999999999999", "expect: 100-continue"), 413},
 			"large chunk":        {post("transfer-encoding: chunked") + fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(tooMuch), tooMuch), 413},
@@ -92,7 +94,7 @@ func TestClientTextStaysText(t *testing.T) {
 
 		log := site.Stop(syscall.SIGTERM).Stderr
 		assert.Contains(t, log, "GET /a%0D%0Aforged%1B\n")
-		assert.Regexp(t, `^(GET /[ -~]+\n)+$`, log)
+		assert.Regexp(t, `^((GET /|  at )[ -~]+\n)+$`, log)
 	})
 }
 

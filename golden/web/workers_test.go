@@ -67,9 +67,14 @@ func TestFailingJobsStarveNobody(t *testing.T) {
 	})
 }
 
-func TestOnlyServersLinkHTTP(t *testing.T) {
+func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 	t.Parallel()
-	for path, serves := range map[string]bool{"testdata/workers.wo": false, "testdata/dispatch.wo": false, "testdata/till.wo": true} {
+	for path, wanted := range map[string][]string{
+		"testdata/workers.wo":  nil,
+		"testdata/dispatch.wo": {"net/http"},
+		"testdata/till.wo":     {"net/http", "wo/rt/std/httpd"},
+		"testdata/site.wo":     {"net/http", "wo/rt/std/httpd", "github.com/coder/websocket"},
+	} {
 		program, err := batch.Compile(path)
 		require.NoError(t, err)
 		var imports []string
@@ -82,6 +87,8 @@ func TestOnlyServersLinkHTTP(t *testing.T) {
 		}
 		linked, err := exec.Command("go", append([]string{"list", "-deps"}, imports...)...).Output()
 		require.NoError(t, err)
-		assert.Equal(t, serves, slices.Contains(strings.Fields(string(linked)), "net/http"), path)
+		for _, heavy := range []string{"net/http", "wo/rt/std/httpd", "github.com/coder/websocket"} {
+			assert.Equal(t, slices.Contains(wanted, heavy), slices.Contains(strings.Fields(string(linked)), heavy), "%s in %s", heavy, path)
+		}
 	}
 }

@@ -3,10 +3,12 @@ package fs
 import (
 	"cmp"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"wo/rt"
 	"wo/rt/std/syserr"
@@ -15,10 +17,19 @@ import (
 // Write is fs.write.
 func Write(t *rt.Task, path, data string, at rt.Site) {
 	t.Outward(at)
-	syserr.Check(write(path, data), at)
+	syserr.Check(write(path, strings.NewReader(data)), at)
 }
 
-func write(path, data string) error {
+// Copy is httpd.copy_file: [Write] of what the file source has.
+func Copy(t *rt.Task, source, path string, at rt.Site) {
+	t.Outward(at)
+	file, err := os.Open(source)
+	syserr.Check(err, at)
+	defer file.Close()
+	syserr.Check(write(path, file), at)
+}
+
+func write(path string, data io.Reader) error {
 	// Renaming would replace even a file that we may not write, so ask first.
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if errors.Is(err, os.ErrNotExist) {
@@ -29,7 +40,7 @@ func write(path, data string) error {
 	}
 	old, err := file.Stat()
 	if err == nil && !old.Mode().IsRegular() { // a device or a pipe must stay one
-		_, err = file.WriteString(data)
+		_, err = io.Copy(file, data)
 		return cmp.Or(err, file.Close())
 	}
 	if err := cmp.Or(err, file.Close()); err != nil {
@@ -58,7 +69,7 @@ func followLinks(path string) string {
 
 // replace renames a complete new file to path. It keeps the access rights of the
 // old one, if there is one.
-func replace(path, data string, old os.FileInfo) (err error) {
+func replace(path string, data io.Reader, old os.FileInfo) (err error) {
 	mode := os.FileMode(fileMode)
 	if old != nil {
 		mode = old.Mode().Perm()
@@ -76,7 +87,7 @@ func replace(path, data string, old os.FileInfo) (err error) {
 	if old != nil {
 		copyAccess(draft, old)
 	}
-	_, err = draft.WriteString(data)
+	_, err = io.Copy(draft, data)
 	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}

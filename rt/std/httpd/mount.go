@@ -21,10 +21,10 @@ type Host interface {
 
 // Mount returns a handler through which somebody else's server calls the program.
 // That server keeps the connections and their deadlines to itself.
-func Mount(t *rt.Task, host Host, callback rt.Callback, maxBody int64, at rt.Site) http.Handler {
+func Mount(t *rt.Task, host Host, callback rt.Callback, at rt.Site) http.Handler {
 	unconnected, _ := net.Pipe()
 	unconnected.Close()
-	return &mounted{&server{task: t, callback: callback, at: at, maxBody: max(maxBody, 0), turn: host.Turn()}, host, unconnected}
+	return &mounted{&server{task: t, callback: callback, at: at, turn: host.Turn()}, host, unconnected}
 }
 
 type mounted struct {
@@ -38,23 +38,20 @@ func (m *mounted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := &conn{server: m.server}
 	x := &exchange{
 		conn:     c,
-		request:  request{source: r, headers: headersOf(r)},
+		request:  request{source: r},
 		response: response{writer: &borrowedWriter{w, http.Header{}, client}},
 	}
 	answer := func() {
 		c.handle = handle.Add(m.server.task, client)
 		// No connection is ever seen to be accepted, so each request counts as one.
 		(&exchange{conn: c}).run(eventAccepted)
-		if !x.answer() {
-			x.fail(http.StatusInternalServerError, "internal error")
-		}
+		x.answer()
 		if !c.hijacked.Load() {
 			handle.Close(m.server.task, c.handle)
 		}
 	}
-	if err := x.readBody(); err != nil {
-		x.refuse(err)
-	} else if !m.host.While(answer) {
+	defer x.finish()
+	if !m.host.While(answer) {
 		x.fail(http.StatusServiceUnavailable, "service closed")
 	}
 	if !c.hijacked.Load() {
@@ -86,11 +83,14 @@ type borrowedWriter struct {
 
 func (w *borrowedWriter) Header() http.Header { return w.header }
 
+func (w *borrowedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
 func (w *borrowedWriter) WriteHeader(status int) {
 	outer := w.ResponseWriter.Header()
 	cookies := append(outer["Set-Cookie"], w.header["Set-Cookie"]...)
+	vary := append(outer["Vary"], w.header["Vary"]...)
 	maps.Copy(outer, w.header)
-	outer["Set-Cookie"] = cookies
+	outer["Set-Cookie"], outer["Vary"] = cookies, vary
 	w.ResponseWriter.WriteHeader(status)
 }
 

@@ -29,8 +29,8 @@ const (
 )
 
 const (
-	maxHead     = 1<<20 - 4096     // to which net/http adds 4096
-	partTimeout = 30 * time.Second // for each of a head, a body and a response
+	maxHead     = 32<<10 - 4096    // to which net/http adds 4096
+	partTimeout = 30 * time.Second // for a head, and for progress with a body or a response
 	idleTimeout = 60 * time.Second
 )
 
@@ -39,7 +39,6 @@ type server struct {
 	task     *rt.Task // the one that is serving
 	callback rt.Callback
 	at       rt.Site
-	maxBody  int64
 	timeout  time.Duration // 0 for none
 
 	turn  *sync.Mutex
@@ -51,9 +50,9 @@ type server struct {
 
 type connKey struct{}
 
-func newServer(t *rt.Task, callback rt.Callback, maxBody int64, timeout, idle time.Duration, at rt.Site) *server {
+func newServer(t *rt.Task, callback rt.Callback, timeout, idle time.Duration, at rt.Site) *server {
 	t.RefuseInTransaction(at)
-	s := &server{task: t, callback: callback, at: at, maxBody: max(maxBody, 0), timeout: timeout, turn: new(sync.Mutex), ready: newHandover()}
+	s := &server{task: t, callback: callback, at: at, timeout: timeout, turn: new(sync.Mutex), ready: newHandover()}
 	s.http = http.Server{
 		Handler: s, ReadHeaderTimeout: timeout, IdleTimeout: idle, MaxHeaderBytes: maxHead,
 		DisableGeneralOptionsHandler: true,
@@ -86,21 +85,22 @@ func Port(t *rt.Task, listener int64, at rt.Site) int64 {
 func CheckKeys(t *rt.Task, cert, key string, at rt.Site) { wotls.ServerConfig(t, cert, key, at) }
 
 // Serve is httpd.serve. It returns after a stop request, having closed the listener.
-func Serve(t *rt.Task, listener int64, callback rt.Callback, maxBody int64, at rt.Site) {
-	newServer(t, callback, maxBody, partTimeout, idleTimeout, at).listen(listener, nil)
+func Serve(t *rt.Task, listener int64, callback rt.Callback, maxConnections int64, at rt.Site) {
+	newServer(t, callback, partTimeout, idleTimeout, at).listen(listener, maxConnections, nil)
 }
 
-// ServeTLS is [Serve] with TLS, and HTTP/2 for the clients that ask.
-func ServeTLS(t *rt.Task, listener int64, callback rt.Callback, maxBody int64, cert, key string, at rt.Site) {
-	s := newServer(t, callback, maxBody, partTimeout, idleTimeout, at)
-	config := wotls.ServerConfig(t, cert, key, at).Clone()
-	config.MinVersion, config.NextProtos = tls.VersionTLS12, []string{"h2", "http/1.1"}
-	s.listen(listener, config)
+// ServeTLS is [Serve] with TLS, and HTTP/2 for the clients that ask. It takes
+// up a renewed certificate when its files change.
+func ServeTLS(t *rt.Task, listener int64, callback rt.Callback, maxConnections int64, cert, key string, at rt.Site) {
+	id := &identity{task: t.NewCall(), cert: cert, key: key, at: at}
+	id.load()
+	config := &tls.Config{GetCertificate: id.certificate, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+	newServer(t, callback, partTimeout, idleTimeout, at).listen(listener, maxConnections, config)
 }
 
 // ServeConn is httpd.serve_conn. It returns when the connection is done with.
-func ServeConn(t *rt.Task, id int64, callback rt.Callback, maxBody, readMS, idleMS int64, at rt.Site) {
-	s := newServer(t, callback, maxBody, rt.Millis(readMS), rt.Millis(idleMS), at)
+func ServeConn(t *rt.Task, id int64, callback rt.Callback, readMS, idleMS int64, at rt.Site) {
+	s := newServer(t, callback, rt.Millis(readMS), rt.Millis(idleMS), at)
 	socket, ok := handle.Get(t, id, at).Conn.(net.Conn)
 	if !ok {
 		panic(syserr.Trap("Socket operation on non-socket", at))
@@ -109,24 +109,36 @@ func ServeConn(t *rt.Task, id int64, callback rt.Callback, maxBody, readMS, idle
 	s.run(func() {})
 }
 
-func (s *server) listen(id int64, secure *tls.Config) {
+func (s *server) listen(id, maxConnections int64, secure *tls.Config) {
 	listener := wonet.Listener(s.task, id, s.at)
-	s.live.Go(func() { s.accept(listener, secure) })
+	s.live.Go(func() { s.accept(listener, make(chan struct{}, max(maxConnections, 1)), secure) })
 	s.run(func() { handle.Close(s.task, id) })
 }
 
-func (s *server) accept(listener net.Listener, secure *tls.Config) {
+// accept keeps an item in open for each connection. While that is full, new ones
+// wait in the system's queue.
+func (s *server) accept(listener net.Listener, open chan struct{}, secure *tls.Config) {
+	closed := func() { <-open }
 	for {
-		socket, err := listener.Accept()
-		switch {
-		case errors.Is(err, net.ErrClosed):
+		select {
+		case open <- struct{}{}:
+		case <-s.ready.closed.Done():
 			return
-		case err != nil: // out of descriptors, most likely, until some connection ends
+		}
+		accepted, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil { // out of descriptors, most likely, until some connection ends
+			closed()
 			time.Sleep(10 * time.Millisecond)
-		case secure != nil:
+			continue
+		}
+		socket := newPatientSocket(accepted.(systemSocket), s.timeout, closed)
+		if secure != nil {
 			secured := tls.Server(socket, secure)
 			s.admit(secured, handle.Add(s.task, wotls.Conn{Conn: secured}))
-		default:
+		} else {
 			s.admit(socket, handle.Add(s.task, socket))
 		}
 	}
