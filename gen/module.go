@@ -152,8 +152,14 @@ func runtimePackage(dir string) (Files, error) {
 // test builds a program that uses all of the runtime, which keeps it complete.
 var behind = []string{"golang.org/x/sys"}
 
+// behindMail is likewise, for programs that send mail.
+var behindMail = []string{"golang.org/x/crypto", "golang.org/x/text"}
+
 // requirements picks the modules that provide imports out of ours.
 func requirements(ours *modfile.File, imports []string) (needed []module.Version) {
+	if slices.Contains(imports, "github.com/wneessen/go-mail") {
+		imports = slices.Concat(imports, behindMail)
+	}
 	provides := func(r *modfile.Require) bool {
 		return slices.ContainsFunc(imports, func(imported string) bool { return strings.HasPrefix(imported+"/", r.Mod.Path+"/") })
 	}

@@ -16,7 +16,7 @@ func (l *lowerer) columnRules(t *table) (list []ir.Stmt) {
 		if rule := deleteRules[column.OnDelete]; rule != "" {
 			list = append(list, do(method(t.columns[column], rule)))
 		}
-		if column.Secret {
+		if column.IsSecret() {
 			list = append(list, do(method(t.columns[column], "KeepSecret")))
 		}
 		for _, check := range column.Checks {

@@ -170,7 +170,7 @@ func (w jsonWriter) implementation(a alternative, it ir.Expr) {
 func (w jsonWriter) object(fields []*typed.Field, valueOf func(*typed.Field) ir.Expr) {
 	before, after := "{", "{}"
 	for _, part := range fields {
-		if !part.Secret || w.withSecrets {
+		if !part.IsSecret() || w.withSecrets {
 			w.key(before, part.JSONName)
 			w.value(valueOf(part), part.Type)
 			before, after = ",", "}"

@@ -26,3 +26,14 @@ type Problem struct{ Path, Message string }
 
 // TermSize is the record that term.size gives.
 type TermSize struct{ Cols, Rows int64 }
+
+// PasswordHash is the record that password.hash gives.
+type PasswordHash struct{ Phc string }
+
+// Mail is the record that mail.send takes.
+type Mail struct {
+	To                                    *List[string]
+	Subject, Text, Html, Sender, Reply_to string
+	Cc, Bcc                               *List[string]
+	Attachments                           *Map[string, string]
+}

@@ -16,7 +16,10 @@ import (
 	serving "wo/rt/std/httpd/serving"
 	websocket "wo/rt/std/httpd/websocket"
 	json "wo/rt/std/json"
+	jwt "wo/rt/std/jwt"
+	mail "wo/rt/std/mail"
 	net "wo/rt/std/net"
+	password "wo/rt/std/password"
 	proc "wo/rt/std/proc"
 	signal "wo/rt/std/signal"
 	term "wo/rt/std/term"
@@ -362,8 +365,28 @@ var bindings = map[string]native{
 	"json.text": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofOptText(json.AsText(a[0].optText()))
 	},
+	"jwt.sign": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(jwt.Sign(a[0].text(), a[1].text(), at))
+	},
+	"jwt.verify": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(jwt.Verify(a[0].text(), a[1].text(), a[2].text(), at))
+	},
 	"last_index_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.LastIndexOf(a[0].text(), a[1].text()))
+	},
+	"mail.capture": func(t *rt.Task, a []value, at rt.Site) value {
+		mail.Capture(t)
+		return value{}
+	},
+	"mail.is_address": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(mail.IsAddress(a[0].text()))
+	},
+	"mail.outbox": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofMailList(mail.Outbox(t, at))
+	},
+	"mail.send": func(t *rt.Task, a []value, at rt.Site) value {
+		mail.Send(t, a[0].mail(), at)
+		return value{}
 	},
 	"math.abs": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofFloat(rt.Abs(a[0].float()))
@@ -460,6 +483,15 @@ var bindings = map[string]native{
 	},
 	"parse_int": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofOptInt(rt.ParseInt(a[0].text()))
+	},
+	"password.hash": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofPasswordHash(password.Hash(t, a[0].text(), at))
+	},
+	"password.is_outdated": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(password.IsOutdated(a[0].passwordHash(), at))
+	},
+	"password.matches": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(password.Matches(t, a[0].passwordHash(), a[1].text(), at))
 	},
 	"print": func(t *rt.Task, a []value, at rt.Site) value {
 		rt.Print(t, a[0].text(), at)
@@ -628,4 +660,18 @@ func ofTermSize(r *rt.TermSize) value {
 		return value{}
 	}
 	return ofFields([]value{ofInt(r.Cols), ofInt(r.Rows)})
+}
+
+func ofPasswordHash(r *rt.PasswordHash) value {
+	if r == nil {
+		return value{}
+	}
+	return ofFields([]value{ofText(r.Phc)})
+}
+
+func ofMail(r *rt.Mail) value {
+	if r == nil {
+		return value{}
+	}
+	return ofFields([]value{ofTextList(r.To), ofText(r.Subject), ofText(r.Text), ofText(r.Html), ofText(r.Sender), ofText(r.Reply_to), ofTextList(r.Cc), ofTextList(r.Bcc), ofTextMap(r.Attachments)})
 }

@@ -124,7 +124,7 @@ func (e encoder) object(fields []*typed.Field, values []value) {
 	e.Raw("{")
 	written := 0
 	for i, field := range fields {
-		if !field.Secret || e.withSecrets {
+		if !field.IsSecret() || e.withSecrets {
 			e.separate(written)
 			e.key(field.JSONName)
 			e.encode(field.Type, values[i])

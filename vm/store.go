@@ -181,7 +181,7 @@ func newColumn[V db.DynamicValue](tb *table, field *typed.Field, cells codec[V])
 	case typed.Nullify:
 		c.OnDeleteNullify()
 	}
-	c.Secret = field.Secret
+	c.Secret = field.IsSecret()
 	return &columnOf[V]{c, cells}
 }
 

@@ -31,6 +31,7 @@ import (
 	"wo/lower/plan"
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/std/mail"
 )
 
 // Options say how to compile a program.
@@ -126,6 +127,7 @@ func (p *Program) Test(fn *typed.Func) *rt.Trap {
 	}
 	process := rt.NewProcess(store)
 	t := process.NewTask()
+	mail.Capture(t)
 	defer t.Leave() // what Go still calls then finds the process ended
 	defer process.Close()
 	trap, _ := t.Guard(func() { p.functions[fn].call(t, 0, siteOf(fn.Span, fn)) })

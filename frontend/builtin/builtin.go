@@ -44,29 +44,34 @@ type Type uint8
 
 // The types of parameters and results.
 const (
-	Void        Type = iota
-	Varies           // the checker works it out from the Op
-	Int              // int64
-	Float            // float64
-	Bool             // bool
-	Text             // string
-	Bytes            // string
-	OptInt           // rt.Opt[int64]
-	OptFloat         // rt.Opt[float64]
-	OptBool          // rt.Opt[bool]
-	OptText          // rt.Opt[string]
-	OptBytes         // rt.Opt[string]
-	TextList         // *rt.List[string]
-	TextMap          // *rt.Map[string, string]
-	OptJSON          // rt.Opt[string]
-	JSONList         // *rt.List[string]
-	JSONMap          // *rt.Map[string, string]
-	OptStat          // *rt.Stat
-	TimeParts        // *rt.TimeParts
-	OptProc          // *rt.Proc
-	OptChild         // *rt.Child
-	OptTermSize      // *rt.TermSize
-	SignalActor      // *rt.Actor: an actor Signal
+	Void            Type = iota
+	Varies               // the checker works it out from the Op
+	Int                  // int64
+	Float                // float64
+	Bool                 // bool
+	Text                 // string
+	Bytes                // string
+	OptInt               // rt.Opt[int64]
+	OptFloat             // rt.Opt[float64]
+	OptBool              // rt.Opt[bool]
+	OptText              // rt.Opt[string]
+	OptBytes             // rt.Opt[string]
+	TextList             // *rt.List[string]
+	TextMap              // *rt.Map[string, string]
+	OptJSON              // rt.Opt[string]
+	JSONList             // *rt.List[string]
+	JSONMap              // *rt.Map[string, string]
+	OptStat              // *rt.Stat
+	TimeParts            // *rt.TimeParts
+	OptProc              // *rt.Proc
+	OptChild             // *rt.Child
+	OptTermSize          // *rt.TermSize
+	HTML                 // string
+	PasswordHash         // *rt.PasswordHash
+	OptPasswordHash      // *rt.PasswordHash
+	Mail                 // *rt.Mail
+	MailList             // *rt.List[*rt.Mail]
+	SignalActor          // *rt.Actor: an actor Signal
 	// Callback is the nameless interface { fn on_event(event: Int) }, through
 	// which the runtime calls back into a program. In Go it is rt.Callback.
 	Callback
@@ -168,10 +173,18 @@ var Records = []Record{
 	{"Signal", []RecordField{{"sig", Int}}},
 	{"Problem", []RecordField{{"path", Text}, {"message", Text}}},
 	{"TermSize", []RecordField{{"cols", Int}, {"rows", Int}}},
+	{"PasswordHash", []RecordField{{"phc", Text}}},
+	{"Mail", []RecordField{
+		{"to", TextList}, {"subject", Text}, {"text", Text}, {"html", HTML}, {"sender", Text},
+		{"reply_to", Text}, {"cc", TextList}, {"bcc", TextList}, {"attachments", TextMap},
+	}},
 }
 
-// ErrorDetails lists the fields of Error that are empty by default.
-var ErrorDetails = []string{"field", "file", "stack"}
+// EmptyByDefault lists, by record, the fields that a constructor may leave out.
+var EmptyByDefault = map[string][]string{
+	"Error": {"field", "file", "stack"},
+	"Mail":  {"to", "text", "html", "sender", "reply_to", "cc", "bcc", "attachments"},
+}
 
 // TrapCodes gives the number behind each constant of Trap.
 var TrapCodes = map[string]int64{
@@ -180,7 +193,7 @@ var TrapCodes = map[string]int64{
 }
 
 // Modules lists the standard modules.
-var Modules = []string{"env", "fs", "httpd", "json", "math", "net", "proc", "signal", "term", "time"}
+var Modules = []string{"env", "fs", "httpd", "json", "jwt", "mail", "math", "net", "password", "proc", "signal", "term", "time"}
 
 // IsModule reports whether name is a standard module.
 func IsModule(name string) bool { return slices.Contains(Modules, name) }

@@ -21,6 +21,7 @@ var goTypes = map[Type]string{
 	OptJSON: "Opt[string]", JSONList: "*List[string]", JSONMap: "*Map[string, string]",
 	TextList: "*List[string]", TextMap: "*Map[string, string]",
 	OptStat: "*Stat", TimeParts: "*TimeParts", OptProc: "*Proc", OptChild: "*Child", OptTermSize: "*TermSize",
+	PasswordHash: "*PasswordHash", OptPasswordHash: "*PasswordHash", Mail: "*Mail", MailList: "*List[*Mail]",
 	SignalActor: "*Actor", Callback: "Callback",
 }
 

@@ -18,7 +18,7 @@ const waits = outward | Waits
 // asks is the traits of a question about what the task is doing, which may have no answer.
 const asks = Task | Observes | Traps
 
-var table = slices.Concat(spoken, forServing, escapers())
+var table = slices.Concat(spoken, forServing, forAccounts, escapers())
 
 // spoken has the rows that programs can name.
 var spoken = []*Func{

@@ -57,6 +57,16 @@ func (c *checker) builtinType(t builtin.Type) typed.Type {
 		return optionalOf(c.predeclared["Child"])
 	case builtin.OptTermSize:
 		return optionalOf(c.predeclared["TermSize"])
+	case builtin.HTML:
+		return typed.HTML
+	case builtin.PasswordHash:
+		return c.predeclared["PasswordHash"]
+	case builtin.OptPasswordHash:
+		return optionalOf(c.predeclared["PasswordHash"])
+	case builtin.Mail:
+		return c.predeclared["Mail"]
+	case builtin.MailList:
+		return listOf(c.predeclared["Mail"])
 	case builtin.SignalActor:
 		return &typed.Actor{Message: c.predeclared["Signal"]}
 	case builtin.Callback:

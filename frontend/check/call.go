@@ -31,7 +31,7 @@ func (b *body) dispatch(e *syntax.Call, d dest) typed.Expr {
 			return b.unqualifiedCall(e, *callee, d)
 		}
 	case *syntax.Selector:
-		if owner, ok := callee.X.(*syntax.Ident); ok && !b.isValue(owner.Name) {
+		if owner, ok := callee.X.(*syntax.Ident); ok && (!b.isValue(owner.Name) || b.yieldsToModule(owner.Name, callee.Name.Name)) {
 			if x := b.qualifiedCall(e, *owner, callee.Name, d); x != nil {
 				return x
 			}
@@ -39,6 +39,16 @@ func (b *body) dispatch(e *syntax.Call, d dest) typed.Expr {
 		return b.methodCall(e, callee, d)
 	}
 	return b.callValue(e, b.linked(e.Callee), lastByte(e.Callee))
+}
+
+// yieldsToModule reports whether `owner.name(…)` calls into a module although owner is
+// a variable: a text has no methods, so `password.hash(password)` can mean nothing else.
+func (b *body) yieldsToModule(owner, name string) bool {
+	v := b.lookupVar(owner)
+	if v == nil || typed.Plain(v.Type) != typed.Text || len(b.importedFuncs(name, func(imp *imported, _ *typed.Func) bool { return imp.using })) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(b.file.imports, func(imp *imported) bool { return imp.qualifier == owner })
 }
 
 // lookupFunc finds the function of this module, or the public one of an import,

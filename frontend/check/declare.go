@@ -20,22 +20,30 @@ func (c *checker) declareLibrary() {
 		for _, f := range record.Fields {
 			c.addField(class, &typed.Field{Named: typed.Named{Name: f.Name}, Type: c.builtinType(f.Type)})
 		}
+		for _, name := range builtin.EmptyByDefault[record.Name] {
+			c.defaultToEmpty(class, c.fields[memberName{class, name}])
+		}
 		c.predeclared[record.Name] = class
 		c.prog.Classes = append(c.prog.Classes, class)
 	}
 	c.prog.Error = c.predeclared["Error"].(*typed.Class)
-	for _, name := range builtin.ErrorDetails {
-		c.defaultToEmpty(c.prog.Error, c.fields[memberName{c.prog.Error, name}])
-	}
+	c.predeclared["PasswordHash"].(*typed.Class).Fields[0].Secret = true
 }
 
 var librarySource = source.NewFile("library", "library", nil)
 
 func (c *checker) defaultToEmpty(class *typed.Class, field *typed.Field) {
-	empty := &typed.TextLit{Info: infoOf(source.Span{File: librarySource}, typed.Text)}
+	info := infoOf(source.Span{File: librarySource}, field.Type)
+	var empty typed.Expr = &typed.TextLit{Info: info}
+	switch field.Type.(type) {
+	case *typed.List:
+		empty = &typed.NewList{Info: info}
+	case *typed.Map:
+		empty = &typed.NewMap{Info: info}
+	}
 	field.Default = partOf(field, typed.Default, class, field.Type)
-	field.Default.Span = empty.Span
-	field.Default.Body = &typed.Block{Info: infoOf(empty.Span, typed.Void), Stmts: []typed.Stmt{&typed.Return{Place: empty.Place, Value: empty}}}
+	field.Default.Span = info.Span
+	field.Default.Body = &typed.Block{Info: infoOf(info.Span, typed.Void), Stmts: []typed.Stmt{&typed.Return{Place: info.Place, Value: empty}}}
 }
 
 func (c *checker) addField(class *typed.Class, field *typed.Field) {

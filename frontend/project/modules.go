@@ -40,7 +40,9 @@ func (p *Project) Resolve(from *File, use *syntax.Use, diags *diag.List) (Import
 	return Import{Module: module}, true
 }
 
-func canBeHidden(standard string) bool { return standard == "math" || standard == "httpd" }
+func canBeHidden(standard string) bool {
+	return slices.Contains([]string{"httpd", "jwt", "mail", "math", "password"}, standard)
+}
 
 func usePath(use *syntax.Use) string {
 	segments := make([]string, len(use.Path))

@@ -107,6 +107,13 @@ type Field struct {
 	Secret   bool
 }
 
+// IsSecret reports whether f is kept from JSON: because it is marked so, or
+// holds a predeclared record that is, as a PasswordHash does.
+func (f *Field) IsSecret() bool {
+	record, ok := Plain(f.Type).(*Class)
+	return f.Secret || ok && record.Canonical().Library && record.Fields[0].Secret
+}
+
 // A DeleteRule says what deleting a row does to a row whose column refers to it.
 type DeleteRule uint8
 
