@@ -55,6 +55,7 @@ func (f *function) define(d *ir.Func) {
 	body := f.capture(func() {
 		if f.facts.Recurses(fn) {
 			f.emit(do(call(rt("CheckDepth"), f.depth, f.site(fn.Span))))
+			f.poll()
 		}
 		f.block(fn.Body, discard)
 		if fn.Result != typed.Void {

@@ -25,10 +25,17 @@ func (f *function) loopBody(loop *ir.Loop, build func()) []ir.Stmt {
 	outer := f.jumps.loop
 	f.jumps.loop = loop
 	f.loops.depth++
-	body := f.capture(build)
+	body := append(f.capture(f.poll), f.capture(build)...)
 	f.loops.depth--
 	f.jumps.loop = outer
 	return body
+}
+
+// poll emits the check that cuts a request off, if one can be running here.
+func (f *function) poll() {
+	if f.source != nil && f.facts.Polls(f.source) {
+		f.emit(do(method(f.task, "Poll")))
+	}
 }
 
 func (f *function) while(s *typed.While) {

@@ -30,7 +30,10 @@ func (f *function) scan(s *plan.Source) stage {
 
 // eachOf binds the variable of s to each element of a slice.
 func (f *function) eachOf(items ir.Expr, s *plan.Source, body func()) {
-	f.forRange(items, variable("i", nil), f.bind(s.Var), func(_, _ ir.Expr) { f.unlessVanished(body, s.Volatile) })
+	f.forRange(items, variable("i", nil), f.bind(s.Var), func(_, _ ir.Expr) {
+		f.poll()
+		f.unlessVanished(body, s.Volatile)
+	})
 }
 
 func (f *function) eachDistinct(s *plan.Source, body func()) {
@@ -67,7 +70,10 @@ func (f *function) eachRow(s *plan.Source, body func()) {
 	}
 	walk := func() {
 		f.queries.rows[s.Var] = row
-		f.forRange(rows, f.bind(s.Var), row, func(_, _ ir.Expr) { body() })
+		f.forRange(rows, f.bind(s.Var), row, func(_, _ ir.Expr) {
+			f.poll()
+			body()
+		})
 	}
 	switch tally := update(f.queries.tally, "+=", count); {
 	case !s.Tallied:
@@ -149,6 +155,7 @@ func (f *function) hashJoin(join *plan.Join, inner stage) stage {
 		f.ifAllPresent(outerKeys, func(parts []ir.Expr) {
 			prepare(parts)
 			f.forRange(&ir.Index{X: byKey, Args: []ir.Expr{whole.of(parts)}}, variable("i", nil), variable("match", nil), func(_, match ir.Expr) {
+				f.poll()
 				saved.restore(match)
 				f.unlessVanished(body, source.Volatile)
 			})

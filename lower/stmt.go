@@ -160,8 +160,7 @@ func (f *function) stmt(s typed.Stmt) {
 			f.withSlices(s, func() { f.forEach(s) })
 		}
 	case *typed.Transaction:
-		body := &ir.Closure{Body: f.body(s.Body, discard)}
-		f.emit(do(call(txn("Run"), f.task, body, f.siteOf(s), f.siteOf(s.Body))))
+		f.transaction(s)
 	}
 }
 

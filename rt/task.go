@@ -15,11 +15,17 @@ type Task struct {
 	// Session is the task's standing with the store; nil if there are no tables.
 	Session Session
 
+	// Nesting has an entry for each open transaction, innermost last. It is true for
+	// a block, and false for the body of a transaction fn. Package txn keeps it.
+	Nesting []bool
+
 	// Turn is set while the task is a request that shares an App with others.
 	Turn Turn
 
 	circle *Task // the one that keeps the baton of all that share objects with it, if that is another
 	baton  atomic.Pointer[Baton]
+
+	cutOff atomic.Bool
 
 	owner   *Task // see Owner
 	spared  bool
@@ -184,6 +190,16 @@ func (t *Task) Guard(body func()) (trap *Trap, cutOff bool) {
 	}()
 	body()
 	return nil, false
+}
+
+// CutOff has t abandoned at its next Poll. Any goroutine may call it.
+func (t *Task) CutOff() { t.cutOff.Store(true) }
+
+// Poll comes in each pass of a loop and each step of a recursion that a request can reach.
+func (t *Task) Poll() {
+	if t.cutOff.Load() {
+		panic(ErrCutOff)
+	}
 }
 
 // checkEnded keeps a task that outlives its program from acting on what the

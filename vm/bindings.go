@@ -11,6 +11,7 @@ import (
 	html "wo/rt/std/html"
 	httpd "wo/rt/std/httpd"
 	files "wo/rt/std/httpd/files"
+	flags "wo/rt/std/httpd/flags"
 	limit "wo/rt/std/httpd/limit"
 	message "wo/rt/std/httpd/message"
 	serving "wo/rt/std/httpd/serving"
@@ -193,6 +194,9 @@ var bindings = map[string]native{
 	"httpd.body_file": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.BodyFile(t, at))
 	},
+	"httpd.cached_flag": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(flags.Cached(t, a[0].int(), a[1].text()))
+	},
 	"httpd.can_send": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(message.CanSend(a[0].int(), a[1].textMap(), a[2].textList()))
 	},
@@ -235,6 +239,10 @@ var bindings = map[string]native{
 	},
 	"httpd.is_cross_origin": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(message.IsCrossOrigin(a[0].text(), a[1].text(), a[2].text()))
+	},
+	"httpd.keep_flags": func(t *rt.Task, a []value, at rt.Site) value {
+		flags.Keep(t, a[0].int(), a[1].textMap())
+		return value{}
 	},
 	"httpd.location": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(message.Location(a[0].text()))

@@ -42,6 +42,8 @@ type compiler struct {
 
 	loop  loop
 	tries int // how many are open
+	// committing is the transaction that a return ends, in a transaction fn.
+	committing *typed.Transaction
 }
 
 // A loop is where break and continue go.
@@ -65,6 +67,9 @@ func (p *Program) compile(f *function) {
 		c.declare(param)
 	}
 	c.survey(fn.Body, false, false, map[*typed.Var]reg{})
+	if f.recurses {
+		c.poll()
+	}
 	c.effect(fn.Body)
 	c.ret(nil)
 	f.code, f.frameSize = c.finish(), offset(c.size)*valueSize

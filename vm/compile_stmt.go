@@ -5,6 +5,7 @@ import (
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/rt"
+	"wo/rt/txn"
 )
 
 func (c *compiler) stmt(s typed.Stmt) {
@@ -33,9 +34,35 @@ func (c *compiler) stmt(s typed.Stmt) {
 	case *typed.For:
 		c.forStmt(s)
 	case *typed.Transaction:
-		c.emit(opBegin, 0, 0, 0).detail = c.blame(s)
-		c.effect(s.Body)
-		c.emit(opCommit, 0, 0, 0).detail = c.blame(s.Body)
+		c.transaction(s)
+	}
+}
+
+func (c *compiler) transaction(s *typed.Transaction) {
+	if s.Kind == typed.CompoundAssignment {
+		if at := c.blame(s).at; c.facts.Concurrent {
+			asOne := func(t *rt.Task, body block) { txn.AsOne(t, func() { body.run() }, at) }
+			c.control("as one", asOne, link, link, func() { c.effect(s.Body) })
+		} else {
+			c.effect(s.Body)
+		}
+		return
+	}
+	begin := c.emit(opBegin, 0, 0, 0)
+	if begin.detail = c.blame(s); s.Kind == typed.FunctionTransaction {
+		begin.k, c.committing = 1, s
+		defer func() { c.committing = nil }()
+	}
+	c.effect(s.Body)
+	c.commit(s)
+}
+
+func (c *compiler) commit(s *typed.Transaction) { c.emit(opCommit, 0, 0, 0).detail = c.blame(s.Body) }
+
+// poll checks whether the request is cut off, if one can be running here.
+func (c *compiler) poll() {
+	if c.facts.Polls(c.fn) {
+		c.emit(opPoll, 0, 0, 0)
 	}
 }
 
@@ -47,7 +74,9 @@ func (c *compiler) ret(e typed.Expr) {
 	} else {
 		result = c.number(0)
 	}
-	c.leaveTries(0)
+	if c.leaveTries(0); c.committing != nil {
+		c.commit(c.committing)
+	}
 	c.emit(opReturn, result, 0, 0)
 }
 
@@ -116,6 +145,7 @@ func (c *compiler) repeat(testFirst bool, body func(loop), test func(start label
 		c.jump(this.next)
 	}
 	c.place(start)
+	c.poll()
 	body(this)
 	c.place(this.next)
 	test(start)

@@ -274,13 +274,15 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opTry:
 			m.pushCatch(in, r)
 		case opBegin:
-			txn.Begin(m.task, m.site(in, r))
+			either(in.k != 0, txn.BeginFunc, txn.Begin)(m.task, m.site(in, r))
 			m.pushCatch(in, r)
 		case opUntry:
 			m.popCatch()
 		case opCommit:
 			m.popCatch()
 			txn.Commit(m.task, m.site(in, r))
+		case opPoll:
+			m.task.Poll()
 		case opFail:
 			return value{}, rt.Failure(r.at(in.a).text(), m.site(in, r))
 		}

@@ -119,9 +119,10 @@ const (
 	opYield   // end one run of a control's code, with the result A
 
 	opTry    // push a catch frame that puts the Error in A, with its stack if K is 1, and goes to J
-	opBegin  // begin a transaction, and push a catch frame that aborts it; traps
+	opBegin  // begin a transaction, that of a function if K is 1, and push a catch frame that aborts it; traps
 	opUntry  // pop a catch frame
 	opCommit // pop a catch frame, and commit; traps
+	opPoll   // end the task if it is cut off
 	opFail   // trap with the message A
 
 	opcodeCount
@@ -157,7 +158,8 @@ var opcodes = [opcodeCount]struct{ name, operands string }{
 	opCall: {"call", "AB"}, opInvoke: {"invoke", "AB"}, opReturn: {"return", "A"},
 	opNative: {"native", "ABK"}, opControl: {"control", "BJ"}, opYield: {"yield", "A"},
 
-	opTry: {"try", "AJ"}, opBegin: {"begin", ""}, opUntry: {"untry", ""}, opCommit: {"commit", ""}, opFail: {"fail", "A"},
+	opTry: {"try", "AJ"}, opBegin: {"begin", "K"}, opUntry: {"untry", ""}, opCommit: {"commit", ""},
+	opPoll: {"poll", ""}, opFail: {"fail", "A"},
 }
 
 func (op opcode) String() string { return opcodes[op].name }

@@ -46,6 +46,8 @@ var forServing = []*Func{
 	plain("httpd.copy_file", takes{Text, Text}, Void, outward, "rt/std/fs.Copy"),
 
 	plain("httpd.count_request", takes{Text, Text, Int, Int, Int}, TextList, Task|Acts, "rt/std/httpd/limit.Count"),
+	plain("httpd.cached_flag", takes{Int, Text}, OptText, Task|Observes, "rt/std/httpd/flags.Cached"),
+	plain("httpd.keep_flags", takes{Int, TextMap}, Void, Task|Acts, "rt/std/httpd/flags.Keep"),
 	plain("httpd.network_of", takes{Text}, Text, 0, "rt/std/httpd/limit.Network"),
 
 	plain("httpd.ws_accept", takes{Int, TextList, Int}, Text, outward, "rt/std/httpd/websocket.Accept"),

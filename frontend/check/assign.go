@@ -37,7 +37,11 @@ func (b *body) assign(out *typed.Block, s *syntax.Assign) typed.Stmt {
 	if v := b.variableOf(target); v != nil {
 		b.reassign(v, s.Target.Span())
 	}
-	return &typed.Assign{Place: typed.Place{Span: s.Span(), At: s.OpSpan}, Target: target, Value: b.coerce(value, d)}
+	stored := &typed.Assign{Place: typed.Place{Span: s.Span(), At: s.OpSpan}, Target: target, Value: b.coerce(value, d)}
+	if _, isColumn := target.(*typed.ColumnRef); isColumn && s.Op != syntax.Equals {
+		return asOne(out, stored)
+	}
+	return stored
 }
 
 // reread returns an expression that reads the target of `p += e`. The operands of

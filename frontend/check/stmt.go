@@ -276,6 +276,11 @@ func (b *body) loopVariableTypes(s *syntax.For, source typed.Type) [2]typed.Type
 
 func (b *body) transaction(s *syntax.Transaction) (typed.Stmt, bool) {
 	out := &typed.Transaction{Place: keywordPlace(s, "transaction")}
+	if s.Function {
+		body, leaves := b.block(s.Body)
+		out.Kind, out.Body = typed.FunctionTransaction, body
+		return out, leaves
+	}
 	if b.transactions > 0 {
 		b.diags.Report(diag.NestedTransaction, out.At, "transactions do not nest; remove this one, and its writes join the outer one")
 	}

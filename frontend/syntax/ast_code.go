@@ -107,11 +107,13 @@ type (
 		Body   *Block
 	}
 
-	// Transaction is `transaction {…}`.
+	// Transaction is `transaction {…}`. With Function it is the only statement of
+	// a `transaction fn`, and has that function's braces.
 	Transaction struct {
 		At
 		Doc
-		Body *Block
+		Function bool
+		Body     *Block
 	}
 
 	// TryStmt is `try {…} catch (e) {…}`. A `transaction` or `update` in place

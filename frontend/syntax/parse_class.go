@@ -25,10 +25,10 @@ func (p *parser) classMember(class *Class) {
 		return
 	}
 	next := p.ahead(1).kind
-	static := (next == KwFn || next == KwConst || next == KwInline) && p.acceptWord("static")
+	static := (next == KwFn || next == KwConst || next == KwInline || first.kind == Name && p.isTransactionFn(p.pos+1)) && p.acceptWord("static")
 	p.refuseInline()
 	switch word := p.spelling(p.tok); {
-	case p.tok.kind == KwFn:
+	case p.startsFunction():
 		method := p.function()
 		method.At, method.Doc, method.Static = p.from(first), doc, static
 		class.Methods = append(class.Methods, method)

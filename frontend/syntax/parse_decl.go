@@ -33,7 +33,11 @@ func (p *parser) decl() Decl {
 	p.refuseInline()
 	p.refuseWord()
 	var decl Decl
-	switch p.tok.kind {
+	kind := p.tok.kind
+	if p.startsFunction() {
+		kind = KwFn
+	}
+	switch kind {
 	case KwFn:
 		fn := p.function()
 		fn.At, fn.Doc, fn.Pub, decl = p.from(first), doc, isPub, fn
@@ -164,10 +168,20 @@ func (p *parser) constant() *Const {
 	return constant
 }
 
+func (p *parser) startsFunction() bool { return p.tok.kind == KwFn || p.isTransactionFn(p.pos) }
+
+// isTransactionFn reports whether `transaction fn` begins at position pos.
+func (p *parser) isTransactionFn(pos int) bool {
+	return p.isWord(p.tokens[pos], "transaction") && p.tokens[pos+1].kind == KwFn
+}
+
 func (p *parser) function() *Func {
-	start := p.pos
+	start, first := p.pos, p.tok
+	isTransaction := p.acceptWord("transaction")
 	fn := p.signature(ofFunction)
-	fn.Body = p.block()
+	if fn.Body = p.block(); isTransaction {
+		fn.Body = &Block{fn.Body.At, []Stmt{&Transaction{At: p.from(first), Function: true, Body: fn.Body}}}
+	}
 	fn.tokens = p.tokens[start:p.pos]
 	return fn
 }
@@ -277,6 +291,11 @@ func (p *parser) iface() *Interface {
 	}
 	p.members(func() {
 		doc := p.doc()
+		if p.isTransactionFn(p.pos) {
+			p.note(diag.Syntax, p.tok, "an interface says nothing of transactions; write `transaction` on the methods of its classes")
+			p.offer(p.remove(p.tok))
+			p.advance()
+		}
 		optional := p.acceptWord("optional")
 		method := p.signature(ofInterface)
 		method.Doc, method.Optional = doc, optional

@@ -195,7 +195,7 @@ func (p *parser) startsDecl(pos int) bool {
 	case KwFn:
 		return p.tokens[pos+1].kind != LParen
 	case Name:
-		return p.tokens[pos+1].kind == Text && p.isWord(t, "migration")
+		return p.tokens[pos+1].kind == Text && p.isWord(t, "migration") || p.isTransactionFn(pos)
 	}
 	return false
 }

@@ -64,11 +64,7 @@ func (a *Analysis) describe(w io.Writer, label string, e typed.Expr) {
 	if _, isNil := e.(*typed.Zero); isNil || !slices.Contains(a.known.Handlers, iface) {
 		return
 	}
-	var s Summary
-	value := a.origins.of(e)
-	for _, sig := range iface.Methods {
-		a.include(&s, call{callee: sig, args: []origin{value}})
-	}
+	s := a.OfValue(e)
 	fmt.Fprintf(w, "%s: %s, %s: %s\n", place(e.Where().Span), label, brief(e.Where().Span), s.verdict())
 	for _, trait := range []builtin.StepTraits{builtin.WritesTables, builtin.Stateful, builtin.Reroutes} {
 		indent := "  "

@@ -199,3 +199,11 @@ func (a *Analysis) OfMethod(sig *typed.Signature, class *typed.Class) (s Summary
 	a.include(&s, call{callee: sig, args: []origin{{class: class.Canonical(), param: 1}}})
 	return s
 }
+
+// OfValue returns the traits of all methods of the interface value e, as far as its text tells.
+func (a *Analysis) OfValue(e typed.Expr) (s Summary) {
+	for _, sig := range typed.Plain(e.Type()).(*typed.Interface).Methods {
+		a.include(&s, call{callee: sig, args: []origin{a.origins.of(e)}})
+	}
+	return s
+}

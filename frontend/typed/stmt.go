@@ -75,12 +75,27 @@ type (
 		Body   *Block
 	}
 
-	// Transaction commits the writes of Body as one. No jump leaves Body.
+	// Transaction commits the writes of Body as one. No jump leaves Body, but for
+	// the returns of a FunctionTransaction.
 	// `try transaction` is a Try whose body holds only this.
 	Transaction struct {
 		Place
+		Kind TransactionKind
 		Body *Block // its At is the closing brace, where a failed commit traps
 	}
+)
+
+// TransactionKind tells how a [Transaction] was written.
+type TransactionKind uint8
+
+const (
+	// BlockTransaction traps if it is directly within another.
+	BlockTransaction TransactionKind = iota
+	// FunctionTransaction is the whole body of a function, and a savepoint in whatever is open.
+	FunctionTransaction
+	// CompoundAssignment is `row.n += e`. Its body is one Assign, whose operands
+	// are constants and variables, so it has nothing to undo.
+	CompoundAssignment
 )
 
 func (*Comment) isStmt()     {}

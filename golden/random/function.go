@@ -111,6 +111,9 @@ func (g *generator) define(fn *function, name string) *node {
 	if fn.result != nil {
 		body = append(body, g.returnStatement())
 	}
+	if len(g.tables) > 0 && g.chance(25) {
+		header = code("transaction #", header)
+	}
 	return line("# {\n#}", header, lines(body...))
 }
 
@@ -142,13 +145,16 @@ func (g *generator) main() *node {
 	var shown []*node
 	for _, v := range g.vars[len(g.consts):] {
 		shown = append(shown, g.show(code(v.name), v.typ))
+		if kind := v.typ.plain().kind; (kind == interfaceKind || kind == functionKind) && g.chance(50) {
+			shown = append(shown, g.show(code("httpd.traits("+v.name+")"), intType)) // which makes its methods poll
+		}
 	}
 	body = append(body, g.guarded(lines(shown...)))
 	for _, table := range g.tables {
 		body = append(body, line("for row in from row in "+table.name+" select row {\nprint(\"${row} ${json.encode(row)}\")\n}"))
 	}
 	g.depth, g.mayReturn = 1, true
-	g.add(line("use json"))
+	g.add(line("use httpd\nuse json"))
 	return line("fn main() -> Int {\n##}", lines(body...), g.returnStatement())
 }
 

@@ -6,8 +6,9 @@
 //   - Durable: Commit returns once the commit is on disk, and traps if it cannot
 //     be. Other tasks may see it sooner, but cannot tell the world of it.
 //
-// Within a migration a block is a savepoint: an abort undoes its own writes, and
-// the rest stand or fall with the start's commit.
+// Within a migration or a transaction fn a block is a savepoint: an abort undoes its
+// own writes, and the rest stand or fall with the commit around it. The body of a
+// transaction fn is a savepoint in whatever is open.
 package txn
 
 import (
@@ -18,6 +19,10 @@ import (
 // Run runs body as a block. Whatever unwinds through it aborts the block first.
 func Run(t *rt.Task, body func(), begin, end rt.Site) {
 	Begin(t, begin)
+	complete(t, body, end)
+}
+
+func complete(t *rt.Task, body func(), end rt.Site) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			Abort(t)
@@ -30,24 +35,41 @@ func Run(t *rt.Task, body func(), begin, end rt.Site) {
 
 // Begin opens a block, once no other task has one open.
 func Begin(t *rt.Task, at rt.Site) {
-	switch s, ok := t.Session.(*db.Session); {
-	case ok && s.Encloses() && s.Savepoints() == 0:
-		s.Save()
-	case t.InTransaction():
+	if n := len(t.Nesting); n > 0 && t.Nesting[n-1] {
 		panic(&rt.Trap{Code: rt.DB, Msg: "nested transaction", At: at})
-	case ok:
-		s.Acquire()
-	default:
-		t.Session = tableless{}
 	}
+	open(t, true)
+}
+
+// BeginFunc opens the body of a transaction fn.
+func BeginFunc(t *rt.Task, _ rt.Site) { open(t, false) }
+
+func open(t *rt.Task, isBlock bool) {
+	switch s, ok := t.Session.(*db.Session); {
+	case !ok:
+		t.Session = tableless{}
+	case s.InTransaction():
+		s.Save()
+	default:
+		s.Acquire()
+	}
+	t.Nesting = append(t.Nesting, isBlock)
+}
+
+// leave ends the innermost level, and returns the session if there are tables.
+func leave(t *rt.Task) (s *db.Session, hasTables bool) {
+	t.Nesting = t.Nesting[:len(t.Nesting)-1]
+	if s, hasTables = t.Session.(*db.Session); !hasTables && len(t.Nesting) == 0 {
+		t.Session = nil
+	}
+	return s, hasTables
 }
 
 // Commit closes the block and waits for the disk. If it traps, the block is
 // closed and undone.
 func Commit(t *rt.Task, at rt.Site) {
-	s, ok := t.Session.(*db.Session)
+	s, ok := leave(t)
 	if !ok {
-		t.Session = nil
 		return
 	}
 	if s.Savepoints() > 0 {
@@ -56,7 +78,8 @@ func Commit(t *rt.Task, at rt.Site) {
 	}
 	commit, ok := s.Stage()
 	if !ok {
-		Abort(t)
+		s.Undo()
+		s.Release()
 		panic(db.CommitFailed(at))
 	}
 	s.Release() // before the sync, so that other tasks' commits can share it
@@ -70,12 +93,14 @@ func Commit(t *rt.Task, at rt.Site) {
 
 // Abort undoes the open block, if there is one. Nothing of it reaches the log.
 func Abort(t *rt.Task) {
-	switch s, ok := t.Session.(*db.Session); {
+	if len(t.Nesting) == 0 {
+		return
+	}
+	switch s, ok := leave(t); {
 	case !ok:
-		t.Session = nil
 	case s.Savepoints() > 0:
 		s.Restore()
-	case s.InTransaction() && !s.Encloses():
+	default:
 		s.Undo()
 		s.Release()
 	}
