@@ -37,3 +37,25 @@ type Mail struct {
 	Cc, Bcc                               *List[string]
 	Attachments                           *Map[string, string]
 }
+
+// CsvRecord is a row that csv.records gives.
+type CsvRecord struct {
+	Line  int64
+	Cells *Map[string, string]
+}
+
+// FetchResponse is the record that the members of fetch give.
+type FetchResponse struct {
+	Status  int64
+	Headers *Map[string, string]
+	Body    string
+	Cookies *List[string]
+	Url     string
+}
+
+// UrlParts is the record that url.parse gives.
+type UrlParts struct {
+	Scheme, User, Password, Host string
+	Port                         int64
+	Path, Query, Fragment        string
+}

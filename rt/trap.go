@@ -103,6 +103,11 @@ func (t *Trap) Brief() *Error {
 // Failure returns the trap that fail raises.
 func Failure(msg string, at Site) *Trap { return &Trap{Code: Explicit, Msg: msg, At: at} }
 
+// BadValue returns the trap for an argument that a standard module cannot work with.
+func BadValue(at Site, format string, args ...any) *Trap {
+	return &Trap{Code: Bounds, Msg: fmt.Sprintf(format, args...), At: at}
+}
+
 // Assert traps with msg unless ok.
 func Assert(ok bool, msg string, at Site) {
 	if !ok {

@@ -4,9 +4,13 @@ package vm
 
 import (
 	rt "wo/rt"
+	calendar "wo/rt/std/calendar"
 	cipher "wo/rt/std/cipher"
+	collate "wo/rt/std/collate"
 	crypto "wo/rt/std/crypto"
+	csv "wo/rt/std/csv"
 	env "wo/rt/std/env"
+	fetch "wo/rt/std/fetch"
 	fs "wo/rt/std/fs"
 	html "wo/rt/std/html"
 	httpd "wo/rt/std/httpd"
@@ -18,14 +22,20 @@ import (
 	websocket "wo/rt/std/httpd/websocket"
 	json "wo/rt/std/json"
 	jwt "wo/rt/std/jwt"
+	log "wo/rt/std/log"
 	mail "wo/rt/std/mail"
+	money "wo/rt/std/money"
 	net "wo/rt/std/net"
 	password "wo/rt/std/password"
 	proc "wo/rt/std/proc"
+	regex "wo/rt/std/regex"
 	signal "wo/rt/std/signal"
 	term "wo/rt/std/term"
+	text "wo/rt/std/text"
 	time "wo/rt/std/time"
 	tls "wo/rt/std/tls"
+	url "wo/rt/std/url"
+	uuid "wo/rt/std/uuid"
 )
 
 // bindings holds the native of each plain builtin.
@@ -124,6 +134,15 @@ var bindings = map[string]native{
 	"contains": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(rt.Contains(a[0].text(), a[1].text()))
 	},
+	"csv.format": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(csv.Format(a[0].textLists(), a[1].text(), a[2].bool(), at))
+	},
+	"csv.records": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofCsvRecords(csv.Records(a[0].text(), a[1].textList(), a[2].text(), a[3].text(), at))
+	},
+	"csv.rows": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextLists(csv.Rows(a[0].text(), a[1].text(), a[2].text(), at))
+	},
 	"ends_with": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(rt.EndsWith(a[0].text(), a[1].text()))
 	},
@@ -135,6 +154,15 @@ var bindings = map[string]native{
 	},
 	"esc": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(html.Text(a[0].text()))
+	},
+	"fetch.get": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofFetchResponse(fetch.Get(t, a[0].text(), a[1].textMap(), a[2].int(), a[3].int(), a[4].int(), at))
+	},
+	"fetch.post": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofFetchResponse(fetch.Post(t, a[0].text(), a[1].text(), a[2].text(), a[3].textMap(), a[4].int(), a[5].int(), a[6].int(), at))
+	},
+	"fetch.request": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofFetchResponse(fetch.Request(t, a[0].text(), a[1].text(), a[2].text(), a[3].textMap(), a[4].int(), a[5].int(), a[6].int(), at))
 	},
 	"float": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofFloat(rt.Float(a[0].int()))
@@ -382,6 +410,22 @@ var bindings = map[string]native{
 	"last_index_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.LastIndexOf(a[0].text(), a[1].text()))
 	},
+	"log.debug": func(t *rt.Task, a []value, at rt.Site) value {
+		log.Debug(t, a[0].text(), a[1].textMap(), at)
+		return value{}
+	},
+	"log.error": func(t *rt.Task, a []value, at rt.Site) value {
+		log.Error(t, a[0].text(), a[1].textMap(), at)
+		return value{}
+	},
+	"log.info": func(t *rt.Task, a []value, at rt.Site) value {
+		log.Info(t, a[0].text(), a[1].textMap(), at)
+		return value{}
+	},
+	"log.warn": func(t *rt.Task, a []value, at rt.Site) value {
+		log.Warn(t, a[0].text(), a[1].textMap(), at)
+		return value{}
+	},
 	"mail.capture": func(t *rt.Task, a []value, at rt.Site) value {
 		mail.Capture(t)
 		return value{}
@@ -425,6 +469,12 @@ var bindings = map[string]native{
 	},
 	"math.sqrt": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofFloat(rt.Sqrt(a[0].float()))
+	},
+	"money.format": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(money.Format(a[0].int(), a[1].int(), a[2].text(), a[3].text(), at))
+	},
+	"money.parse": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptInt(money.Parse(a[0].text(), a[1].int(), a[2].text(), at))
 	},
 	"net.accept": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(net.Accept(t, a[0].int(), at))
@@ -539,6 +589,24 @@ var bindings = map[string]native{
 	"random_bytes": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(crypto.RandomBytes(a[0].int(), at))
 	},
+	"regex.find": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptTextList(regex.Find(a[0].text(), a[1].text(), at))
+	},
+	"regex.find_all": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextLists(regex.FindAll(a[0].text(), a[1].text(), at))
+	},
+	"regex.matches": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(regex.Matches(a[0].text(), a[1].text(), at))
+	},
+	"regex.quote": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(regex.Quote(a[0].text()))
+	},
+	"regex.replace": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(regex.Replace(a[0].text(), a[1].text(), a[2].text(), at))
+	},
+	"regex.split": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(regex.Split(a[0].text(), a[1].text(), at))
+	},
 	"replace": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.Replace(a[0].text(), a[1].text(), a[2].text()))
 	},
@@ -578,11 +646,56 @@ var bindings = map[string]native{
 	"term.width": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(term.Width(a[0].int()))
 	},
+	"text.chars": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(text.Chars(a[0].text()))
+	},
+	"text.compare": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(collate.Compare(a[0].text(), a[1].text(), a[2].text(), at))
+	},
+	"text.fold": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(text.Fold(a[0].text()))
+	},
+	"text.is_utf8": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(text.IsUTF8(a[0].text()))
+	},
+	"text.length": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(text.Length(a[0].text()))
+	},
+	"text.normalize": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(text.Normalize(a[0].text()))
+	},
+	"text.slug": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(text.Slug(a[0].text()))
+	},
+	"text.sort_key": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(collate.SortKey(a[0].text(), a[1].text(), at))
+	},
+	"text.truncate": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(text.Truncate(a[0].text(), a[1].int(), a[2].text()))
+	},
 	"text_of_bytes": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.TextOfBytes(a[0].text()))
 	},
+	"time.add": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(calendar.Add(a[0].int(), a[1].int(), a[2].int(), a[3].int(), a[4].text(), at))
+	},
+	"time.date": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(calendar.Date(a[0].int(), a[1].int(), a[2].int(), a[3].int(), a[4].int(), a[5].int(), a[6].text(), at))
+	},
+	"time.days_between": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(calendar.DaysBetween(a[0].int(), a[1].int(), a[2].text(), at))
+	},
+	"time.format": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(calendar.Format(a[0].int(), a[1].text(), a[2].text(), at))
+	},
+	"time.is_zone": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(calendar.IsZone(a[0].text()))
+	},
 	"time.iso": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(time.ISO(a[0].int()))
+	},
+	"time.iso_ms": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(time.ISOMillis(a[0].int()))
 	},
 	"time.local": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofTimeParts(time.Local(a[0].int()))
@@ -590,9 +703,21 @@ var bindings = map[string]native{
 	"time.now": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.Now())
 	},
+	"time.parse": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptInt(calendar.Parse(a[0].text(), a[1].text(), a[2].text(), at))
+	},
+	"time.parse_iso": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptInt(time.ParseISO(a[0].text()))
+	},
+	"time.parts": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTimeParts(calendar.Parts(a[0].int(), a[1].text(), at))
+	},
 	"time.sleep": func(t *rt.Task, a []value, at rt.Site) value {
 		time.Sleep(t, a[0].int())
 		return value{}
+	},
+	"time.start_of": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(calendar.StartOf(a[0].int(), a[1].text(), a[2].text(), at))
 	},
 	"time.ticks": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(time.Ticks())
@@ -608,6 +733,36 @@ var bindings = map[string]native{
 	},
 	"trunc": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.Trunc(a[0].float(), at))
+	},
+	"url.decode": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(url.Decode(a[0].text()))
+	},
+	"url.decode_query": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextMap(url.DecodeQuery(a[0].text()))
+	},
+	"url.encode": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(url.Encode(a[0].text()))
+	},
+	"url.encode_query": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(url.EncodeQuery(a[0].textMap()))
+	},
+	"url.parse": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofUrlParts(url.Parse(a[0].text()))
+	},
+	"url.query_values": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(url.QueryValues(a[0].text(), a[1].text()))
+	},
+	"url.resolve": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(url.Resolve(a[0].text(), a[1].text()))
+	},
+	"uuid.parse": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(uuid.Parse(a[0].text()))
+	},
+	"uuid.v4": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(uuid.V4())
+	},
+	"uuid.v7": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(uuid.V7())
 	},
 	"words": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(rt.Words(a[0].text()))
@@ -661,6 +816,27 @@ func ofProblem(r *rt.Problem) value {
 		return value{}
 	}
 	return ofFields([]value{ofText(r.Path), ofText(r.Message)})
+}
+
+func ofCsvRecord(r *rt.CsvRecord) value {
+	if r == nil {
+		return value{}
+	}
+	return ofFields([]value{ofInt(r.Line), ofTextMap(r.Cells)})
+}
+
+func ofFetchResponse(r *rt.FetchResponse) value {
+	if r == nil {
+		return value{}
+	}
+	return ofFields([]value{ofInt(r.Status), ofTextMap(r.Headers), ofText(r.Body), ofTextList(r.Cookies), ofText(r.Url)})
+}
+
+func ofUrlParts(r *rt.UrlParts) value {
+	if r == nil {
+		return value{}
+	}
+	return ofFields([]value{ofText(r.Scheme), ofText(r.User), ofText(r.Password), ofText(r.Host), ofInt(r.Port), ofText(r.Path), ofText(r.Query), ofText(r.Fragment)})
 }
 
 func ofTermSize(r *rt.TermSize) value {

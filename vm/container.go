@@ -217,6 +217,19 @@ func (v value) textList() *rt.List[string] {
 }
 func ofTextList(l *rt.List[string]) value { return ofItems(mapSlice(l.Items, ofText)) }
 
+func ofOptTextList(l *rt.List[string]) value {
+	if l == nil {
+		return value{}
+	}
+	return ofTextList(l)
+}
+
+func (v value) textLists() *rt.List[*rt.List[string]] {
+	return rt.NewList(mapSlice(v.list().Items, value.textList)...)
+}
+func ofTextLists(l *rt.List[*rt.List[string]]) value { return ofItems(mapSlice(l.Items, ofTextList)) }
+func ofCsvRecords(l *rt.List[*rt.CsvRecord]) value   { return ofItems(mapSlice(l.Items, ofCsvRecord)) }
+
 func (v value) textMap() *rt.Map[string, string] {
 	m := rt.NewMap[string, string]()
 	for key, text := range pointer[textMap](v).All() {

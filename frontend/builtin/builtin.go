@@ -16,6 +16,7 @@ type Func struct {
 	Module string // "" for a free builtin
 	Name   string
 	Params []Type
+	Named  []Param // Params again, if calls may name them
 	Result Type
 	Traits Trait
 	Go     string // import path below the module, a dot, and the function's name
@@ -71,6 +72,11 @@ const (
 	OptPasswordHash      // *rt.PasswordHash
 	Mail                 // *rt.Mail
 	MailList             // *rt.List[*rt.Mail]
+	OptTextList          // *rt.List[string]
+	TextLists            // *rt.List[*rt.List[string]]
+	CsvRecords           // *rt.List[*rt.CsvRecord]
+	FetchResponse        // *rt.FetchResponse
+	OptURLParts          // *rt.UrlParts
 	SignalActor          // *rt.Actor: an actor Signal
 	// Callback is the nameless interface { fn on_event(event: Int) }, through
 	// which the runtime calls back into a program. In Go it is rt.Callback.
@@ -91,7 +97,6 @@ const (
 	Acts                         // does I/O, waits or sends, so that no call may be left out
 	Mutates                      // changes the container that is its first argument
 	Concurrent                   // starts other tasks
-	Limited                      // its last parameter is a limit, which may be left out
 	Flushes                      // in a step, it first commits the writes so far
 	Waits                        // it ends a step, and lets other writers in
 )
@@ -172,6 +177,11 @@ var Records = []Record{
 	{"Child", []RecordField{{"id", Int}, {"stdin", Int}, {"stdout", Int}, {"stderr", Int}}},
 	{"Signal", []RecordField{{"sig", Int}}},
 	{"Problem", []RecordField{{"path", Text}, {"message", Text}}},
+	{"CsvRecord", []RecordField{{"line", Int}, {"cells", TextMap}}},
+	{"FetchResponse", []RecordField{{"status", Int}, {"headers", TextMap}, {"body", Text}, {"cookies", TextList}, {"url", Text}}},
+	{"UrlParts", []RecordField{
+		{"scheme", Text}, {"user", Text}, {"password", Text}, {"host", Text}, {"port", Int}, {"path", Text}, {"query", Text}, {"fragment", Text},
+	}},
 	{"TermSize", []RecordField{{"cols", Int}, {"rows", Int}}},
 	{"PasswordHash", []RecordField{{"phc", Text}}},
 	{"Mail", []RecordField{
@@ -193,7 +203,9 @@ var TrapCodes = map[string]int64{
 }
 
 // Modules lists the standard modules.
-var Modules = []string{"env", "fs", "httpd", "json", "jwt", "mail", "math", "net", "password", "proc", "signal", "term", "time"}
+var Modules = []string{
+	"csv", "env", "fetch", "fs", "httpd", "json", "jwt", "log", "mail", "math", "money", "net", "password", "proc", "regex", "signal", "term", "text", "time", "url", "uuid",
+}
 
 // IsModule reports whether name is a standard module.
 func IsModule(name string) bool { return slices.Contains(Modules, name) }

@@ -22,6 +22,8 @@ var goTypes = map[Type]string{
 	TextList: "*List[string]", TextMap: "*Map[string, string]",
 	OptStat: "*Stat", TimeParts: "*TimeParts", OptProc: "*Proc", OptChild: "*Child", OptTermSize: "*TermSize",
 	PasswordHash: "*PasswordHash", OptPasswordHash: "*PasswordHash", Mail: "*Mail", MailList: "*List[*Mail]",
+	OptTextList: "*List[string]", TextLists: "*List[*List[string]]",
+	CsvRecords: "*List[*CsvRecord]", FetchResponse: "*FetchResponse", OptURLParts: "*UrlParts",
 	SignalActor: "*Actor", Callback: "Callback",
 }
 

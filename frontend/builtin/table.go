@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,7 @@ const waits = outward | Waits
 // asks is the traits of a question about what the task is doing, which may have no answer.
 const asks = Task | Observes | Traps
 
-var table = slices.Concat(spoken, forServing, forAccounts, escapers())
+var table = slices.Concat(spoken, library, forServing, forAccounts, escapers())
 
 // spoken has the rows that programs can name.
 var spoken = []*Func{
@@ -129,7 +130,7 @@ var spoken = []*Func{
 	plain("fs.exists", takes{Text}, Bool, Acts, "rt/std/fs.Exists"),
 	plain("fs.stat", takes{Text}, OptStat, Acts, "rt/std/fs.Stat"),
 	plain("fs.list", takes{Text}, TextList, Acts|Traps, "rt/std/fs.List"),
-	plain("fs.read_all", takes{Text, Int}, Text, Acts|Traps|Limited, "rt/std/fs.ReadAll"),
+	named("fs.read_all", params{{Name: "path", Type: Text}, optionalInt("max", math.MaxInt64)}, Text, Acts|Traps, "rt/std/fs.ReadAll"),
 	plain("fs.read_at", takes{Text, Int, Int}, Text, Acts|Traps, "rt/std/fs.ReadAt"),
 	plain("fs.append", takes{Text, Text}, Void, outward, "rt/std/fs.Append"),
 	plain("fs.write", takes{Text, Text}, Void, outward, "rt/std/fs.Write"),

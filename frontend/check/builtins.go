@@ -1,8 +1,6 @@
 package check
 
 import (
-	"math"
-
 	"wo/frontend/builtin"
 	"wo/frontend/diag"
 	"wo/frontend/syntax"
@@ -67,6 +65,16 @@ func (c *checker) builtinType(t builtin.Type) typed.Type {
 		return c.predeclared["Mail"]
 	case builtin.MailList:
 		return listOf(c.predeclared["Mail"])
+	case builtin.OptTextList:
+		return optionalOf(listOf(typed.Text))
+	case builtin.TextLists:
+		return listOf(listOf(typed.Text))
+	case builtin.CsvRecords:
+		return listOf(c.predeclared["CsvRecord"])
+	case builtin.FetchResponse:
+		return c.predeclared["FetchResponse"]
+	case builtin.OptURLParts:
+		return optionalOf(c.predeclared["UrlParts"])
 	case builtin.SignalActor:
 		return &typed.Actor{Message: c.predeclared["Signal"]}
 	case builtin.Callback:
@@ -96,8 +104,10 @@ type builtinUse struct {
 }
 
 func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d dest) typed.Expr {
-	unlimited := f.Has(builtin.Limited) && len(e.Args) == len(f.Params)-1
-	if len(e.Args) != len(f.Params) && !unlimited {
+	if f.Named != nil {
+		return b.namedBuiltinCall(e, name, f)
+	}
+	if len(e.Args) != len(f.Params) {
 		code := diag.BuiltinArgument
 		if f.Module != "" {
 			code = diag.Meaningless
@@ -158,11 +168,8 @@ func usageHint(f *builtin.Func) string {
 func (u *builtinUse) check() typed.Type {
 	switch f := u.out.Func; f.Op {
 	case builtin.Plain:
-		for _, param := range f.Params[:len(u.args)] {
+		for _, param := range f.Params {
 			u.take(u.builtinType(param))
-		}
-		if len(u.out.Args) < len(f.Params) {
-			u.out.Args = append(u.out.Args, &typed.IntLit{Info: typed.Info{Place: u.out.Place, T: typed.Int}, Value: math.MaxInt64})
 		}
 		return u.builtinType(f.Result)
 	case builtin.Fail:

@@ -40,8 +40,10 @@ func (p *Project) Resolve(from *File, use *syntax.Use, diags *diag.List) (Import
 	return Import{Module: module}, true
 }
 
+// canBeHidden reports whether a project's own module wins over the standard one
+// of its name. It does for all that are newer than some program.
 func canBeHidden(standard string) bool {
-	return slices.Contains([]string{"httpd", "jwt", "mail", "math", "password"}, standard)
+	return !slices.Contains([]string{"env", "fs", "json", "net", "proc", "signal", "term", "time"}, standard)
 }
 
 func usePath(use *syntax.Use) string {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -31,7 +32,10 @@ func TestStandardModules(t *testing.T) {
 		dir := t.TempDir()
 		batchtest.WriteCertificate(t, dir)
 		env := []string{"GREETING=hi", "WO_CA_BUNDLE=cert.pem", "WO_EPHEMERAL=1"}
-		assert.Equal(t, batch.Outcome{Stdout: `hello|world|11|b,f
+		outcome := library.Start(t, dir, env, batchtest.FreePort(t)).Finish()
+		outcome.Stderr = regexp.MustCompile(`time=\S+ `).ReplaceAllString(outcome.Stderr, "")
+		logged := "level=INFO msg=paid order=7\nlevel=WARN msg=late why=\"a b\"\nlevel=ERROR msg=lost\n"
+		assert.Equal(t, batch.Outcome{Stderr: logged, Stdout: `hello|world|11|b,f
 false true Is a directory
 hi true false
 1970-01-02T00:00:01Z {"year":1970,"month":1,"day":2,"hour":0,"minute":0,"second":1,"dow":5} true
@@ -57,7 +61,7 @@ got it, running true
 got it
 echoed 0
 1x1 2x2
-`}, library.Start(t, dir, env, batchtest.FreePort(t)).Finish())
+`}, outcome)
 	})
 }
 

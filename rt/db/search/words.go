@@ -2,14 +2,12 @@ package search
 
 import (
 	"iter"
-	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/words"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+
+	"wo/rt/letters"
 )
 
 // wordsOf yields the words of text, folded, each with the offset at which it
@@ -48,7 +46,7 @@ func run(text string, start int) (end, skip int, isASCII bool) {
 			}
 			continue
 		}
-		if r, skip = utf8.DecodeRuneInString(text[end:]); !characterOf(r).inWord {
+		if r, skip = utf8.DecodeRuneInString(text[end:]); !letters.Of(r).InWord {
 			break
 		}
 		isASCII = false
@@ -72,56 +70,9 @@ func fold(buffer *[]byte, word string) []byte {
 		if r < utf8.RuneSelf {
 			b = append(b, lowerASCII[r])
 		} else {
-			b = append(b, characterOf(r).folded...)
+			b = append(b, letters.Of(r).Folded...)
 		}
 	}
 	*buffer = b
 	return b
-}
-
-type character struct {
-	inWord bool
-	folded string
-}
-
-// characters remembers what describe said, which is too slow to ask for each
-// letter of a text. Every script fills only a few of its pages.
-var characters [unicode.MaxRune/characterPage + 1]atomic.Pointer[[characterPage]character]
-
-const characterPage = 128
-
-func characterOf(r rune) *character {
-	page := characters[r/characterPage].Load()
-	if page == nil {
-		page = new([characterPage]character)
-		for i := range page {
-			page[i] = describe(r - r%characterPage + rune(i))
-		}
-		characters[r/characterPage].Store(page)
-	}
-	return &page[r%characterPage]
-}
-
-func describe(r rune) character {
-	if !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Cf) {
-		return character{}
-	}
-	folded := norm.NFKD.String(cases.Fold().String(norm.NFKD.String(string(r))))
-	return character{true, strings.Map(unaccented, folded)}
-}
-
-// unaccented returns a part of a decomposed letter as a reader would type it, or
-// -1 for a part that they would leave out.
-func unaccented(r rune) rune {
-	const stroked, plain = "øłđħŧı", "oldhti" // Unicode does not take these apart
-	const voiced, semiVoiced = '\u3099', '\u309a'
-	if i := strings.IndexRune(stroked, r); i >= 0 {
-		return rune(plain[utf8.RuneCountInString(stroked[:i])])
-	}
-	// Marks that belong to one script are mostly its vowels, and those of kana make other syllables.
-	isAccent := unicode.IsMark(r) && unicode.In(r, unicode.Inherited, unicode.Hebrew) && r != voiced && r != semiVoiced
-	if isAccent || unicode.Is(unicode.Cf, r) {
-		return -1
-	}
-	return r
 }

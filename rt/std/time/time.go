@@ -1,4 +1,5 @@
-// Package time is the standard module time, but for now and after, which are in rt.
+// Package time is the standard module time, but for now and after, which are in rt,
+// and the members that take a zone, which are in calendar.
 package time
 
 import (
@@ -33,10 +34,23 @@ func Sleep(t *rt.Task, ms int64) {
 // ISO is time.iso.
 func ISO(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
 
-// Local is time.local.
-func Local(ms int64) *rt.TimeParts { return parts(time.UnixMilli(ms).In(localZone())) }
+// ISOMillis is time.iso_ms.
+func ISOMillis(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z") }
 
-func parts(t time.Time) *rt.TimeParts {
+// ParseISO is time.parse_iso. RFC 3339 allows small letters, and a space for the T.
+func ParseISO(text string) rt.Opt[int64] {
+	t, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1))
+	if err != nil {
+		return rt.Opt[int64]{}
+	}
+	return rt.Some(t.UnixMilli())
+}
+
+// Local is time.local.
+func Local(ms int64) *rt.TimeParts { return Parts(time.UnixMilli(ms).In(LocalZone())) }
+
+// Parts splits t in its own zone.
+func Parts(t time.Time) *rt.TimeParts {
 	year, month, day := t.Date()
 	hour, minute, second := t.Clock()
 	return &rt.TimeParts{
@@ -46,7 +60,8 @@ func parts(t time.Time) *rt.TimeParts {
 	}
 }
 
-var localZone = sync.OnceValue(func() *time.Location {
+// LocalZone returns the system's zone, or that of TZ.
+var LocalZone = sync.OnceValue(func() *time.Location {
 	// Go falls back on UTC when TZ names no zone file, but TZ may be a POSIX rule.
 	if time.Local.String() == "UTC" {
 		return zoneOfRule(os.Getenv("TZ"))

@@ -29,14 +29,21 @@ func (c Conn) Lower() handle.Conn { return c.NetConn() }
 
 // Connect is net.connect_tls.
 func Connect(t *rt.Task, host string, port int64, at rt.Site) int64 {
-	config := &tls.Config{ServerName: host, MinVersion: tls.VersionTLS13}
-	if path := os.Getenv("WO_CA_BUNDLE"); path != "" {
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(readPEM(path, "WO_CA_BUNDLE", at)) {
-			panic(failure("WO_CA_BUNDLE holds no certificate", at))
-		}
-	}
+	config := &tls.Config{ServerName: host, MinVersion: tls.VersionTLS13, RootCAs: Roots(at)}
 	return shakeHands(t, tls.Client(net.Dial(t, host, port, at), config), at)
+}
+
+// Roots returns the authorities that a client trusts, or nil for the system's.
+func Roots(at rt.Site) *x509.CertPool {
+	path := os.Getenv("WO_CA_BUNDLE")
+	if path == "" {
+		return nil
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(readPEM(path, "WO_CA_BUNDLE", at)) {
+		panic(failure("WO_CA_BUNDLE holds no certificate", at))
+	}
+	return roots
 }
 
 // Accept is net.accept_tls.

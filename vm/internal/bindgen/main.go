@@ -42,6 +42,11 @@ var conversions = map[builtin.Type]struct{ as, of string }{
 	builtin.OptPasswordHash: {as: "passwordHash"},
 	builtin.Mail:            {as: "mail"},
 	builtin.MailList:        {of: "ofMailList"},
+	builtin.OptTextList:     {of: "ofOptTextList"},
+	builtin.TextLists:       {"textLists", "ofTextLists"},
+	builtin.CsvRecords:      {of: "ofCsvRecords"},
+	builtin.FetchResponse:   {of: "ofFetchResponse"},
+	builtin.OptURLParts:     {of: "ofUrlParts"},
 	builtin.SignalActor:     {as: "actor"},
 	builtin.Callback:        {as: "callback"},
 }
