@@ -174,9 +174,11 @@ func (c *checker) checkBodies() {
 	for _, pending := range c.bodies {
 		c.checkBody(pending)
 	}
-	for _, field := range c.prog.Error.Fields {
-		if field.Default != nil {
-			c.prog.Funcs = append(c.prog.Funcs, field.Default)
+	for _, class := range c.prog.Classes {
+		for _, field := range class.Fields {
+			if class.Library && field.Default != nil {
+				c.prog.Funcs = append(c.prog.Funcs, field.Default)
+			}
 		}
 	}
 }

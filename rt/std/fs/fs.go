@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 
 	"wo/rt"
 	"wo/rt/std/syserr"
@@ -82,6 +83,10 @@ func read(path string, offset, limit int64, at rt.Site) string {
 // Append is fs.append.
 func Append(t *rt.Task, path, data string, at rt.Site) {
 	t.Outward(at)
+	if target := followLinks(path); isDescriptor(target) {
+		syserr.Check(writeToDescriptor(target, strings.NewReader(data)), at)
+		return
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, fileMode)
 	syserr.Check(err, at)
 	_, err = file.WriteString(data)

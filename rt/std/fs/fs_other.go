@@ -2,8 +2,18 @@
 
 package fs
 
-import "os"
+import (
+	"errors"
+	"io"
+	"os"
+)
 
 func inode(os.FileInfo) int64 { return 0 }
 
 func copyAccess(*os.File, os.FileInfo) {}
+
+func syncDirectory(string) error { return nil }
+
+func isDescriptor(string) bool { return false }
+
+func writeToDescriptor(string, io.Reader) error { return errors.ErrUnsupported }

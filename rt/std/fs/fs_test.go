@@ -3,6 +3,7 @@
 package fs
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"syscall"
@@ -96,4 +97,18 @@ func TestAPipeIsWrittenAndReadInPlace(t *testing.T) {
 	require.NoError(t, syscall.Mkfifo("pipe", 0o600))
 	go Write(task, "pipe", "through", at)
 	assert.Equal(t, "through", ReadAll("pipe", 99, at))
+}
+
+// As /dev/stdout is, after `> log`.
+func TestALinkToADescriptorIsWrittenInPlace(t *testing.T) {
+	task := inTempDir(t)
+	log, err := os.Create("log")
+	require.NoError(t, err)
+	defer log.Close()
+	require.NoError(t, os.Symlink(fmt.Sprint("/dev/fd/", log.Fd()), "stdout"))
+	fmt.Fprint(log, "one ")
+	Write(task, "stdout", "two ", at)
+	Append(task, "stdout", "three ", at)
+	fmt.Fprint(log, "four")
+	assert.Equal(t, "one two three four", ReadAll("log", 99, at))
 }

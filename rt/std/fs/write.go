@@ -30,10 +30,14 @@ func Copy(t *rt.Task, source, path string, at rt.Site) {
 }
 
 func write(path string, data io.Reader) error {
+	target := followLinks(path)
+	if isDescriptor(target) {
+		return writeToDescriptor(target, data)
+	}
 	// Renaming would replace even a file that we may not write, so ask first.
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if errors.Is(err, os.ErrNotExist) {
-		return replace(followLinks(path), data, nil)
+		return replace(target, data, nil)
 	}
 	if err != nil {
 		return err
@@ -46,16 +50,16 @@ func write(path string, data io.Reader) error {
 	if err := cmp.Or(err, file.Close()); err != nil {
 		return err
 	}
-	return replace(followLinks(path), data, old)
+	return replace(target, data, old)
 }
 
-// followLinks returns the file that path leads to, which need not exist. Paths
-// are joined by hand, because cleaning one changes what .. means after a link.
+// followLinks returns the descriptor or the file that path leads to, which need not exist.
+// Paths are joined by hand, because cleaning one changes what .. means after a link.
 func followLinks(path string) string {
 	const maxLinks = 40
 	for range maxLinks {
 		target, err := os.Readlink(path)
-		if err != nil {
+		if err != nil || isDescriptor(path) {
 			break
 		}
 		if !filepath.IsAbs(target) {
@@ -91,5 +95,8 @@ func replace(path string, data io.Reader, old os.FileInfo) (err error) {
 	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	return syncDirectory(cmp.Or(dir, "."))
 }

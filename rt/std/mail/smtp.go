@@ -29,7 +29,8 @@ var (
 // A server is where mail is handed in.
 type server struct {
 	*url.URL
-	roots *x509.CertPool // nil for the system's
+	isLocal bool           // mail to it stays on this machine, where relays seldom have a certificate
+	roots   *x509.CertPool // nil for the system's
 }
 
 func deliver(ctx context.Context, setting string, message *mail.Msg) error {
@@ -51,17 +52,12 @@ func parseServer(setting string) (server, error) {
 		strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
 		return server{}, errBadServer
 	}
-	return server{URL: u}, nil
-}
-
-// isLocal reports whether mail to s stays on this machine, where relays seldom have a certificate.
-func (s server) isLocal() bool {
-	return s.Hostname() == "localhost" || net.ParseIP(s.Hostname()).IsLoopback()
+	return server{URL: u, isLocal: u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()}, nil
 }
 
 // startTLS says whether the connection must be upgraded.
 func (s server) startTLS() mail.TLSPolicy {
-	if s.Scheme == "smtps" || s.isLocal() {
+	if s.Scheme == "smtps" || s.isLocal {
 		return mail.NoTLS
 	}
 	return mail.TLSMandatory

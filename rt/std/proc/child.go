@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"wo/rt"
 	"wo/rt/std/syserr"
@@ -15,7 +17,9 @@ import (
 const notStarted = 127
 
 type child struct {
-	process  *os.Process // nil if it never started
+	started  bool
+	group    group
+	gone     atomic.Bool // its group is empty, and its id may be another's
 	terminal *os.File    // our side of its terminal, if it has one
 	exited   chan struct{}
 	code     int64 // set once it has exited
@@ -23,8 +27,8 @@ type child struct {
 }
 
 func (c *child) kill() {
-	if c.process != nil {
-		c.process.Kill()
+	if c.started && !c.gone.Load() {
+		c.group.kill()
 	}
 }
 
@@ -40,10 +44,11 @@ func (c *child) hasExited() bool {
 // A family is the children of one program.
 type family struct {
 	mu      sync.Mutex
-	running map[*child]*rt.Task // with the actor that started each
+	running map[*child]*rt.Task // those whose groups are not empty, with the actor that started each
 	spawned map[int64]*child    // by id, until their exit code is collected
 	lastID  int64
 	ended   bool
+	keeper  keeper
 }
 
 func familyOf(t *rt.Task) *family { return rt.State[family](t.Process) }
@@ -65,25 +70,43 @@ func start(t *rt.Task, cmd *exec.Cmd, childEnds ...*os.File) *child {
 	f := familyOf(t)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.ended || cmd.Start() != nil {
+	if !f.ended {
+		f.keeper.start()
+		g, err := startGroup(cmd)
+		c.group, c.started = g, err == nil
+	}
+	if !c.started {
 		c.code = notStarted
 		close(c.exited)
 		return c
 	}
-	c.process = cmd.Process
+	f.keeper.add(c.group)
 	if f.running == nil {
 		f.running = make(map[*child]*rt.Task)
 	}
 	f.running[c] = t.Owner()
-	go func() {
-		cmd.Wait()
-		c.code = int64(cmd.ProcessState.ExitCode())
-		close(c.exited)
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		delete(f.running, c)
-	}()
+	go f.follow(c)
 	return c
+}
+
+// follow collects c's exit code, and forgets c once what it started has gone too.
+func (f *family) follow(c *child) {
+	c.code = int64(c.group.wait())
+	close(c.exited)
+	for !c.group.isEmpty() && !f.hasEnded() {
+		time.Sleep(time.Second / 4) // nothing announces the end of a group
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	c.gone.Store(true)
+	f.keeper.remove(c.group)
+	delete(f.running, c)
+}
+
+func (f *family) hasEnded() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.ended
 }
 
 // Release kills the children of an actor that has died, or of the whole program.
@@ -95,6 +118,9 @@ func (f *family) Release(owner *rt.Task) {
 		if owner == nil || owner == starter {
 			c.kill()
 		}
+	}
+	if f.ended {
+		f.keeper.stop()
 	}
 }
 

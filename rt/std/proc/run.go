@@ -33,7 +33,7 @@ func RunWithin(t *rt.Task, name string, args *rt.List[string], ms, outCap, errCa
 	cmd := command(name, args)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, writers[0], writers[1]
 	c := start(t, cmd, writers...)
-	if c.process == nil {
+	if !c.started {
 		return &rt.Proc{Code: c.code}
 	}
 

@@ -58,8 +58,8 @@ func WaitWithin(t *rt.Task, id, ms int64, at rt.Site) (code rt.Opt[int64]) {
 func Signal(t *rt.Task, id, number int64, at rt.Site) {
 	t.Outward(at)
 	c := familyOf(t).find(id, at)
-	if sig := signal.Native(number, at); c.process != nil {
-		if err := c.process.Signal(sig); !errors.Is(err, os.ErrProcessDone) {
+	if sig := signal.Native(number, at); !c.hasExited() {
+		if err := c.group.signalLeader(sig); !errors.Is(err, os.ErrProcessDone) {
 			syserr.Check(err, at)
 		}
 	}
