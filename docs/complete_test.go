@@ -13,7 +13,8 @@ import (
 func TestEveryBuiltinIsListed(t *testing.T) {
 	free := readFile(t, "builtins.md") + readFile(t, "tables.md") + readFile(t, "actors.md")
 	members := readFile(t, "stdlib.md") + readFile(t, "json.md") +
-		readFile(t, "time.md") + readFile(t, "text.md") + readFile(t, "csv.md") + readFile(t, "fetch.md")
+		readFile(t, "time.md") + readFile(t, "text.md") + readFile(t, "csv.md") + readFile(t, "fetch.md") +
+		readFile(t, "accounts.md") + readFile(t, "mail.md")
 	for _, f := range builtin.All() {
 		listing := members
 		if f.Module == "" {

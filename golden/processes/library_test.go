@@ -44,6 +44,8 @@ hi true false
 [1.0,0.0,0.0,1.0,1024.0]
 onetwo
 19 true 594fd1615a341c77829e83ed988f137e1ba96231
+true false {"exp":9999999999}
+Hello false
 timer waited true
 signal 10
 nobody yet true
