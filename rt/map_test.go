@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -172,4 +173,25 @@ func benchmarkMap[K comparable](b *testing.B, name string, size int, key func(in
 			}
 		}
 	})
+}
+
+// Requests share the maps that none of them changes.
+func TestPositionsAmongHolesCanBeReadAtOnce(t *testing.T) {
+	m := rt.NewMap[int64, int64]()
+	for i := range int64(600) {
+		m.Set(i, i)
+	}
+	for i := range int64(300) {
+		m.Remove(2*i + 1)
+	}
+	var readers sync.WaitGroup
+	for _, stride := range []int64{1, 7, 101} {
+		readers.Go(func() {
+			for i := range int64(3000) {
+				position := i * stride % 300
+				assert.Equal(t, 2*position, m.KeyAt(position, ""))
+			}
+		})
+	}
+	readers.Wait()
 }

@@ -94,14 +94,16 @@ func (s *Summary) verdict() string {
 
 func place(at source.Span) string { return fmt.Sprintf("%s:%d", at.File.Rel, at.Line()) }
 
-// brief returns the text of at, up to its first brace or line break.
+// brief returns the text of at, up to the body of a function or the fields of an object.
 func brief(at source.Span) string {
-	text := at.Text()
+	text, _, isArrow := strings.Cut(at.Text(), "=>")
 	if end := strings.IndexAny(text, "{\r\n"); end >= 0 {
-		text = strings.TrimSpace(text[:end])
-		if strings.Count(text, "(") > strings.Count(text, ")") || strings.HasSuffix(text, "=>") {
-			text += " …"
-		}
+		text, isArrow = text[:end], false
 	}
-	return text
+	if text = strings.TrimSpace(text); isArrow {
+		text += " => …"
+	} else if strings.Count(text, "(") > strings.Count(text, ")") {
+		text += " …"
+	}
+	return text + strings.Repeat(")", max(strings.Count(text, "(")-strings.Count(text, ")"), 0))
 }

@@ -105,6 +105,9 @@ func (a *Analysis) scan(fn *typed.Func) (calls []call) {
 		if target := assignedField(n); target != nil && a.selectsRoute(target) {
 			s.add(builtin.Reroutes, &Cause{At: at, What: "assigns `" + target.Field.Name + "`"})
 		}
+		if fn.Kind == typed.Adapter {
+			at = source.Span{} // the program did not write its calls
+		}
 		for _, callee := range facts.Callees(n) {
 			calls = append(calls, call{at, callee, a.origins.ofAll(argumentsOf(n))})
 		}
