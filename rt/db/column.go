@@ -88,7 +88,7 @@ func (c *Column[H, R, V]) Get(t *rt.Task, h H, at rt.Site) V {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	row := stateOf[R](s.store, c.slot).rows.find(int64(h))
+	row := stateOf[R](s.tables, c.slot).rows.find(int64(h))
 	if row == nil {
 		panic(noSuchRow(at))
 	}
@@ -99,7 +99,7 @@ func (c *Column[H, R, V]) Get(t *rt.Task, h H, at rt.Site) V {
 func (c *Column[H, R, V]) Set(t *rt.Task, h H, v V, at rt.Site) {
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	live := stateOf[R](s.store, c.slot).history.overwritten[c.position].(*cells[R, V])
+	live := stateOf[R](s.tables, c.slot).history.overwritten[c.position].(*cells[R, V])
 	s.endWrite(alone, live.assign(t, int64(h), v, false, at), at)
 }
 
@@ -125,9 +125,10 @@ type anyCells interface {
 	adoptDraft(id int64)
 	clearDraft()
 
-	// These two deal with the former values.
+	// These deal with the former values.
 	restoreLast(id int64)
 	dropFront()
+	endingIn(fork anyState, count int) anyCells
 }
 
 // assign writes v, if the constraints allow it or have been asked already.
@@ -152,9 +153,11 @@ func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, allowed bool, at rt.Site
 	case c.column.target != nil && st.dangles(&c.column.columnInfo, c.of.key(v)):
 		return danglingRef(c.column.Name, at)
 	}
-	place := c.field(row)
-	former := *place
-	c.overwrite(id, row, place, v, rekeyed)
+	st.beginChange(0)
+	former := c.overwrite(id, row, v, rekeyed)
+	st.remember(change{verb: wire.Assign, id: id, column: int32(c.column.position)})
+	c.pushBack(former)
+	st.store.endChange()
 	if s := st.store; s.logs(st.tableInfo) {
 		b, start := wire.OpenSpan(wire.AppendLen(s.openOp(wire.Assign, st.number, id), st.cellOf[c.column.position]))
 		b = c.of.write(b, v)
@@ -163,8 +166,6 @@ func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, allowed bool, at rt.Site
 		st.bytes = c.of.write(recycle(st.bytes), former)
 		s.growth -= len(st.bytes)
 	}
-	st.remember(change{verb: wire.Assign, id: id, column: int32(c.column.position)})
-	c.pushBack(former)
 	return nil
 }
 
@@ -178,19 +179,28 @@ func (c *cells[R, V]) rekeys(row *R, v V) bool {
 }
 
 // overwrite changes the row and its indexes together, and checks nothing.
-func (c *cells[R, V]) overwrite(id int64, row *R, place *V, v V, rekeyed bool) {
+func (c *cells[R, V]) overwrite(id int64, row *R, v V, rekeyed bool) (former V) {
+	if c.st.rows.clock.SharesAny() {
+		row = c.st.edit(id)
+	}
 	if rekeyed {
 		c.st.withdraw(c.column.indexes, id, row)
 		if c.column.searched {
-			c.st.words.Change(id, c.column.key(row).text, c.of.key(v).text)
+			c.st.words.Change(id, c.column.key(row).text, c.of.key(v).text, c.st.rows.clock)
 		}
 	}
-	if *place = v; rekeyed {
+	place := c.field(row)
+	if former, *place = *place, v; rekeyed {
 		c.st.enter(c.column.indexes, id, row)
 	}
+	return former
 }
 
 func (c *cells[R, V]) restoreLast(id int64) {
 	row, v := c.st.rows.find(id), c.popBack()
-	c.overwrite(id, row, c.field(row), v, c.rekeys(row, v))
+	c.overwrite(id, row, v, c.rekeys(row, v))
+}
+
+func (c *cells[R, V]) endingIn(fork anyState, count int) anyCells {
+	return &cells[R, V]{c.ending(count), c.column, fork.(*state[R]), c.of, c.field}
 }

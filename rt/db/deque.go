@@ -44,6 +44,21 @@ func (d *deque[T]) popBack() (item T) {
 	return item
 }
 
+// ending returns a copy of the last count items, in one chunk.
+func (d *deque[T]) ending(count int) deque[T] {
+	if count == 0 {
+		return deque[T]{}
+	}
+	all := &chunk[T]{items: make([]T, count)}
+	for c := d.last; ; c = c.prev {
+		size := min(count, len(c.items))
+		count -= size
+		if copy(all.items[count:], c.items[len(c.items)-size:]); count == 0 {
+			return deque[T]{first: all, last: all}
+		}
+	}
+}
+
 func (d *deque[T]) dropFront() {
 	var zero T
 	*d.front() = zero

@@ -221,7 +221,10 @@ func TestProbesAndWritesDoNotAllocate(t *testing.T) {
 		}) != 1 {
 			t.Fail()
 		}
-		txn.Run(task, func() { s.stock.Set(task, found, 4, at) }, at, at)
+	}))
+	assert.Zero(t, testing.AllocsPerRun(100, func() { // the snapshot of those probes is out of use, so nothing is copied
+		txn.Run(task, func() { s.stock.Set(task, tea, s.stock.Get(task, tea, at)+1, at) }, at, at)
+		s.stock.Get(task, tea, at)
 	}))
 }
 

@@ -43,7 +43,26 @@ func (st *state[R]) remember(c change) {
 	}
 	h.open++
 	h.changes.pushBack(c)
+	st.stir()
 	st.version++
+}
+
+// stir comes before the version moves on.
+func (st *common) stir() {
+	if st.version == st.committed {
+		st.store.stirred = append(st.store.stirred, st)
+	}
+}
+
+// announce follows the end of a commit that changed the table, or its undoing.
+func (st *common) announce() {
+	if st.committed = st.version; st.forked != nil {
+		st.forked = nil
+	}
+	if st.changed != nil {
+		close(st.changed)
+		st.changed = nil
+	}
 }
 
 func (st *state[R]) rememberInsert(id int64) {
@@ -57,10 +76,20 @@ func (st *state[R]) rememberInsert(id int64) {
 	st.remember(change{verb: wire.Insert, id: id})
 }
 
+// prepare does the slow part of ending the open commit, which needs no latch.
+func (st *state[R]) prepare() {
+	st.replant()
+	for _, e := range st.entries {
+		if !e.hasTree && e.missed.Load() {
+			e.sorted()
+		}
+	}
+}
+
 // seal ends the open commit, whose changes now stand or fall with the numbered one.
 func (st *state[R]) seal(commit uint64) {
 	st.history.seal(commit)
-	st.settled()
+	st.rows.sweep()
 }
 
 func (h *history[R]) seal(commit uint64) {
@@ -89,13 +118,17 @@ func (st *state[R]) forget(durable uint64) (more bool) {
 
 // undo takes back, newest first, the changes of every commit later than after.
 func (st *state[R]) undo(after uint64) {
+	st.store.beginUndo()
+	defer st.store.endChange()
 	h, count := &st.history, 0
 	for h.seal(openCommit); !h.commits.empty() && h.commits.back().number > after; {
 		count += h.commits.popBack().changes
 	}
 	if count > 0 {
+		st.stir()
 		st.undoLast(count)
-		st.settled()
+		st.rows.sweep()
+		st.replant()
 	}
 }
 
@@ -113,15 +146,5 @@ func (st *state[R]) undoLast(count int) {
 			st.add(c.id, new(h.deleted.popBack()))
 		}
 		st.version++
-	}
-}
-
-// settled follows the end of a commit that changed the table, or its undoing.
-func (st *state[R]) settled() {
-	st.rows.sweep()
-	st.replant()
-	if st.changed != nil {
-		close(st.changed)
-		st.changed = nil
 	}
 }

@@ -3,6 +3,7 @@ package db
 import (
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"wo/rt"
 	"wo/rt/db/ordered"
@@ -77,25 +78,25 @@ func appendKeys[R any](b []byte, columns []*column[R], row *R) []byte {
 // Scan yields the rows in r, under the rules of [Table.Find]. A loop that stops
 // early pays little for the rows that it did not reach.
 func (x *Index[H, R]) Scan(t *rt.Task, r Range) iter.Seq2[H, *R] {
-	return func(yield func(H, *R) bool) { scan(entriesOf(sessionOf(t).store, x.index), &r, yield) }
+	return func(yield func(H, *R) bool) { scan(entriesOf(sessionOf(t).tables, x.index), &r, yield) }
 }
 
 // Count returns the number of rows in r, without reading them. It is called inside [View].
 func (x *Index[H, R]) Count(t *rt.Task, r Range) int64 {
-	return int64(count(entriesOf(sessionOf(t).store, x.index), &r))
+	return int64(count(entriesOf(sessionOf(t).tables, x.index), &r))
 }
 
 // Referrers returns, in id order, the rows whose leading column holds id, which
 // is a backlink. There are none for id 0, which names no row.
 func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {
 	s := sessionOf(t)
-	if s.beginRead() {
+	if s.beginQuery() {
 		defer s.endRead()
 	}
 	var room [32]H
 	handles := room[:0]
 	if id != 0 {
-		scan(entriesOf(s.store, x.index), &Range{Equal: []Key{IntKey(id)}}, func(h H, _ *R) bool {
+		scan(entriesOf(s.tables, x.index), &Range{Equal: []Key{IntKey(id)}}, func(h H, _ *R) bool {
 			handles = append(handles, h)
 			return true
 		})
@@ -121,29 +122,31 @@ func (e *entries[R]) holders(ids []int64, enough int, keys ...Key) []int64 {
 	return ids
 }
 
-// entries is the live contents of an index. A unique one of one column is a hash
+// entries is the contents of an index. A unique one of one column is a hash
 // table, and gets a tree as well only if a query asks for its order or its nils.
 type entries[R any] struct {
 	*index[R]
+	store   *Store // nil in a fork
 	rows    *rowSet[R]
 	keys    *keySet[R] // if it is a hash table
 	tree    ordered.Tree
 	hasTree bool
-	planted sync.Once // readers may ask together
-	scratch []byte    // for writers
+	planted sync.Once    // readers may ask together
+	missed  *atomic.Bool // a fork had to plant a tree of its own, which the next commit spares later ones
+	scratch []byte       // for writers
 
 	// Both are zero outside a commit, so only its own task ever catches up.
 	unread int  // how many writes the tree has had since it was last read
 	felled bool // it has been dropped, to be built anew
 }
 
-func newEntries[R any](x *index[R], rows *rowSet[R]) *entries[R] {
-	e := &entries[R]{index: x, rows: rows}
+func newEntries[R any](x *index[R], rows *rowSet[R], store *Store) *entries[R] {
+	e := &entries[R]{index: x, store: store, rows: rows, missed: new(atomic.Bool)}
 	e.fill()
 	return e
 }
 
-func entriesOf[R any](s *Store, x *index[R]) *entries[R] {
+func entriesOf[R any](s tables, x *index[R]) *entries[R] {
 	return stateOf[R](s, x.table.slot).entries[x.position]
 }
 
@@ -152,7 +155,7 @@ func (e *entries[R]) add(id int64, row *R) {
 		e.keys.add(id, row)
 	}
 	if e.keepsTree() {
-		e.tree.Insert(new(e.item(&e.scratch, id, row)))
+		e.tree.Insert(new(e.item(&e.scratch, id, row)), e.rows.clock)
 	}
 }
 
@@ -161,19 +164,20 @@ func (e *entries[R]) remove(id int64, row *R) {
 		e.keys.remove(id, row)
 	}
 	if e.keepsTree() {
-		e.tree.Delete(new(e.item(&e.scratch, id, row)))
+		e.tree.Delete(new(e.item(&e.scratch, id, row)), e.rows.clock)
 	}
 }
 
 // keepsTree reports whether a write must go in the tree. Sorting a row into a new
 // tree costs a fraction of changing an old one, so a commit that writes much of
-// the table without reading the index leaves it to be built again.
+// the table without reading the index leaves it to be built again,
+// once no reader can fork it.
 func (e *entries[R]) keepsTree() bool {
 	const least, share = 256, 4
 	if !e.hasTree {
 		return false
 	}
-	if e.unread++; e.unread > least+e.rows.count/share {
+	if e.unread++; e.unread > least+e.rows.count/share && (e.store == nil || !e.store.exposed) {
 		e.tree, e.hasTree, e.felled = ordered.Tree{}, false, true
 	}
 	return e.hasTree
@@ -207,17 +211,32 @@ func (e *entries[R]) sorted() *ordered.Tree {
 		}
 	}
 	if e.keys != nil && !e.isSorted {
-		e.planted.Do(e.plant)
+		e.planted.Do(e.plantLate)
 	}
 	return &e.tree
 }
 
-func (e *entries[R]) plant() {
+// plantLate gives a hash table its tree.
+func (e *entries[R]) plantLate() {
+	if e.hasTree {
+		return
+	}
+	tree := e.newTree()
+	if e.missed.Store(true); e.store != nil {
+		e.store.latch.Lock()
+		defer e.store.latch.Unlock()
+	}
+	e.tree, e.hasTree = tree, true
+}
+
+func (e *entries[R]) plant() { e.tree, e.hasTree, e.felled = e.newTree(), true, false }
+
+func (e *entries[R]) newTree() ordered.Tree {
 	b := ordered.NewBuilder(e.rows.count)
 	var key []byte // not e.scratch, whose cache line another index's builder may share
 	for id, row := range walk[int64](e.rows, 0) {
 		key = appendKeys(key[:0], e.columns, row)
 		b.Add(key, id)
 	}
-	e.tree, e.hasTree, e.felled = b.Tree(), true, false
+	return b.Tree()
 }

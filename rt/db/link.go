@@ -39,7 +39,7 @@ type link struct {
 
 func (l *link) open(near *search) *search {
 	if l.search == nil {
-		l.search = newSearch(near.store, l.table, l.where)
+		l.search = newSearch(near.tables, l.table, l.where)
 		l.chooseIndex()
 	}
 	return l.search

@@ -150,7 +150,7 @@ func (l *loader) fill(source cellSource, upTo int64, value []byte) error {
 }
 
 func (in *intake) firstLacking() int64 {
-	p := &in.lacking.pages[in.lacking.first]
+	p := in.lacking.pages.At(in.lacking.first)
 	return p.number*pageSize + int64(bits.TrailingZeros64(p.live))
 }
 

@@ -9,7 +9,7 @@ import (
 // A search crosses tables of different row types, so it knows rows only by their
 // ids, and reads them through the interfaces in this file.
 
-type readable interface{ readerIn(*Store) reader }
+type readable interface{ readerIn(tables) reader }
 
 type reader interface {
 	size() int
@@ -37,7 +37,7 @@ type indexReader interface {
 // A reading is a state as a [reader].
 type reading[R any] struct{ st *state[R] }
 
-func (tb *Table[H, R]) readerIn(s *Store) reader { return reading[R]{stateOf[R](s, tb.slot)} }
+func (tb *Table[H, R]) readerIn(s tables) reader { return reading[R]{stateOf[R](s, tb.slot)} }
 
 func (r reading[R]) size() int                      { return r.st.rows.count }
 func (r reading[R]) has(id int64) bool              { return r.st.has(id) }
@@ -65,8 +65,8 @@ func (r reading[R]) pageFrom(number int64, step int) (found int64, live uint64) 
 	} else if !exists {
 		at--
 	}
-	for ; s.first <= at && at < len(s.pages); at += step {
-		if p := &s.pages[at]; p.live != 0 {
+	for ; s.first <= at && at < s.pages.Len(); at += step {
+		if p := s.pages.At(at); p.live != 0 {
 			return p.number, p.live
 		}
 	}
@@ -83,17 +83,18 @@ func (r reading[R]) countUpTo(id int64) (count int) {
 	number, bit := pageOf(id)
 	at, exists := s.locate(number)
 	if exists {
-		count = bits.OnesCount64(s.pages[at].live & (bit | (bit - 1)))
+		count = bits.OnesCount64(s.pages.At(at).live & (bit | (bit - 1)))
 	}
-	if at < len(s.pages)/2 {
-		return count + rowsIn(s.pages[:at])
+	if at < s.pages.Len()/2 {
+		return count + s.rowsIn(0, at)
 	}
-	return count + s.count - rowsIn(s.pages[at:])
+	return count + s.count - s.rowsIn(at, s.pages.Len())
 }
 
-func rowsIn[R any](pages []page[R]) (count int) {
-	for i := range pages {
-		count += bits.OnesCount64(pages[i].live)
+// rowsIn counts the rows of the pages from one position up to another.
+func (s *rowSet[R]) rowsIn(from, to int) (count int) {
+	for at := from; at < to; at++ {
+		count += bits.OnesCount64(s.pages.At(at).live)
 	}
 	return count
 }

@@ -1,10 +1,11 @@
 package db
 
 import (
-	"cmp"
 	"iter"
 	"math/bits"
-	"slices"
+	"sort"
+
+	"wo/rt/db/cow"
 )
 
 const pageSize = 64
@@ -15,6 +16,7 @@ type page[R any] struct {
 	number     int64
 	live, held uint64
 	rows       []R
+	stamp      cow.Stamp // of rows
 }
 
 func pageOf(id int64) (number int64, bit uint64) { return id >> 6, 1 << (id & (pageSize - 1)) }
@@ -37,45 +39,76 @@ func (p *page[R]) shrink() {
 // A rowSet maps ids to rows, in id order and in memory that follows the number
 // of rows, however large the ids have grown.
 type rowSet[R any] struct {
-	pages  []page[R] // by ascending number
-	offset int64     // the last page's number, less its position
+	clock  cow.Clock          // for its indexes too
+	pages  cow.Array[page[R]] // by ascending number
+	offset int64              // the last page's number, less its position
 	count  int
 	empty  int // how many pages have no live row
 	first  int // the pages before it have none
 }
 
+func (s *rowSet[R]) fork() rowSet[R] {
+	f := *s
+	f.pages = s.pages.Fork()
+	return f
+}
+
 // guess finds a page at once if those after it are consecutive, as they usually are.
-func (s *rowSet[R]) guess(number int64) (at int, found bool) {
-	guess := uint64(number - s.offset)
-	return int(guess), guess < uint64(len(s.pages)) && s.pages[guess].number == number
+// Otherwise it returns another, or nil.
+func (s *rowSet[R]) guess(number int64) *page[R] {
+	if at := uint(number - s.offset); at < uint(s.pages.Len()) {
+		return s.pages.At(int(at))
+	}
+	return nil
 }
 
 // reckon follows every change to the list of pages.
 func (s *rowSet[R]) reckon() {
-	if last := len(s.pages) - 1; last >= 0 {
-		s.offset = s.pages[last].number - int64(last)
+	if last := s.pages.Len() - 1; last >= 0 {
+		s.offset = s.pages.At(last).number - int64(last)
 	}
 }
 
 // locate returns the position that the numbered page has, or would have.
 func (s *rowSet[R]) locate(number int64) (at int, found bool) {
-	if at, found := s.guess(number); found {
-		return at, true
+	if p := s.guess(number); p != nil && p.number == number {
+		return int(number - s.offset), true
 	}
-	return slices.BinarySearchFunc(s.pages, number, func(p page[R], n int64) int { return cmp.Compare(p.number, n) })
+	at = sort.Search(s.pages.Len(), func(i int) bool { return s.pages.At(i).number >= number })
+	return at, at < s.pages.Len() && s.pages.At(at).number == number
 }
 
-// find returns the row, valid until the set changes, or nil.
+// find returns the row for reading, valid until the set changes, or nil.
 func (s *rowSet[R]) find(id int64) *R {
 	number, bit := pageOf(id)
-	at, found := s.guess(number) // which inlines
-	if !found {
-		at, found = s.locate(number)
+	p := s.guess(number) // which inlines
+	if p == nil || p.number != number {
+		at, found := s.locate(number)
+		if !found {
+			return nil
+		}
+		p = s.pages.At(at)
 	}
-	if !found || s.pages[at].live&bit == 0 {
+	if p.live&bit == 0 {
 		return nil
 	}
-	p := &s.pages[at]
+	return &p.rows[p.slot(bit)]
+}
+
+// editPage returns the page at a position for changing, with its rows.
+func (s *rowSet[R]) editPage(at int) *page[R] {
+	p := s.pages.Edit(at, s.clock)
+	if s.clock.Claim(&p.stamp) {
+		p.rows = append(make([]R, 0, cap(p.rows)), p.rows...)
+	}
+	return p
+}
+
+// edit is find for changing a row that is present.
+func (s *rowSet[R]) edit(id int64) *R {
+	number, bit := pageOf(id)
+	at, _ := s.locate(number)
+	p := s.editPage(at)
 	return &p.rows[p.slot(bit)]
 }
 
@@ -84,17 +117,17 @@ func (s *rowSet[R]) add(id int64) *R {
 	number, bit := pageOf(id)
 	at, found := s.locate(number)
 	if !found {
-		fresh := page[R]{number: number}
-		if at > 0 && at == len(s.pages) {
-			previous := &s.pages[at-1]
+		fresh := page[R]{number: number, stamp: s.clock.Now()}
+		if at > 0 && at == s.pages.Len() {
+			previous := s.pages.Edit(at-1, s.clock)
 			fresh.rows = make([]R, 0, len(previous.rows)+len(previous.rows)&1)
 			previous.shrink()
 		}
-		s.pages = slices.Insert(s.pages, at, fresh)
+		s.pages.Insert(at, fresh, s.clock)
 		s.empty++
 		s.reckon()
 	}
-	p := &s.pages[at]
+	p := s.editPage(at)
 	slot := p.slot(bit)
 	if p.held&bit == 0 {
 		var zero R
@@ -117,17 +150,17 @@ func (s *rowSet[R]) add(id int64) *R {
 func (s *rowSet[R]) remove(id int64) {
 	number, bit := pageOf(id)
 	at, _ := s.locate(number)
-	p := &s.pages[at]
+	p := s.editPage(at)
 	var zero R
 	p.rows[p.slot(bit)] = zero
 	p.live &^= bit
 	s.count--
-	if at < len(s.pages)-1 { // the last page is still filling
+	if at < s.pages.Len()-1 { // the last page is still filling
 		p.shrink()
 	}
 	if p.live == 0 {
 		s.empty++
-		for s.first < len(s.pages) && s.pages[s.first].live == 0 {
+		for s.first < s.pages.Len() && s.pages.At(s.first).live == 0 {
 			s.first++
 		}
 	}
@@ -136,11 +169,17 @@ func (s *rowSet[R]) remove(id int64) {
 // sweep drops the empty pages once they are the majority. It is kept apart from
 // remove so that an abort finds every page in place.
 func (s *rowSet[R]) sweep() {
-	if s.empty > 8 && s.empty*2 > len(s.pages) {
-		s.pages = slices.Clone(slices.DeleteFunc(s.pages, func(p page[R]) bool { return p.live == 0 }))
-		s.empty, s.first = 0, 0
-		s.reckon()
+	if s.empty <= 8 || s.empty*2 <= s.pages.Len() {
+		return
 	}
+	var kept cow.Array[page[R]]
+	for at := s.first; at < s.pages.Len(); at++ {
+		if p := s.pages.At(at); p.live != 0 {
+			kept.Insert(kept.Len(), *p, cow.Clock{})
+		}
+	}
+	s.pages, s.empty, s.first = kept, 0, 0
+	s.reckon()
 }
 
 // A run is a place in a walk over rows: some of them, whose ids are consecutive.
@@ -148,17 +187,19 @@ type run[R any] struct {
 	first int64 // the id of rows[0]
 	rows  []R
 
-	pages []page[R] // the current one, and those to come
-	left  uint64    // the rows of the current one that are to come
+	pages *cow.Array[page[R]]
+	at    int    // the position of the current one
+	left  uint64 // its rows that are to come
 }
 
 // after returns the place before the first row whose id is greater than id.
 func (s *rowSet[R]) after(id int64) run[R] {
 	number, bit := pageOf(id)
 	at, _ := s.locate(number)
-	r := run[R]{pages: s.pages[max(at, s.first):]}
-	if len(r.pages) > 0 {
-		if r.left = r.pages[0].live; r.pages[0].number == number {
+	r := run[R]{pages: &s.pages, at: max(at, s.first)}
+	if r.at < s.pages.Len() {
+		p := s.pages.At(r.at)
+		if r.left = p.live; p.number == number {
 			r.left &^= bit | (bit - 1)
 		}
 	}
@@ -168,13 +209,12 @@ func (s *rowSet[R]) after(id int64) run[R] {
 // next moves on to the next run, and reports whether there is one.
 func (r *run[R]) next() bool {
 	for r.left == 0 {
-		if len(r.pages) <= 1 {
+		if r.at++; r.at >= r.pages.Len() {
 			return false
 		}
-		r.pages = r.pages[1:]
-		r.left = r.pages[0].live
+		r.left = r.pages.At(r.at).live
 	}
-	p, bit := &r.pages[0], r.left&-r.left
+	p, bit := r.pages.At(r.at), r.left&-r.left
 	ids := r.left &^ (r.left + bit) // the carry runs through the lowest ones
 	r.left &^= ids
 	r.first = p.number*pageSize + int64(bits.TrailingZeros64(bit))

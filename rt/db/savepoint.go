@@ -49,6 +49,8 @@ func (st *state[R]) mark() (changes int) {
 // undoTo takes back the changes that the open commit has made since a mark.
 func (st *state[R]) undoTo(changes int) {
 	h := &st.history
+	st.store.beginUndo()
+	defer st.store.endChange()
 	st.undoLast(h.open - changes)
 	h.open, h.marked = changes, changes
 }

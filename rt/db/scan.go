@@ -27,7 +27,7 @@ func (e *entries[R]) hashes(r *Range) bool {
 
 // canHash reports whether it can for one key. It leaves out the rows with nil, if there are any.
 func (e *entries[R]) canHash(key *Key) bool {
-	return key.kind != nilKey || e.keys.count == e.rows.count
+	return key.kind != nilKey || e.keys.ids.Len() == e.rows.count
 }
 
 // count returns how many rows scan would yield.

@@ -4,12 +4,15 @@ import (
 	"slices"
 
 	"wo/rt"
+	"wo/rt/db/cow"
 )
 
 // A WordIndex knows the words in the rows of one table. Package search has it.
 type WordIndex interface {
 	// Change replaces one text of a row. A row that is not there has empty texts.
-	Change(id int64, from, to string)
+	Change(id int64, from, to string, clock cow.Clock)
+	// Fork returns an index that shares all its parts. The clock must have been frozen.
+	Fork() WordIndex
 	// Fill replaces all that it holds by texts, which are in order of id.
 	Fill(texts []RowText)
 	// Parse accepts any text.
@@ -55,7 +58,7 @@ func NewSearch[H ~int64, R any](tb *Table[H, R], newIndex func() WordIndex, colu
 // Query returns the rows that match a query. It is used inside [View].
 func (x *Search[H, R]) Query(t *rt.Task, query string) WordQuery {
 	s := sessionOf(t)
-	return s.searches.parse(s.store.tables[x.table.slot].base().words, query)
+	return s.searches.parse(s.tables[x.table.slot].base().words, query)
 }
 
 // Matches reports whether a row has all the words of query.
@@ -64,7 +67,7 @@ func (x *Search[H, R]) Matches(t *rt.Task, h H, query string, at rt.Site) bool {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	st := stateOf[R](s.store, x.table.slot)
+	st := stateOf[R](s.tables, x.table.slot)
 	row := st.rows.find(int64(h))
 	if row == nil {
 		panic(noSuchRow(at))
@@ -85,7 +88,7 @@ func (x *Search[H, R]) Relevance(t *rt.Task, h H, query string, at rt.Site) floa
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	st := stateOf[R](s.store, x.table.slot)
+	st := stateOf[R](s.tables, x.table.slot)
 	if !st.has(int64(h)) {
 		panic(noSuchRow(at))
 	}
@@ -115,17 +118,23 @@ func (s *searches) parse(index WordIndex, text string) WordQuery {
 	return s.recent[0].WordQuery
 }
 
+// forget drops them all, since each keeps alive the index of a snapshot.
+func (s *searches) forget() {
+	clear(s.recent)
+	s.recent = s.recent[:0]
+}
+
 // addWords and removeWords follow a row into the table and out of it.
 
 func (st *state[R]) addWords(id int64, row *R) {
 	for _, c := range st.texts {
-		st.words.Change(id, "", c.key(row).text)
+		st.words.Change(id, "", c.key(row).text, st.rows.clock)
 	}
 }
 
 func (st *state[R]) removeWords(id int64, row *R) {
 	for _, c := range st.texts {
-		st.words.Change(id, c.key(row).text, "")
+		st.words.Change(id, c.key(row).text, "", st.rows.clock)
 	}
 }
 

@@ -66,8 +66,8 @@ type selected[R any] struct {
 }
 
 func (tb *Table[H, R]) selected(t *rt.Task, sel Selection) selected[R] {
-	store := sessionOf(t).store
-	s, set := newSelector(store, tb, sel), &stateOf[R](store, tb.slot).rows
+	all := sessionOf(t).tables
+	s, set := newSelector(all, tb, sel), &stateOf[R](all, tb.slot).rows
 	if p := &s.path; p.isInPlace() && p.inOrder && p.answers == 0 && !s.idsDown && s.answeredBy(p) {
 		return selected[R]{run: set.after(0)}
 	}
@@ -91,7 +91,7 @@ func (c *selected[R]) next() bool {
 
 // CountWhere returns how many rows where passes. It is called inside [View].
 func (tb *Table[H, R]) CountWhere(t *rt.Task, where Filter) int64 {
-	s := newSearch(sessionOf(t).store, tb, where)
+	s := newSearch(sessionOf(t).tables, tb, where)
 	s.counts = true
 	path := s.choose(math.MaxInt)
 	return int64(s.count(&path))
@@ -99,10 +99,10 @@ func (tb *Table[H, R]) CountWhere(t *rt.Task, where Filter) int64 {
 
 // A search is the work of one query on one table.
 type search struct {
-	store *Store
-	table reader
-	terms []Filter // which must all hold
-	given termSet  // those that need no test, whatever the path
+	tables tables
+	table  reader
+	terms  []Filter // which must all hold
+	given  termSet  // those that need no test, whatever the path
 
 	// What is asked for, if more than to see each row once.
 	counts  bool
@@ -119,8 +119,8 @@ type search struct {
 // A termSet has a bit for each of the first 64 terms. Any others are always tested.
 type termSet uint64
 
-func newSearch(store *Store, table readable, where Filter) *search {
-	s := &search{store: store, table: table.readerIn(store), terms: appendTerms(nil, where)}
+func newSearch(all tables, table readable, where Filter) *search {
+	s := &search{tables: all, table: table.readerIn(all), terms: appendTerms(nil, where)}
 	s.matches = s.table.size()
 	s.wanted = s.matches
 	return s
@@ -213,8 +213,8 @@ type selector struct {
 	reviewAt int // the work at which to choose again
 }
 
-func newSelector(store *Store, table readable, sel Selection) *selector {
-	s := &selector{search: newSearch(store, table, sel.Where)}
+func newSelector(all tables, table readable, sel Selection) *selector {
+	s := &selector{search: newSearch(all, table, sel.Where)}
 	required := len(s.terms)
 	if s.terms, s.ordered = appendTerms(s.terms, sel.Hint), true; sel.Wanted > 0 {
 		s.wanted = int(min(sel.Wanted, int64(s.wanted)))

@@ -8,9 +8,11 @@ import (
 // A Session is one task's standing with a store. It holds the task's share of
 // the lock, and is the gate that keeps the task's output behind the disk.
 type Session struct {
-	store *Store
-	locks bool // a read must take the lock: other tasks exist, and this one does not hold it
-	open  bool // it has the store to itself, for a block or one write
+	store  *Store
+	tables tables // what it reads: those of the store, or of pinned
+	pinned *snapshot
+	locks  bool // a read must take the lock or a snapshot: other tasks exist, and this one holds neither
+	open   bool // it has the store to itself, for a block or one write
 
 	// Only the sessions of a start have these.
 	fills    bool // it may not write
@@ -60,8 +62,8 @@ func (s *Session) Refused() (refused bool) {
 	return refused
 }
 
-// View runs query on one state of the tables. It may nest, and be used inside a
-// block. query must neither write nor wait.
+// View runs query on one state of the tables, and holds up no writer. It may nest,
+// and be used inside a block. query must neither write nor wait.
 func View[T any](t *rt.Task, query func() T) T {
 	// Inlining this wrapper makes the caller too costly to be inlined in turn. That
 	// matters: Go does not inline Scan into a copy of query, whose loop then allocates.
@@ -70,7 +72,7 @@ func View[T any](t *rt.Task, query func() T) T {
 
 func view[T any](t *rt.Task, query func() T) T {
 	s := sessionOf(t)
-	if s.beginRead() {
+	if s.beginQuery() {
 		defer s.endRead()
 		if s.guards == 0 {
 			s.deleted = nil // they can be candidates of no query from here on
@@ -79,28 +81,58 @@ func view[T any](t *rt.Task, query func() T) T {
 	return query()
 }
 
-// beginRead reports whether it took the lock, which endRead then gives back.
+// beginRead comes before a read that takes no time. It reports whether it took the
+// lock or a snapshot, which endRead then gives back.
 func (s *Session) beginRead() bool {
 	if !s.locks {
 		return false
 	}
-	s.lockShared()
+	s.lockOrPin()
 	return true
 }
 
-func (s *Session) lockShared() {
-	store := s.store
-	for store.mu.RLock(); store.log.Unsettled(); store.mu.RLock() {
-		store.mu.RUnlock()
-		store.lockAndSettle()
+// beginQuery is beginRead for a read of any length.
+func (s *Session) beginQuery() bool {
+	if !s.locks {
+		return false
 	}
-	s.locks = false
-	s.see(store.log.Latest())
+	s.pin()
+	return true
+}
+
+// lockOrPin reads the live tables if no writer is in the way, which spares the next one copying.
+func (s *Session) lockOrPin() {
+	if store := s.store; store.mu.TryRLock() {
+		if !store.log.Unsettled() {
+			s.locks = false
+			s.see(store.log.Latest())
+			return
+		}
+		store.mu.RUnlock()
+	}
+	s.pin()
 }
 
 func (s *Session) endRead() {
-	s.locks = true
-	s.store.mu.RUnlock()
+	if s.pinned != nil {
+		s.unpin()
+	} else {
+		s.locks = true
+		s.store.mu.RUnlock()
+	}
+}
+
+// pin has the task read one snapshot until unpin.
+func (s *Session) pin() {
+	s.pinned = s.store.pin(s.seen)
+	s.tables, s.locks = s.pinned.tables, false
+	s.see(s.pinned.commit)
+}
+
+func (s *Session) unpin() {
+	s.searches.forget()
+	s.store.unpin(s.pinned)
+	s.pinned, s.tables, s.locks = nil, s.store.tables, true
 }
 
 // beginWrite reports whether the write is a commit of its own.
@@ -148,6 +180,9 @@ func (s *Session) finishWrite(alone bool, refusal *rt.Trap, at rt.Site) {
 func (s *Session) Acquire() {
 	if s.fills {
 		panic(fillWrites())
+	}
+	if s.pinned != nil {
+		panic(&rt.Trap{Code: rt.DB, Msg: "cannot write while reading a snapshot"})
 	}
 	if s.store.concurrent {
 		s.store.mu.Lock()

@@ -148,7 +148,7 @@ func (st *start) fillColumns() error {
 	if err != nil {
 		return err
 	}
-	st.task.Session = &Session{store: st.store, fills: true}
+	st.task.Session = &Session{store: st.store, tables: st.store.tables, fills: true}
 	unindexed := slices.Clone(st.loaders)
 	for _, job := range jobs {
 		if job.rules.readsIndexes {
@@ -177,21 +177,20 @@ func buildIndexes(loaders []*loader) {
 // migrate runs the pending migrations as one block, which nothing can undo.
 func (st *start) migrate() error {
 	s := st.store
-	st.task.Session = &Session{store: s, open: true, encloses: true}
+	s.exposed = false // there are no readers yet
+	st.task.Session = &Session{store: s, tables: s.tables, open: true, encloses: true}
 	for _, i := range st.change.Pending {
 		m := s.schema.migrations[i]
 		if err := attempt(st.task, func() { m.run(st.task) }); err != nil {
 			return fmt.Errorf("migration %q failed, and %s is left as it was:\n%w", m.name, st.name, err)
 		}
 	}
-	for _, slot := range s.touched {
-		s.tables[slot].seal(0)
-		s.tables[slot].forget(0)
-	}
 	if len(s.redo) > 0 {
 		st.ops, st.size, s.redo = append(st.ops, disk.Ops(s.redo)), st.size+int64(s.growth), nil
 	}
-	s.reset()
+	s.seal(0)
+	s.forget(0)
+	s.exposed = s.concurrent
 	return nil
 }
 

@@ -2,10 +2,12 @@ package db
 
 import (
 	"wo/rt"
+	"wo/rt/db/cow"
 	"wo/rt/db/wire"
 )
 
-// A state is the live contents of one table in one store, guarded by its lock.
+// A state is the contents of one table: the live ones, which the store's lock guards,
+// or a fork of those, which has no store.
 type state[R any] struct {
 	common
 	*layout[R]
@@ -36,7 +38,11 @@ type common struct {
 
 	lastID  int64
 	version int64
-	changed chan struct{} // closed at the next change; nil if nobody waits
+
+	// The store's latch guards these.
+	committed int64         // the version as the last commit or undoing left it
+	forked    anyState      // a fork with that version, or nil
+	changed   chan struct{} // closed when that changes; nil if nobody waits
 
 	// Scratch space.
 	bytes  []byte
@@ -58,11 +64,14 @@ type anyState interface {
 	verify(t *rt.Task, changed bool) error
 
 	// Ending commits; see history.go.
+	prepare()
 	seal(commit uint64)
 	forget(durable uint64) (more bool)
 	undo(after uint64)
 	mark() (changes int)
 	undoTo(changes int)
+
+	fork(frozen cow.Clock) (_ anyState, undo func())
 
 	loadable
 	indexBuilders() []func()
@@ -71,7 +80,7 @@ type anyState interface {
 func (tb *Table[H, R]) newState(s *Store) anyState {
 	st := &state[R]{common: common{tableInfo: &tb.tableInfo, store: s}, layout: &tb.layout, inCells: tb.columns, copyOf: tb.copyOf}
 	for _, x := range tb.indexes {
-		st.entries = append(st.entries, newEntries(x, &st.rows))
+		st.entries = append(st.entries, newEntries(x, &st.rows, s))
 	}
 	for _, c := range tb.columns {
 		st.history.overwritten = append(st.history.overwritten, c.newCells(st))
@@ -86,14 +95,19 @@ func (tb *Table[H, R]) newState(s *Store) anyState {
 	return st
 }
 
-func stateOf[R any](s *Store, slot int) *state[R] { return s.tables[slot].(*state[R]) }
+// tables has a state for each slot: the live ones, or those of a snapshot.
+type tables []anyState
+
+func stateOf[R any](all tables, slot int) *state[R] { return all[slot].(*state[R]) }
 
 func (st *state[R]) has(id int64) bool { return st.rows.find(id) != nil }
 
 // watch returns a channel that is closed once the version differs from seen, or
 // nil if it already does.
 func (st *common) watch(seen int64) <-chan struct{} {
-	if st.version != seen {
+	st.store.latch.Lock()
+	defer st.store.latch.Unlock()
+	if st.committed != seen {
 		return nil
 	}
 	if st.changed == nil {
@@ -111,8 +125,10 @@ func (st *state[R]) insert(t *rt.Task, row R, at rt.Site) (int64, *rt.Trap) {
 		}
 	}
 	st.lastID = id
+	st.beginChange(1)
 	st.rememberInsert(id)
 	st.add(id, &st.draft)
+	st.store.endChange()
 	if s := st.store; s.logs(st.tableInfo) {
 		b, start := wire.OpenSpan(s.openOp(wire.Insert, st.number, id))
 		b = st.appendRow(b, &st.draft)
@@ -130,9 +146,11 @@ func (st *state[R]) dropRow(id int64, row *R) {
 		s.redo = s.openOp(wire.Delete, st.number, id)
 		s.growth -= st.rowSize(row)
 	}
+	st.beginChange(-1)
 	st.remember(change{verb: wire.Delete, id: id})
 	st.history.deleted.pushBack(*row)
 	st.remove(id, row)
+	st.store.endChange()
 }
 
 // The two steps below change rows and indexes together, and check nothing.
@@ -179,7 +197,7 @@ func (st *state[R]) indexBuilders() (builders []func()) {
 	return builders
 }
 
-// replant readies the indexes for readers who share the lock.
+// replant readies the indexes for readers.
 func (st *state[R]) replant() {
 	var felled []func()
 	for _, e := range st.entries {

@@ -13,7 +13,7 @@ import (
 
 // A Store is an open database.
 //
-// Locks are taken in the order: a request's turn, the store, the log. Nobody
+// Locks are taken in the order: a request's turn, the store, and then the latch or the log. Nobody
 // waits for the disk while holding the store, except a block that prints.
 type Store struct {
 	schema      *Schema
@@ -24,11 +24,14 @@ type Store struct {
 	endsProcess bool // closing it is the last thing that the process does
 
 	mu      sync.RWMutex // guards what follows; unused unless concurrent
-	tables  []anyState
-	redo    []byte // the open commit, as the log will hold it
-	growth  int    // by how many bytes it changes the size of the live rows
-	touched []int  // the slots of the tables that it changed
-	atRisk  []int  // those of the tables with changes that are not yet safe
+	tables  tables
+	redo    []byte    // the open commit, as the log will hold it
+	growth  int       // by how many bytes it changes the size of the live rows
+	touched []int     // the slots of the tables that it changed
+	stirred []*common // the tables whose version it moved on, if only by undoing
+	atRisk  []int     // those of the tables with changes that are not yet safe
+
+	snapshots
 
 	notice string       // to be reported at the first write to a durable table
 	create func() error // if set, makes the data directory, at the first commit that needs it
@@ -37,7 +40,8 @@ type Store struct {
 func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 	s.linked.Do(s.link)
 	store := &Store{schema: s, concurrent: concurrent, stderr: stderr}
-	store.log = disk.NewLog(store.report, store.commitsLost)
+	store.exposed = concurrent
+	store.log = disk.NewLog(store.report, store.syncStarts, store.commitsLost)
 	for _, t := range s.tables {
 		store.tables = append(store.tables, t.newState(store))
 	}
@@ -48,7 +52,9 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 }
 
 // NewSession returns the session of a new task.
-func (s *Store) NewSession() rt.Session { return &Session{store: s, locks: s.concurrent} }
+func (s *Store) NewSession() rt.Session {
+	return &Session{store: s, tables: s.tables, locks: s.concurrent}
+}
 
 // Close waits for the commits and the compaction under way, and releases the
 // data directory. It does not wait for an open block, which can no longer commit.
@@ -90,15 +96,27 @@ func (s *Store) stage() (commit uint64, err error) {
 	}
 	// Even a commit that writes no file builds on those before it, and falls with them.
 	latest, durable := s.log.Latest(), s.log.Durable()
+	s.seal(latest)
+	s.forget(durable)
+	return commit, nil
+}
+
+// seal ends the open commit, whose changes now stand or fall with the numbered one.
+func (s *Store) seal(latest uint64) {
 	for _, slot := range s.touched {
-		s.tables[slot].seal(latest)
+		s.tables[slot].prepare()
 		if !slices.Contains(s.atRisk, slot) {
 			s.atRisk = append(s.atRisk, slot)
 		}
 	}
+	if len(s.stirred) > 0 {
+		s.publish(latest, func() {
+			for _, slot := range s.touched {
+				s.tables[slot].seal(latest)
+			}
+		})
+	}
 	s.reset()
-	s.forget(durable)
-	return commit, nil
 }
 
 func (s *Store) appendToLog() (commit uint64, err error) {
@@ -122,6 +140,9 @@ func (s *Store) forget(durable uint64) {
 		}
 	}
 	s.atRisk = kept
+	if v := s.front.Load(); v != nil && v.commit < durable {
+		s.tidy()
+	}
 }
 
 // rollback undoes the open commit.
@@ -129,7 +150,8 @@ func (s *Store) rollback() {
 	for _, slot := range s.touched {
 		s.tables[slot].undo(openCommit - 1)
 	}
-	s.reset()
+	s.touched = s.touched[:0]
+	s.seal(s.log.Latest())
 }
 
 func (s *Store) reset() {
@@ -143,10 +165,12 @@ func (s *Store) settle() {
 	if !s.log.Unsettled() {
 		return
 	}
-	for _, slot := range s.atRisk {
-		s.tables[slot].undo(s.log.Durable())
-	}
-	s.log.Settle()
+	s.publish(s.log.Durable(), func() {
+		for _, slot := range s.atRisk {
+			s.tables[slot].undo(s.log.Durable())
+		}
+		s.log.Settle()
+	})
 }
 
 func (s *Store) lockAndSettle() {

@@ -77,7 +77,7 @@ const noSuchRowMsg = "no such row"
 func (tb *Table[H, R]) Insert(t *rt.Task, row R, at rt.Site) H {
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	id, trap := stateOf[R](s.store, tb.slot).insert(t, row, at)
+	id, trap := stateOf[R](s.tables, tb.slot).insert(t, row, at)
 	s.endWrite(alone, trap, at)
 	return H(id)
 }
@@ -92,7 +92,7 @@ func Update[H ~int64, R any](t *rt.Task, tb *Table[H, R], h H, edit func(*R), at
 	}
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	st := stateOf[R](s.store, tb.slot)
+	st := stateOf[R](s.tables, tb.slot)
 	row := st.rows.find(int64(h))
 	if row == nil {
 		s.endWrite(alone, noSuchRow(at), at)
@@ -112,7 +112,7 @@ func Update[H ~int64, R any](t *rt.Task, tb *Table[H, R], h H, edit func(*R), at
 func (tb *Table[H, R]) Delete(t *rt.Task, h H, at rt.Site) int64 {
 	s := sessionOf(t)
 	alone := s.beginWrite()
-	st, name := stateOf[R](s.store, tb.slot), rowName{tb.slot, int64(h)}
+	st, name := stateOf[R](s.tables, tb.slot), rowName{tb.slot, int64(h)}
 	var trap *rt.Trap
 	if row := st.rows.find(name.id); row == nil {
 		trap = noSuchRow(at)
@@ -132,7 +132,7 @@ func Lookup[H ~int64, R any](t *rt.Task, tb *Table[H, R], id int64) (h rt.Opt[H]
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	if stateOf[R](s.store, tb.slot).has(id) {
+	if stateOf[R](s.tables, tb.slot).has(id) {
 		h = rt.Some(H(id))
 	}
 	return h
@@ -144,7 +144,7 @@ func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	row := stateOf[R](s.store, tb.slot).rows.find(int64(h))
+	row := stateOf[R](s.tables, tb.slot).rows.find(int64(h))
 	if row == nil {
 		panic(noSuchRow(at))
 	}
@@ -154,13 +154,13 @@ func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
 // Find returns a row in place. It is called inside [View], and the row is
 // valid, for reading, only there.
 func (tb *Table[H, R]) Find(t *rt.Task, h H) (*R, bool) {
-	row := stateOf[R](sessionOf(t).store, tb.slot).rows.find(int64(h))
+	row := stateOf[R](sessionOf(t).tables, tb.slot).rows.find(int64(h))
 	return row, row != nil
 }
 
 // Scan yields every row in id order, under the rules of [Table.Find].
 func (tb *Table[H, R]) Scan(t *rt.Task) iter.Seq2[H, *R] {
-	return func(yield func(H, *R) bool) { walk[H](&stateOf[R](sessionOf(t).store, tb.slot).rows, 0)(yield) }
+	return func(yield func(H, *R) bool) { walk[H](&stateOf[R](sessionOf(t).tables, tb.slot).rows, 0)(yield) }
 }
 
 // Count returns the number of rows.
@@ -169,7 +169,7 @@ func (tb *Table[H, R]) Count(t *rt.Task) int64 {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	return int64(stateOf[R](s.store, tb.slot).rows.count)
+	return int64(stateOf[R](s.tables, tb.slot).rows.count)
 }
 
 // Version returns a number that grows with every change, and every undoing of one.
@@ -178,31 +178,30 @@ func (tb *Table[H, R]) Version(t *rt.Task) int64 {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	return stateOf[R](s.store, tb.slot).version
+	return stateOf[R](s.tables, tb.slot).version
 }
 
 // Wait returns when the version differs from seen, when ms milliseconds have
 // passed if ms is positive, or at a stop request.
 func (tb *Table[H, R]) Wait(t *rt.Task, seen, ms int64, at rt.Site) {
 	t.RefuseInTransaction(at)
-	s := sessionOf(t)
-	s.Acquire()
-	changed := stateOf[R](s.store, tb.slot).watch(seen)
-	s.Release()
-	if changed == nil {
-		return
-	}
-	var deadline <-chan time.Time
-	if ms > 0 {
-		deadline = time.After(rt.Millis(ms))
-	}
-	stopping := t.Stopping()
-	t.Wait(func() {
+	s, stopping := sessionOf(t), t.Stopping()
+	t.Wait(func() { s.awaitChange(tb.slot, seen, ms, stopping) })
+}
+
+func (s *Session) awaitChange(slot int, seen, ms int64, stopping <-chan struct{}) {
+	if changed := s.store.tables[slot].base().watch(seen); changed != nil {
+		var deadline <-chan time.Time
+		if ms > 0 {
+			deadline = time.After(rt.Millis(ms))
+		}
 		select {
 		case <-changed:
-			s.ObserveAll()
 		case <-deadline:
+			return
 		case <-stopping:
+			return
 		}
-	})
+	}
+	s.ObserveAll() // so that its next snapshot has the change
 }

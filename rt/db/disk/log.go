@@ -35,8 +35,9 @@ var (
 // If a batch fails, it and all that is staged behind it are lost. The log is then
 // unsettled, and refuses commits until its owner has undone them in memory.
 type Log struct {
-	report func(message string)
-	onLoss func()
+	report  func(message string)
+	onWrite func()
+	onLoss  func()
 
 	latest    atomic.Uint64 // the last commit whose effects are in memory
 	durable   atomic.Uint64 // commits up to it are on disk, or else in lost
@@ -70,9 +71,10 @@ type Log struct {
 type span struct{ after, last uint64 }
 
 // NewLog returns a log that has no files yet. report is told the causes of
-// failures. onLoss is called, with no lock held, when the log becomes unsettled.
-func NewLog(report func(message string), onLoss func()) *Log {
-	l := &Log{report: report, onLoss: onLoss, batch: openFrame(nil)}
+// failures. With no lock held, onWrite is called as a batch is about to be written,
+// and onLoss when the log becomes unsettled.
+func NewLog(report func(message string), onWrite, onLoss func()) *Log {
+	l := &Log{report: report, onWrite: onWrite, onLoss: onLoss, batch: openFrame(nil)}
 	l.changed.L = &l.mu
 	return l
 }
@@ -285,6 +287,7 @@ func (l *Log) advance() {
 	l.batch, l.spare, l.writing = openFrame(l.spare), nil, int64(len(frame)+1)
 
 	l.mu.Unlock()
+	l.onWrite()
 	frame = chain.close(frame, plainFrame, &at)
 	_, err := file.WriteAt(frame, offset)
 	if err == nil {

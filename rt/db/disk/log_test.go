@@ -19,7 +19,7 @@ func TestASchemaChangeOfManyFramesIsOneCommit(t *testing.T) {
 	require.NoError(t, dir.Lock())
 	layout, err := dir.Replace(nil, []byte("old"), func(Emit) error { return nil })
 	require.NoError(t, err)
-	log := NewLog(func(string) {}, nil)
+	log := NewLog(func(string) {}, nil, nil)
 	require.NoError(t, log.Start(dir, layout, 0))
 
 	changed := func(fs *crashfs.FS) bool {

@@ -4,7 +4,8 @@
 // The first 16 bytes of a key are held inline as two words, so most searches
 // compare integers in one array, and the collector has nothing to follow.
 // Inner nodes know how many items are under each child, so any range is counted
-// in the time of a search.
+// in the time of a search. Leaves are not linked, so that a copy of a tree can share
+// all nodes but those on the paths to its changes.
 package ordered
 
 import (
@@ -14,6 +15,8 @@ import (
 	"math"
 	"math/bits"
 	"sort"
+
+	"wo/rt/db/cow"
 )
 
 const (
@@ -67,11 +70,11 @@ func (a *Item) Compare(b *Item) int {
 // anything under child i, and greater than everything under child i-1. Down the
 // left edge of the tree, entry 0 is the zero item.
 type node struct {
-	children   *[fanout]branch
-	tails      *[fanout][]byte // nil while every key fits inline
-	prev, next *node           // among leaves
-	len        int
-	entries    [fanout]entry
+	children *[fanout]branch
+	tails    *[fanout][]byte // nil while every key fits inline
+	stamp    cow.Stamp
+	len      int
+	entries  [fanout]entry
 }
 
 // A branch is a child, with the number of items under it.
@@ -99,6 +102,33 @@ func newNode(inner bool) *node {
 		n.children = new([fanout]branch)
 	}
 	return n
+}
+
+// own returns a node that may be changed: n, or else a copy.
+func (n *node) own(clock cow.Clock) *node {
+	if clock.Shares(n.stamp) {
+		return n.clone(clock.Now())
+	}
+	return n
+}
+
+func (n *node) clone(stamp cow.Stamp) *node {
+	c := new(*n)
+	if c.stamp = stamp; n.children != nil {
+		c.children = new(*n.children)
+	}
+	if n.tails != nil {
+		c.tails = new(*n.tails)
+	}
+	return c
+}
+
+// edit returns child i for changing.
+func (n *node) edit(i int, clock cow.Clock) *node {
+	if clock.SharesAny() {
+		n.children[i].node = n.children[i].own(clock)
+	}
+	return n.children[i].node
 }
 
 func (n *node) tail(i int) []byte {
@@ -212,17 +242,10 @@ func (n *node) truncate(length int) {
 	n.len = length
 }
 
-// sibling returns a new, empty node that follows n.
+// sibling returns a new, empty node like n.
 func (n *node) sibling() *node {
-	if n.children != nil {
-		return newNode(true)
-	}
-	right := newNode(false)
-	right.prev, right.next = n, n.next
-	if n.next != nil {
-		n.next.prev = right
-	}
-	n.next = right
+	right := newNode(n.children != nil)
+	right.stamp = n.stamp
 	return right
 }
 
@@ -245,7 +268,7 @@ func (n *node) insertAt(i int, it Item, child *node, last bool) (right *node) {
 	return right
 }
 
-func (n *node) insert(it *Item, last bool) (right *node) {
+func (n *node) insert(it *Item, last bool, clock cow.Clock) (right *node) {
 	if n.children == nil {
 		n.warm()
 		owned := Item{entry: it.entry}
@@ -255,7 +278,7 @@ func (n *node) insert(it *Item, last bool) (right *node) {
 		return n.insertAt(n.search(it), owned, nil, last)
 	}
 	i := n.childFor(it)
-	split := n.children[i].insert(it, last && i == n.len-1)
+	split := n.edit(i, clock).insert(it, last && i == n.len-1, clock)
 	if split == nil {
 		n.children[i].size++
 		return nil
@@ -264,7 +287,7 @@ func (n *node) insert(it *Item, last bool) (right *node) {
 	return n.insertAt(i+1, split.item(0), split, last)
 }
 
-func (n *node) delete(it *Item) {
+func (n *node) delete(it *Item, clock cow.Clock) {
 	if n.children == nil {
 		n.warm()
 		i := n.search(it)
@@ -272,21 +295,18 @@ func (n *node) delete(it *Item) {
 		return
 	}
 	i := n.childFor(it)
-	n.children[i].delete(it)
+	n.edit(i, clock).delete(it, clock)
 	if n.children[i].size--; n.children[i].len < fanout/4 {
-		n.rebalance(max(i, 1))
+		n.rebalance(max(i, 1), clock)
 	}
 }
 
 // rebalance merges children i-1 and i, or evens them out if they do not fit in one.
-func (n *node) rebalance(i int) {
-	left, right := n.children[i-1].node, n.children[i].node
+func (n *node) rebalance(i int, clock cow.Clock) {
+	left, right := n.edit(i-1, clock), n.edit(i, clock)
 	total := left.len + right.len
 	if total <= fanout {
 		left.move(left.len, right, 0)
-		if left.next = right.next; left.next != nil {
-			left.next.prev = left
-		}
 		n.children[i-1] = left.asBranch()
 		n.move(i, n, i+1)
 		return
@@ -317,15 +337,17 @@ func (n *node) shift(left *node, from int) {
 	left.truncate(from)
 }
 
-// A Tree is a sorted set of items. The zero Tree is empty.
+// A Tree is a sorted set of items. The zero Tree is empty. A copy is a fork, by
+// the rules of package cow.
 type Tree struct{ root *node }
 
 // Insert adds it, which must be absent.
-func (t *Tree) Insert(it *Item) {
+func (t *Tree) Insert(it *Item, clock cow.Clock) {
 	if t.root == nil {
 		t.root = newNode(false)
 	}
-	if right := t.root.insert(it, true); right != nil {
+	t.root = t.root.own(clock)
+	if right := t.root.insert(it, true, clock); right != nil {
 		left := t.root
 		t.root = newNode(true)
 		t.root.len = 2
@@ -335,8 +357,9 @@ func (t *Tree) Insert(it *Item) {
 }
 
 // Delete removes it, which must be present.
-func (t *Tree) Delete(it *Item) {
-	t.root.delete(it)
+func (t *Tree) Delete(it *Item, clock cow.Clock) {
+	t.root = t.root.own(clock)
+	t.root.delete(it, clock)
 	if t.root.children != nil && t.root.len == 1 {
 		t.root = t.root.children[0].node
 	}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"wo/rt/db/cow"
 )
 
 type pair struct {
@@ -65,20 +67,24 @@ func TestTreeAgreesWithASortedSlice(t *testing.T) {
 			var tree Tree
 			var pairs []pair
 			var id int64
+			var clock cow.Clock
 			for round, size := range []int{9000, 300, 5000, 0, 70, 1, 8000, 2000} {
+				fork, forked := tree, slices.Clone(pairs)
+				clock.Freeze()
 				for len(pairs) != size {
 					if grow := len(pairs) < size; len(pairs) == 0 || grow == (dice.IntN(4) > 0) {
 						id++
 						pairs = append(pairs, pair{key(dice, id), id})
-						tree.Insert(pairs[len(pairs)-1].item())
+						tree.Insert(pairs[len(pairs)-1].item(), clock)
 					} else {
 						i := dice.IntN(len(pairs)) * (round / 2 % 2) // at random, or as a queue
-						tree.Delete(pairs[i].item())
+						tree.Delete(pairs[i].item(), clock)
 						pairs[i] = pairs[0]
 						pairs = pairs[1:]
 					}
 				}
 				requireHolds(t, &tree, pairs)
+				requireHolds(t, &fork, forked)
 				if round%3 == 0 {
 					b := NewBuilder(len(pairs))
 					for _, p := range slices.SortedFunc(slices.Values(pairs), func(a, b pair) int { return cmp.Compare(a.id, b.id) }) {

@@ -5,25 +5,25 @@
 package search
 
 import (
+	"hash/maphash"
 	"iter"
+	"math/bits"
 	"runtime"
 	"slices"
 	"sync"
 
 	"wo/rt/db"
+	"wo/rt/db/cow"
 	"wo/rt/db/ordered"
 )
 
 type index struct {
-	terms   map[string]*term
+	terms   cow.Map[*term]
+	seed    maphash.Seed
+	sorted  ordered.Tree // the words in order, for prefixes, with their hashes for ids
 	lengths lengths
 	total   int   // of the lengths
 	version int64 // grows with every change
-
-	// The terms in order, for prefixes. The tree gives their numbers.
-	sorted   ordered.Tree
-	numbered []*term
-	free     []int64
 
 	buffer []byte // for writers
 }
@@ -31,13 +31,20 @@ type index struct {
 // A term is a word that some row has.
 type term struct {
 	list
-	number int64
+	word  string
+	stamp cow.Stamp
 }
 
 // New returns an empty index.
 func New() db.WordIndex { return newIndex() }
 
-func newIndex() *index { return &index{terms: map[string]*term{}, lengths: lengths{}} }
+func newIndex() *index { return &index{seed: maphash.MakeSeed()} }
+
+func (x *index) Fork() db.WordIndex {
+	f := *x
+	f.terms, f.lengths.pages, f.buffer = x.terms.Fork(), x.lengths.pages.Fork(), nil
+	return &f
+}
 
 // Fill gives each core a share of the rows, and joins their indexes end to end.
 func (x *index) Fill(texts []db.RowText) {
@@ -55,7 +62,7 @@ func (x *index) Fill(texts []db.RowText) {
 		parts, texts = append(parts, part), texts[size:]
 		indexing.Go(func() {
 			for _, t := range own {
-				part.Change(t.ID, "", t.Text)
+				part.Change(t.ID, "", t.Text, cow.Clock{})
 			}
 		})
 	}
@@ -74,23 +81,25 @@ func (x *index) Fill(texts []db.RowText) {
 
 // extend takes in an index of rows with greater ids.
 func (x *index) extend(later *index) {
-	for word, t := range later.terms {
-		x.termOf([]byte(word)).extend(&t.list)
+	for _, t := range later.terms.All() {
+		x.edit([]byte(t.word), cow.Clock{}).extend(&t.list)
 	}
-	for number, page := range later.lengths {
-		for i, length := range page {
-			x.lengths.add(number*lengthsInPage+int64(i), int(length))
+	for _, page := range later.lengths.pages.All() {
+		for i, length := range page.lengths {
+			if length > 0 {
+				x.lengths.add(page.number*lengthsInPage+int64(i), int(length), cow.Clock{})
+			}
 		}
 	}
 	x.total += later.total
 }
 
-func (x *index) Change(id int64, from, to string) {
+func (x *index) Change(id int64, from, to string, clock cow.Clock) {
 	x.version++
 	// Adding comes first, so that the words of both texts keep their places.
-	if growth := x.add(id, to, 1) + x.add(id, from, -1); growth != 0 {
+	if growth := x.add(id, to, 1, clock) + x.add(id, from, -1, clock); growth != 0 {
 		x.total += growth
-		x.lengths.add(id, growth)
+		x.lengths.add(id, growth, clock)
 	}
 	const keptBuffer = 1 << 10
 	if cap(x.buffer) > keptBuffer {
@@ -99,79 +108,100 @@ func (x *index) Change(id int64, from, to string) {
 }
 
 // add changes the count of each word of text, and returns the sum of the changes.
-func (x *index) add(id int64, text string, change int) (sum int) {
+func (x *index) add(id int64, text string, change int, clock cow.Clock) (sum int) {
 	for word := range wordsOf(text, &x.buffer) {
-		t := x.termOf(word)
-		if t.add(id, change); t.rows == 0 {
-			x.dropTerm(word, t)
+		t := x.edit(word, clock)
+		if t.add(id, change, clock); t.rows == 0 {
+			hash, _ := x.find(word)
+			x.terms.Remove(hash, t, clock)
+			x.sorted.Delete(treeItem(word, hash), clock)
 		}
 		sum += change
 	}
 	return sum
 }
 
-// termOf returns the term of a word, after adding it if need be.
-func (x *index) termOf(word []byte) *term {
-	if t := x.terms[string(word)]; t != nil {
-		return t
+// find returns the term of a word, or nil.
+func (x *index) find(word []byte) (hash uint64, _ *term) {
+	hash = maphash.Bytes(x.seed, word) >> 2 // so that it can be an id
+	return hash, x.terms.Find(hash, func(t *term) bool { return t.word == string(word) })
+}
+
+// edit returns the term of a word for changing, after adding it if need be.
+func (x *index) edit(word []byte, clock cow.Clock) *term {
+	hash, t := x.find(word)
+	if t == nil {
+		t = &term{word: string(word), stamp: clock.Now()}
+		x.terms.Add(hash, t, clock)
+		x.sorted.Insert(treeItem(word, hash), clock)
+	} else if shared := t; clock.Shares(t.stamp) {
+		t = &term{t.fork(), t.word, clock.Now()}
+		x.terms.Replace(hash, shared, t, clock)
 	}
-	t := &term{number: int64(len(x.numbered))}
-	if last := len(x.free) - 1; last >= 0 {
-		t.number, x.free = x.free[last], x.free[:last]
-	} else {
-		x.numbered = append(x.numbered, nil)
-	}
-	x.terms[string(word)], x.numbered[t.number] = t, t
-	x.sorted.Insert(treeItem(word, t.number))
 	return t
 }
 
-func (x *index) dropTerm(word []byte, t *term) {
-	delete(x.terms, string(word))
-	x.sorted.Delete(treeItem(word, t.number))
-	x.numbered[t.number], x.free = nil, append(x.free, t.number)
-}
-
 // treeItem ends word with a byte that is in none, since no key may be a prefix of another.
-func treeItem(word []byte, number int64) *ordered.Item {
-	return new(ordered.NewItem(append(word, 0), number))
+func treeItem(word []byte, hash uint64) *ordered.Item {
+	return new(ordered.NewItem(append(word, 0), int64(hash)))
 }
 
 // listOf returns the rows that have w.
 func (x *index) listOf(w queryWord) *list {
-	if !w.isPrefix {
-		if t := x.terms[w.text]; t != nil {
-			return &t.list
-		}
-		return new(list)
+	if w.isPrefix {
+		return union(slices.Collect(x.listsUnder(w.text)))
 	}
-	return union(slices.Collect(x.listsUnder(w.text)))
+	if _, t := x.find([]byte(w.text)); t != nil {
+		return &t.list
+	}
+	return new(list)
 }
 
 // listsUnder yields the list of each word that starts with prefix.
 func (x *index) listsUnder(prefix string) iter.Seq[*list] {
 	return func(yield func(*list) bool) {
 		low, high := ordered.NewItem([]byte(prefix), 0), ordered.NewItem([]byte(prefix+"\xff"), 0)
-		for c := x.sorted.Seek(&low); c.Below(&high) && yield(&x.numbered[c.ID()].list); {
-			c = c.Next()
+		var key []byte
+		for c := x.sorted.Seek(&low); c.Below(&high); c = c.Next() {
+			t := x.terms.Find(uint64(c.ID()), func(t *term) bool {
+				key = append(append(key[:0], t.word...), 0)
+				return c.Has(new(ordered.NewItem(key, 0)))
+			})
+			if !yield(&t.list) {
+				return
+			}
 		}
 	}
 }
 
 // lengths holds the number of words in each row, in pages of consecutive ids.
-type lengths map[int64]*lengthPage
+type lengths struct{ pages cow.Map[*lengthPage] }
 
-type lengthPage [64]uint32
+type lengthPage struct {
+	number  int64
+	stamp   cow.Stamp
+	lengths [lengthsInPage]uint32
+}
 
-const lengthsInPage = int64(len(lengthPage{}))
+const lengthsInPage = 64
 
-func (l lengths) add(id int64, change int) {
-	page := l[id/lengthsInPage]
+// find returns the numbered page, or nil.
+func (l *lengths) find(number int64) (hash uint64, _ *lengthPage) {
+	const golden = 0x9E3779B97F4A7C15
+	hash = bits.Reverse64(uint64(number) * golden) // whose high bits are the well mixed ones
+	return hash, l.pages.Find(hash, func(p *lengthPage) bool { return p.number == number })
+}
+
+func (l *lengths) add(id int64, change int, clock cow.Clock) {
+	hash, page := l.find(id / lengthsInPage)
 	if page == nil {
-		page = new(lengthPage)
-		l[id/lengthsInPage] = page
+		page = &lengthPage{number: id / lengthsInPage, stamp: clock.Now()}
+		l.pages.Add(hash, page, clock)
+	} else if shared := page; clock.Shares(page.stamp) {
+		page = &lengthPage{page.number, clock.Now(), page.lengths}
+		l.pages.Replace(hash, shared, page, clock)
 	}
-	if page[id%lengthsInPage] += uint32(change); change < 0 && *page == (lengthPage{}) {
-		delete(l, id/lengthsInPage)
+	if page.lengths[id%lengthsInPage] += uint32(change); change < 0 && page.lengths == [lengthsInPage]uint32{} {
+		l.pages.Remove(hash, page, clock)
 	}
 }

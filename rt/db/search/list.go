@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"wo/rt/db/cow"
 	"wo/rt/db/ordered"
 )
 
@@ -19,6 +20,19 @@ type list struct {
 type block struct {
 	last    int64
 	entries []entry
+	stamp   cow.Stamp // of entries
+}
+
+// fork returns a list that shares the entries of l.
+func (l *list) fork() list { return list{slices.Clone(l.blocks), l.rows, maps.Clone(l.large)} }
+
+// edit returns block i for changing.
+func (l *list) edit(i int, clock cow.Clock) *block {
+	b := &l.blocks[i]
+	if clock.Claim(&b.stamp) {
+		b.entries = append(make([]entry, 0, len(b.entries)+1), b.entries...)
+	}
+	return b
 }
 
 // An entry is the rest of an id, above a count.
@@ -63,19 +77,19 @@ func locate(blocks []block, id int64) int {
 }
 
 // add changes the count of a row, which is in the list while that is not 0.
-func (l *list) add(id int64, change int) {
+func (l *list) add(id int64, change int, clock cow.Clock) {
 	i := locate(l.blocks, id)
 	if i == len(l.blocks) || baseOf(l.blocks[i].last) != baseOf(id) {
 		if i == 0 || baseOf(l.blocks[i-1].last) != baseOf(id) || len(l.blocks[i-1].entries) == blockSize {
 			l.blocks = slices.Insert(l.blocks, i, block{})
 			i++
 		}
-		b := &l.blocks[i-1]
+		b := l.edit(i-1, clock)
 		b.last, b.entries = id, append(b.entries, l.entry(id, change))
 		l.rows++
 		return
 	}
-	b := &l.blocks[i]
+	b := l.edit(i, clock)
 	at := len(b.entries) - 1
 	if id != b.last { // as it is when a new row repeats a word
 		at, _ = slices.BinarySearch(b.entries, entryOf(id, 0))
@@ -107,7 +121,7 @@ func (l *list) insert(i, at int, e entry) {
 	b := &l.blocks[i]
 	if b.entries = slices.Insert(b.entries, at, e); len(b.entries) > blockSize {
 		const half = blockSize / 2
-		front := block{b.id(half - 1), slices.Clone(b.entries[:half])}
+		front := block{b.id(half - 1), slices.Clone(b.entries[:half]), b.stamp}
 		b.entries = slices.Clone(b.entries[half:])
 		l.blocks = slices.Insert(l.blocks, i, front)
 	}
@@ -141,12 +155,12 @@ func union(lists []*list) *list {
 		sums := all.addUp(byBase[base])
 		all.rows += len(sums)
 		for chunk := range slices.Chunk(sums, blockSize) {
-			all.blocks = append(all.blocks, block{base | int64(chunk[len(chunk)-1]>>countBits), chunk})
+			all.blocks = append(all.blocks, block{last: base | int64(chunk[len(chunk)-1]>>countBits), entries: chunk})
 		}
 	}
 	for _, l := range lists {
 		for id, count := range l.large {
-			all.add(id, count-largeCount)
+			all.add(id, count-largeCount, cow.Clock{})
 		}
 	}
 	return all

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wo/rt/db"
+	"wo/rt/db/cow"
 )
 
 type queryWord struct {
@@ -25,8 +26,7 @@ type query struct {
 
 	spent, tooLittle int // by Matches since then, and what of that did not pay for new ones
 
-	pageNumber int64
-	page       *lengthPage
+	page *lengthPage
 }
 
 type wordCursor struct {
@@ -127,7 +127,7 @@ func (q *query) Matches(id int64, texts []string) bool {
 	}
 	alone := newIndex()
 	for _, text := range texts {
-		alone.Change(id, "", text)
+		alone.Change(id, "", text, cow.Clock{})
 	}
 	return alone.newQuery(q.words).Has(id)
 }
@@ -164,13 +164,13 @@ func (q *query) Relevance(id int64, rows int) (score float64) {
 			}
 		}
 	}
-	if number := id / lengthsInPage; q.page == nil || number != q.pageNumber {
-		if q.pageNumber, q.page = number, q.index.lengths[number]; q.page == nil {
+	if number := id / lengthsInPage; q.page == nil || number != q.page.number {
+		if _, q.page = q.index.lengths.find(number); q.page == nil {
 			return 0
 		}
 	}
 	average := float64(q.index.total) / float64(rows)
-	damping := saturation * (1 - lengthWeight + lengthWeight*float64(q.page[id%lengthsInPage])/average)
+	damping := saturation * (1 - lengthWeight + lengthWeight*float64(q.page.lengths[id%lengthsInPage])/average)
 	for i := range cursors {
 		count := float64(cursors[i].occurrences(id))
 		score += cursors[i].weight * (count * (saturation + 1) / (count + damping))

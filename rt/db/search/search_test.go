@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wo/rt/db"
+	"wo/rt/db/cow"
 )
 
 func TestWords(t *testing.T) {
@@ -82,7 +83,10 @@ func TestTheIndexAgreesWithReadingEveryRow(t *testing.T) {
 	for _, words := range queries {
 		parsed = append(parsed, x.Parse(strings.Join(words, " ")).(*query))
 	}
+	var clock cow.Clock
 	for round := range 12 {
+		clock.Freeze()
+		fork, forked := x.Fork(), maps.Clone(rows)
 		for range 1000 {
 			id, words := anyID(), some(6)
 			if dice.IntN(200) == 0 {
@@ -92,10 +96,17 @@ func TestTheIndexAgreesWithReadingEveryRow(t *testing.T) {
 			if !keeps {
 				words = nil
 			}
-			x.Change(id, strings.Join(rows[id], " "), strings.Join(words, " "))
+			x.Change(id, strings.Join(rows[id], " "), strings.Join(words, " "), clock)
 			if rows[id] = words; !keeps {
 				delete(rows, id)
 			}
+		}
+		words := queries[round%len(queries)]
+		want, scores := forked.search(words)
+		old := fork.Parse(strings.Join(words, " "))
+		require.Equal(t, len(want), old.Count())
+		for _, id := range want {
+			require.InEpsilon(t, scores[id], old.Relevance(id, len(forked)), 1e-9, "a fork keeps what it had")
 		}
 		if round%4 == 2 { // as after a restart
 			var texts []db.RowText
@@ -127,9 +138,9 @@ func TestTheIndexAgreesWithReadingEveryRow(t *testing.T) {
 		}
 	}
 	for id, words := range rows {
-		x.Change(id, strings.Join(words, " "), "")
+		x.Change(id, strings.Join(words, " "), "", clock)
 	}
-	assert.Empty(t, x.terms)
-	assert.Empty(t, x.lengths)
+	assert.Zero(t, x.terms.Len())
+	assert.Zero(t, x.lengths.pages.Len())
 	assert.Zero(t, x.Parse(" * ").Count())
 }
