@@ -28,19 +28,23 @@ var (
 	waitingCompressors = make(chan struct{}, 32)
 )
 
-// mayCompress reports whether to compress a body of this size. If that depends on
-// what the client accepts, it says so in Vary.
+// mayCompress reports whether to compress a body of this size.
 func (x *exchange) mayCompress(size int64) bool {
-	if size < minCompressed {
-		return false
+	asked := x.source.Header
+	return size >= minCompressed && x.varyByEncoding() &&
+		asked["Range"] == nil && message.Accepts(first(asked, "Accept-Encoding"), "gzip") && !x.mayLeak()
+}
+
+// varyByEncoding reports whether the response is of a kind that is compressed,
+// and if so says that in Vary.
+func (x *exchange) varyByEncoding() bool {
+	header := x.writer.Header()
+	varies := isText(first(header, "Content-Type")) && header["Content-Encoding"] == nil && header["Content-Range"] == nil &&
+		!strings.Contains(first(header, "Cache-Control"), "no-transform")
+	if varies {
+		header["Vary"] = append(header["Vary"], "Accept-Encoding")
 	}
-	header, asked := x.writer.Header(), x.source.Header
-	if !isText(first(header, "Content-Type")) || header["Content-Encoding"] != nil || header["Content-Range"] != nil ||
-		strings.Contains(first(header, "Cache-Control"), "no-transform") {
-		return false
-	}
-	header["Vary"] = append(header["Vary"], "Accept-Encoding")
-	return asked["Range"] == nil && message.Accepts(first(asked, "Accept-Encoding"), "gzip") && !x.mayLeak()
+	return varies
 }
 
 // mayLeak reports whether another site could be making this request with its

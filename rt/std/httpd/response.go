@@ -44,7 +44,7 @@ func Respond(t *rt.Task, status int64, headers *rt.Map[string, string], cookies 
 // to be sent once the program has returned.
 func SendFile(t *rt.Task, dir, name string, at rt.Site) {
 	x := current(t, at)
-	x.closeFile()
+	x.refuseAfterFile(at)
 	x.file = files.MustOpen(dir, name, at)
 	tag, modified := x.file.Validators() // it may have been replaced since the program looked
 	x.writer.Header().Set("Etag", tag)
@@ -55,6 +55,7 @@ func SendFile(t *rt.Task, dir, name string, at rt.Site) {
 // once. It reports false if the client takes no more.
 func Stream(t *rt.Task, piece string, at rt.Site) (sent bool) {
 	x := current(t, at)
+	x.refuseAfterFile(at)
 	x.awaitDisk(t, at)
 	t.Wait(func() {
 		w := x.pacedWriter()
@@ -69,6 +70,10 @@ func Stream(t *rt.Task, piece string, at rt.Site) (sent bool) {
 		}
 	})
 	return sent
+}
+
+func (x *exchange) refuseAfterFile(at rt.Site) {
+	rt.Assert(x.file == nil, "nothing can follow a file that is the whole body", at)
 }
 
 // fail replaces the response with an error of the server's own.
@@ -98,6 +103,7 @@ func (x *exchange) write() {
 	selectable := x.status == http.StatusOK && isRead && first(header, "Accept-Ranges") == "bytes"
 	switch {
 	case x.status == http.StatusNoContent || x.status == http.StatusNotModified:
+		x.varyByEncoding() // a cache takes the Vary of a 304 for that of what it has
 		x.tagAsHeld()
 		x.writeHead()
 	case selectable && x.file != nil:

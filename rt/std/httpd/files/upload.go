@@ -9,8 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"wo/rt"
 	"wo/rt/std/syserr"
@@ -46,7 +48,14 @@ func SpoolText(body string, at rt.Site) string {
 }
 
 // Discard is httpd.discard. It undoes [Spool].
-func Discard(name string) { os.RemoveAll(filepath.Dir(name)) }
+func Discard(name string) {
+	parsed.Delete(name)
+	os.RemoveAll(filepath.Dir(name))
+}
+
+// parsed holds the parts of each spooled body, by its file, so that asking for
+// them again copies nothing.
+var parsed sync.Map
 
 // The limits on a multipart body that went through a file. One that is held is small anyway.
 const (
@@ -64,6 +73,9 @@ func Parts(contentType, body, spooled string, at rt.Site) *rt.List[string] {
 	form := form{room: int64(len(body)), texts: []string{""}}
 	var source io.Reader = strings.NewReader(body)
 	if spooled != "" {
+		if texts, ok := parsed.Load(spooled); ok {
+			return rt.NewList(slices.Clone(texts.([]string))...)
+		}
 		file, err := os.Open(spooled)
 		syserr.Check(err, at)
 		defer file.Close()
@@ -74,7 +86,10 @@ func Parts(contentType, body, spooled string, at rt.Site) *rt.List[string] {
 		syserr.Check(err, at)
 	}
 	if err != nil {
-		return rt.NewList[string]()
+		form.texts = nil
+	}
+	if spooled != "" {
+		parsed.Store(spooled, slices.Clone(form.texts))
 	}
 	return rt.NewList(form.texts...)
 }
