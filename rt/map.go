@@ -76,6 +76,14 @@ func (m *Map[K, V]) Slot(k K) *V {
 	return m.add(m.detached(k), hash)
 }
 
+// Reserve gives a new map room for exactly n entries, if they are few. It has no
+// index until it outgrows that, which suits a map that is filled once and seldom read.
+func (m *Map[K, V]) Reserve(n int) {
+	if n <= 4*smallMap {
+		m.entries = make([]mapEntry[K, V], 0, n)
+	}
+}
+
 // Restore appends an entry of a stored map, and takes k over. It loses none, even
 // of keys that were stored as different and now match; the first of those is found.
 func (m *Map[K, V]) Restore(k K, v V) { *m.add(k, unhashed) = v }

@@ -12,6 +12,9 @@ import (
 	"wo/rt/std/httpd/message"
 )
 
+// selfMeasured is a size up to which net/http adds the length itself, and more cheaply.
+const selfMeasured = 1024
+
 // A response is what the program has answered. Its headers are in the writer's,
 // and its body is content, or file, or what the program streams.
 type response struct {
@@ -120,7 +123,9 @@ func (x *exchange) write() {
 			content = compressed(content)
 			markCompressed(header)
 		}
-		header["Content-Length"] = []string{strconv.Itoa(len(content))}
+		if len(content) == 0 || len(content) > selfMeasured {
+			header["Content-Length"] = []string{strconv.Itoa(len(content))}
+		}
 		x.writeHead()
 		w.Write(content) // a client that has gone needs no answer
 	}

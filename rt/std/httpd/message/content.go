@@ -47,8 +47,7 @@ func SelectContent(request, response *rt.Map[string, string], body string) *rt.M
 	r, w := &http.Request{Method: http.MethodGet, Header: headerOf(request)}, &recorder{header: headerOf(response)}
 	ServeContent(w, r, strings.NewReader(body))
 	w.header.Del("Content-Length")
-	sent := rt.NewMap[string, string]()
-	addSorted(sent, w.header)
+	sent := headerMap(nil, w.header)
 	sent.Set(":status", strconv.Itoa(w.status))
 	sent.Set(":body", w.String())
 	return sent

@@ -4,6 +4,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
+	"net/textproto"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,27 +12,24 @@ import (
 	"wo/rt"
 )
 
-// Headers returns those of r by lower-case name, with repeats joined. They are
-// sorted, because net/http has not kept their order.
+// Headers returns those of r by lower-case name, with repeats joined.
 func Headers(r *http.Request) *rt.Map[string, string] {
-	headers := rt.NewMap[string, string]()
-	if r.Host != "" {
-		headers.Set("host", r.Host)
+	lines := make([]line, 0, 24)
+	if r.Host != "" && r.Header["Host"] == nil {
+		lines = append(lines, line{"host", r.Host})
 	}
-	addSorted(headers, r.Header)
-	if len(r.TransferEncoding) > 0 {
-		headers.Set("transfer-encoding", r.TransferEncoding[0])
+	if len(r.TransferEncoding) > 0 && r.Header["Transfer-Encoding"] == nil {
+		lines = append(lines, line{"transfer-encoding", r.TransferEncoding[0]})
 	}
-	return headers
+	return headerMap(lines, r.Header)
 }
 
-func addSorted(headers *rt.Map[string, string], header http.Header) {
-	names := make([]string, 0, 32)
-	for name := range header {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	for _, name := range names {
+type line struct{ name, value string }
+
+// headerMap puts header after lines. It is sorted, because net/http has not kept its order.
+func headerMap(lines []line, header http.Header) *rt.Map[string, string] {
+	given := len(lines)
+	for name, values := range header {
 		separator := ", "
 		if name == "Cookie" {
 			separator = "; "
@@ -40,8 +38,15 @@ func addSorted(headers *rt.Map[string, string], header http.Header) {
 		if !common {
 			lower = rt.ToLower(name)
 		}
-		headers.Set(lower, strings.Trim(strings.Join(header[name], separator), " \t"))
+		lines = append(lines, line{lower, textproto.TrimString(strings.Join(values, separator))})
 	}
+	slices.SortFunc(lines[given:], func(a, b line) int { return strings.Compare(a.name, b.name) })
+	headers := rt.NewMap[string, string]()
+	headers.Reserve(len(lines))
+	for _, l := range lines {
+		headers.Restore(l.name, l.value)
+	}
+	return headers
 }
 
 // The two spellings of the usual names, which spare each request some allocations.
