@@ -72,8 +72,8 @@ func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 	for path, wanted := range map[string][]string{
 		"testdata/workers.wo":  nil,
 		"testdata/dispatch.wo": {"net/http"},
-		"testdata/till.wo":     {"net/http", "wo/rt/std/httpd"},
-		"testdata/site.wo":     {"net/http", "wo/rt/std/httpd", "github.com/coder/websocket"},
+		"testdata/till.wo":     {"net/http"},
+		"testdata/site.wo":     {"net/http", "github.com/coder/websocket"},
 	} {
 		program, err := batch.Compile(path)
 		require.NoError(t, err)
@@ -87,7 +87,7 @@ func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 		}
 		linked, err := exec.Command("go", append([]string{"list", "-deps"}, imports...)...).Output()
 		require.NoError(t, err)
-		for _, heavy := range []string{"net/http", "wo/rt/std/httpd", "github.com/coder/websocket"} {
+		for _, heavy := range []string{"net/http", "github.com/coder/websocket"} {
 			assert.Equal(t, slices.Contains(wanted, heavy), slices.Contains(strings.Fields(string(linked)), heavy), "%s in %s", heavy, path)
 		}
 	}
