@@ -60,7 +60,9 @@ func (b *body) namedParam(name syntax.Ident, callee string, params []*typed.Var,
 	case given[i]:
 		b.diags.Report(diag.Meaningless, name.Span(), "the parameter `%s` is given twice", name.Name)
 	default:
-		b.notes.variable(name.Span(), params[i])
+		if params[i].Span.File != nil { // an editor cannot show or rename a builtin's
+			b.notes.variable(name.Span(), params[i])
+		}
 		return i
 	}
 	return -1

@@ -2,7 +2,6 @@ package check
 
 import (
 	"wo/frontend/builtin"
-	"wo/frontend/source"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
@@ -14,7 +13,7 @@ var leftOut = new(typed.Func)
 func (b *body) namedBuiltinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func) typed.Expr {
 	params, result := make([]*typed.Var, len(f.Named)), b.builtinType(f.Result)
 	for i, p := range f.Named {
-		params[i] = &typed.Var{Name: p.Name, Span: source.Span{File: librarySource}, Type: b.builtinType(p.Type)}
+		params[i] = &typed.Var{Name: p.Name, Type: b.builtinType(p.Type)}
 		if p.Optional {
 			params[i].Default = leftOut
 		}
