@@ -15,6 +15,7 @@ import (
 	"wo/frontend/own"
 	"wo/frontend/project"
 	"wo/frontend/source"
+	"wo/frontend/traits"
 	"wo/frontend/typed"
 )
 
@@ -69,7 +70,9 @@ func Check(proj *project.Project) *Result {
 	var diags diag.List
 	diags.Merge(&proj.Diags)
 	prog := check.Program(proj, &diags)
-	own.Check(prog, &diags)
+	if own.Check(prog, &diags); !diags.HasErrors() {
+		traits.Warn(prog, &diags)
+	}
 	// A dependency's warnings are for its authors.
 	foreign := dependencySources(proj)
 	shown := slices.DeleteFunc(diags.Sorted(), func(d diag.Diagnostic) bool { return d.Code.IsWarning() && foreign[d.Span.File] })

@@ -131,6 +131,10 @@ var bindings = map[string]native{
 	"char_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.CharOf(a[0].int()))
 	},
+	"commit": func(t *rt.Task, a []value, at rt.Site) value {
+		rt.Commit(t, at)
+		return value{}
+	},
 	"contains": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(rt.Contains(a[0].text(), a[1].text()))
 	},

@@ -123,6 +123,7 @@ var spoken = []*Func{
 	generic("relevance", 2, Task|Observes|Traps, Relevance),
 	generic("table_version", 1, Task|Observes, TableVersion),
 	generic("table_wait", 3, waits, TableWait),
+	plain("commit", nil, Void, outward, "rt.Commit"),
 
 	plain("env.get", takes{Text}, OptText, Observes, "rt/std/env.Get"),
 	plain("env.stopping", nil, Bool, Task|Acts, "rt/std/env.Stopping"),

@@ -84,6 +84,7 @@ const (
 	CaseAfterDefault Code = "WO-W203"
 	Ignored          Code = "WO-W206"
 	UntestedOptional Code = "WO-W211"
+	SplitStep        Code = "WO-W212"
 )
 
 // IsWarning reports whether a program with this diagnostic still builds.
