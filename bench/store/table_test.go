@@ -25,21 +25,22 @@ func sumScores(t *rt.Task, index *db.Index[int64, playerRow], r db.Range, take i
 
 func BenchmarkTable(b *testing.B) {
 	for _, rows := range []int{100_000, 1_000_000} {
-		b.Run(fmt.Sprint(rows), func(b *testing.B) { benchmarkTable(b, rows) })
+		b.Run(fmt.Sprint(rows), func(b *testing.B) { benchmarkTable(b, rows, false) })
 	}
+	b.Run("beside other tasks", func(b *testing.B) { benchmarkTable(b, 100_000, true) })
 }
 
-func benchmarkTable(b *testing.B, rows int) {
+func benchmarkTable(b *testing.B, rows int, concurrent bool) {
 	b.Run("load with three indexes", func(b *testing.B) {
 		for b.Loop() {
-			store, t := open(b, b.TempDir(), false)
+			store, t := open(b, b.TempDir(), concurrent)
 			loadPlayers(t, rows)
 			check(b, store.Close())
 		}
 		perRow(b, rows)
 	})
 
-	store, t := open(b, b.TempDir(), false)
+	store, t := open(b, b.TempDir(), concurrent)
 	defer store.Close()
 	loadPlayers(t, rows)
 	each := func(name string, step func(i int)) {
@@ -77,6 +78,14 @@ func benchmarkTable(b *testing.B, rows int) {
 		inBlocks(t, rows, rows, func(int) { counters.Insert(t, [3]int64{}, at) })
 		b.ResetTimer()
 		inBlocks(t, b.N, 100_000, func(i int) { hits.Set(t, int64(1+i%rows), int64(i), at) })
+	})
+	b.Run("update after a query", func(b *testing.B) {
+		t := rt.NewProcess(schema.OpenMemory(db.Options{Concurrent: concurrent})).NewTask() // a sync would hide the rest
+		loadPlayers(t, rows)
+		for i := 0; b.Loop(); i++ {
+			sum := sumScores(t, byNick, db.Range{Equal: []db.Key{db.TextKey(nicks[i%rows])}}, 1)
+			score.Set(t, 1+scatter(i, rows), sum+1, at)
+		}
 	})
 	b.Run("update an indexed column", func(b *testing.B) {
 		inBlocks(t, b.N, 100_000, func(i int) { score.Set(t, 1+scatter(i, rows), scatter(i, 999_983), at) })

@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -272,8 +273,10 @@ func TestConcurrentHistoriesAreSerializable(t *testing.T) {
 			})
 		}
 		clients.Wait()
-		fs.Intercept = nil
-		require.NoError(t, r.Close())
+		// Closing syncs the mark, and rightly fails if that does. The commits must be there all the same.
+		if err := r.Close(); !flaky || !errors.Is(err, syscall.ENOSPC) {
+			require.NoError(t, err)
+		}
 		perform(0, mustStart(t, shopV1.Schema, fs.Crash(rand.New(rand.NewPCG(1, 1)))).task, transfer{}, false)
 		assert.Greater(t, len(history), 500)
 		assert.True(t, porcupine.CheckOperations(bank, history))

@@ -115,7 +115,7 @@ func (v value) compare(w value) int {
 
 // A model is the table as a map, with every rule checked by looking at every row.
 type model struct {
-	t      *testing.T
+	t      testing.TB
 	dice   *rand.Rand
 	rows   map[int64]sample
 	lastID int64

@@ -26,15 +26,20 @@ func (k *Key) hash(seed maphash.Seed) uint64 {
 	return maphash.Comparable(seed, k.num)
 }
 
-// find returns the row that has k, or 0 and nil.
-func (s *keySet[R]) find(k Key) (id int64, found *R) {
-	id = s.ids.Find(k.hash(s.seed), func(id int64) bool {
-		if row := s.rows.find(id); s.key(row) == k {
-			found = row
+// find returns the row that has k, or 0 and nil. It spares Map.Find's calls.
+func (s *keySet[R]) find(k Key) (int64, *R) {
+	wanted := k.hash(s.seed)
+	for i := wanted; ; i++ {
+		hash, id := s.ids.Probe(i)
+		if id == 0 {
+			return 0, nil
 		}
-		return found != nil
-	})
-	return id, found
+		if hash == wanted {
+			if row := s.rows.find(id); s.key(row) == k {
+				return id, row
+			}
+		}
+	}
 }
 
 // taken reports whether some row already has k.

@@ -9,6 +9,7 @@ import (
 // lead to them. No value is zero. The zero Map is empty.
 type Map[V comparable] struct {
 	lines Array[[lineSize]slot[V]] // a power of two of slots, at most three quarters used
+	mask  uint64                   // their number, less 1
 	count int
 }
 
@@ -23,13 +24,12 @@ const (
 )
 
 // Fork is like [Array.Fork].
-func (m *Map[V]) Fork() Map[V] { return Map[V]{m.lines.Fork(), m.count} }
+func (m *Map[V]) Fork() Map[V] { return Map[V]{m.lines.Fork(), m.mask, m.count} }
 
 // Len returns the number of values.
 func (m *Map[V]) Len() int { return m.count }
 
-func (m *Map[V]) slots() int   { return m.lines.length * lineSize }
-func (m *Map[V]) mask() uint64 { return uint64(m.lines.length*lineSize - 1) }
+func (m *Map[V]) slots() int { return m.lines.length * lineSize }
 
 func (m *Map[V]) at(i uint64) *slot[V] {
 	return &m.lines.chunks[i/leastSlots][i/lineSize%chunkSize][i%lineSize]
@@ -47,19 +47,25 @@ func (m *Map[V]) Find(hash uint64, wanted func(V) bool) (none V) {
 	if m.count == 0 {
 		return none
 	}
-	for i, mask := hash, m.mask(); ; i++ {
-		if s := m.at(i & mask); s.value == none || s.hash == hash && wanted(s.value) {
-			return s.value
+	for i := hash; ; i++ {
+		if its, v := m.Probe(i); v == none || its == hash && wanted(v) {
+			return v
 		}
 	}
 }
 
+// Probe returns one place of a map that has room. The values with a hash lie from that place on, before the next zero.
+func (m *Map[V]) Probe(place uint64) (hash uint64, v V) {
+	i := place & m.mask
+	s := &m.lines.chunks[i/leastSlots][i/lineSize%chunkSize][i%lineSize]
+	return s.hash, s.value
+}
+
 // place returns the first slot that holds v, from where hash belongs.
 func (m *Map[V]) place(hash uint64, v V) uint64 {
-	mask := m.mask()
-	i := hash & mask
+	i := hash & m.mask
 	for m.at(i).value != v {
-		i = (i + 1) & mask
+		i = (i + 1) & m.mask
 	}
 	return i
 }
@@ -81,7 +87,7 @@ func (m *Map[V]) Replace(hash uint64, old, v V, clock Clock) {
 // Remove removes a value that is present.
 func (m *Map[V]) Remove(hash uint64, v V, clock Clock) {
 	var free slot[V]
-	hole, mask := m.place(hash, v), m.mask()
+	hole, mask := m.place(hash, v), m.mask
 	// Close the hole with each later slot whose probe passes through it.
 	for i := (hole + 1) & mask; m.at(i).value != free.value; i = (i + 1) & mask {
 		if s := *m.at(i); (i-s.hash)&mask >= (i-hole)&mask {
@@ -108,6 +114,7 @@ func (m *Map[V]) Resizes(growth int) bool {
 func (m *Map[V]) Reserve(count int) {
 	old := *m
 	m.lines = NewArray[[lineSize]slot[V]](max(leastSlots, 1<<bits.Len(uint(count*4/3))) / lineSize)
+	m.mask = uint64(m.slots() - 1)
 	for _, chunk := range m.lines.chunks {
 		chunk[0][0].hash = 1 // a fresh page that is read before it is written faults twice
 	}

@@ -117,6 +117,11 @@ const shortRun = 8
 // RunStart returns the place before the items whose key is that of the one before end.
 func (t *Tree) RunStart(end Cursor) Cursor {
 	start := end.Prev()
+	if start.at > 0 { // most keys differ from the one before in their heads
+		if e, before := &start.leaf.entries[start.at], &start.leaf.entries[start.at-1]; e.hi != before.hi || e.lo != before.lo {
+			return start
+		}
+	}
 	key := start.Key()
 	for steps := 0; start.Above(&key); steps++ {
 		if start = start.Prev(); steps == shortRun {
