@@ -131,3 +131,21 @@ fn f(x: `+spelling+`) {}`).function("f").Params[0].Type
 		assert.Equal(t, want, traits{facts.ByContent(of), facts.Changeable(of), facts.HasEndlessContent(of), copied.Revisits(of), copied.Unbounded(of)}, spelling)
 	}
 }
+
+func TestOnlyWhatRequestsReachPolls(t *testing.T) {
+	a := analyze(t, `
+use httpd
+interface Handler { fn handle() }
+fn spins() { while true {} }
+fn recurses() { recurses() }
+fn kernel() { while true {} }
+fn main() {
+  let h: Handler = () => { spins(); recurses() }
+  print_int(httpd.traits(h))
+  kernel()
+}`)
+	for name, polls := range map[string]bool{"spins": true, "recurses": true, "kernel": false} {
+		assert.Equal(t, polls, a.Polls(a.function(name)), name)
+		assert.Equal(t, polls, a.OfCallee(a.function(name)).Has(facts.NeedsTask), name)
+	}
+}
