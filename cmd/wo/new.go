@@ -20,7 +20,7 @@ var template embed.FS
 func newNew() *cobra.Command {
 	return &cobra.Command{
 		Use:   "new DIR",
-		Short: "Start a project: a small web app with a table, a worker and tests",
+		Short: "Start a project: a small web app with accounts, a form, a worker and tests",
 		Long:  "Start a project in DIR, which must be missing or empty, and after which the project is named.",
 		Args: func(_ *cobra.Command, operands []string) error {
 			if len(operands) != 1 || operands[0] == "" {

@@ -76,7 +76,9 @@ func (tab *Tab) load(step chromedp.Action[chromedp.Void]) int {
 func (tab *Tab) Type(selector, text string) {
 	tab.t.Helper()
 	field := chromedp.CSS(selector)
-	tab.Do(chromedp.SetValue(field, ""), chromedp.SendKeys(field, text))
+	tab.Do(chromedp.Focus(field))
+	Eval[string](tab, `document.activeElement.value = ""`)
+	tab.Do(chromedp.SendKeys(field, text))
 }
 
 // Text returns the text that an element shows.
