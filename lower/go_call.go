@@ -189,7 +189,9 @@ func (f *function) wrapGo(fn *typed.GoFunc) *ir.Closure {
 // callForeign emits the body of fn's wrapper.
 func (f *function) callForeign(fn *typed.GoFunc, foreign *ir.Call) {
 	class := facts.ClassOfGo(fn)
-	if class != facts.GoComputes {
+	if class == facts.GoWaits {
+		f.emit(do(method(f.task, "Depart", f.at)))
+	} else if class != facts.GoComputes {
 		f.emit(do(method(f.task, "Outward", f.at)))
 	}
 	switch {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wo/frontend/facts"
+	"wo/frontend/builtin"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 )
@@ -153,7 +153,7 @@ func (a *api) method(fn *typed.Func, name string) ir.Decl {
 		d.Params = append(d.Params, variable(paramName(param.Name), a.plainType(param.Type)))
 	}
 	var result ir.Type
-	entry, mode, at := host("Do"), host("Parallel"), a.siteIn(fn.Name, fn.Span)
+	entry, mode, at := host("Do"), host("Reads"), a.siteIn(fn.Name, fn.Span)
 	app := asWebApp(a.prog, fn.Result)
 	if app != nil {
 		result = a.handlerType()
@@ -163,8 +163,8 @@ func (a *api) method(fn *typed.Func, name string) ir.Decl {
 	if result != nil {
 		entry, d.Results = host("Call"), []ir.Type{result}
 	}
-	if a.facts.OfCallee(fn).Has(facts.ReadsTables) {
-		mode = host("InTurn")
+	if a.traits().OfFunc(fn)&builtin.WritesTables != 0 {
+		mode = host("Writes")
 	}
 	body := a.entered(result, func(f *function) {
 		cross := &crossing{api: a, function: f, border: addressOf(composite(host("Border"), ir.Item{Field: "At", Value: at}))}

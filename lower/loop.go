@@ -34,7 +34,7 @@ func (f *function) loopBody(loop *ir.Loop, build func()) []ir.Stmt {
 // poll emits the check that cuts a request off, if one can be running here.
 func (f *function) poll() {
 	if f.source != nil && f.facts.Polls(f.source) {
-		f.emit(do(method(f.task, "Poll")))
+		f.emit(do(method(f.task, "Poll", f.siteOf(&typed.Place{Span: f.source.Span, At: f.source.Span}))))
 	}
 }
 

@@ -31,7 +31,9 @@ type receiver func(t *Task, msg any, wanted bool) any
 type letter struct {
 	msg    any
 	mark   Mark
+	gate   *gate      // nil unless a step sent it
 	caller chan reply // nil unless somebody waits for the result
+	spared bool       // as its caller is
 }
 
 // A reply is how a receive ended.
@@ -48,6 +50,7 @@ type notice struct {
 	to      *Actor
 	msg     any
 	mark    Mark
+	gate    *gate
 	at      Site // where it was asked for
 }
 
@@ -89,7 +92,7 @@ func unbox[T any](boxed any) (v T) {
 func Send[M any](t *Task, to *Actor, msg M, at Site) { to.send(t, msg, at) }
 
 func (a *Actor) send(t *Task, msg any, at Site) {
-	switch a.deliver(&letter{msg: msg, mark: t.mark()}) {
+	switch a.deliver(&letter{msg: msg, mark: t.mark(), gate: t.gate()}) {
 	case full:
 		panic(mailboxFull(at))
 	case dead:
@@ -125,7 +128,8 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 	if a.task != nil && a.task == t.owner {
 		panic(&Trap{Code: ActorFailed, Msg: "actor called itself", At: at})
 	}
-	l := letter{msg: msg, mark: t.mark()}
+	t.Pause(at)
+	l := letter{msg: msg, mark: t.mark(), spared: t.spared}
 	var r reply
 	if t.guests < maxGuests && a.claim() {
 		// The caller would only sleep meanwhile, so it lends its goroutine.
@@ -162,7 +166,7 @@ func mailboxFull(at Site) *Trap { return &Trap{Code: ActorFailed, Msg: "actor ma
 
 // Monitor is monitor.
 func Monitor[M any](t *Task, watched, to *Actor, msg M, at Site) {
-	watched.monitor(notice{t.Process, to, msg, t.mark(), at})
+	watched.monitor(notice{t.Process, to, msg, t.mark(), t.gate(), at})
 }
 
 func (a *Actor) monitor(n notice) {
@@ -183,7 +187,7 @@ func Notify[M any](p *Process, to *Actor, msg M, at Site) {
 }
 
 func (n notice) send() {
-	switch p := n.process; n.to.deliver(&letter{msg: n.msg, mark: n.mark}) {
+	switch p := n.process; n.to.deliver(&letter{msg: n.msg, mark: n.mark, gate: n.gate}) {
 	case full:
 		p.writeLine(p.Stderr, "wo: actor mailbox full: a timer, monitor or signal notice was dropped")
 	case dead:
@@ -266,7 +270,7 @@ func (a *Actor) work(l *letter, batch *batch) {
 		var r reply
 		a.handle(l, &r, 0)
 		caller := l.caller
-		l.msg, l.caller = nil, nil
+		l.msg, l.gate, l.caller = nil, nil, nil
 		if l = batch.take(); l == nil {
 			if batch != nil && caller == nil {
 				runtime.Gosched() // mail is streaming in: this costs less than a new goroutine
@@ -282,8 +286,12 @@ func (a *Actor) work(l *letter, batch *batch) {
 
 // handle runs receive on l, and fills r in.
 func (a *Actor) handle(l *letter, r *reply, guests int) {
+	if !l.gate.admits() {
+		return
+	}
 	t := a.task
 	t.guests = guests
+	t.Spare(l.spared)
 	t.observe(l.mark)
 	t.Enter()
 	trap, _ := t.Guard(func() {

@@ -114,7 +114,7 @@ func (table *CallTable) frameAt(counter uintptr) *goFrame {
 		known, _ = table.frames.LoadOrStore(counter, &goFrame{
 			file: path.Base(frame.File), line: frame.Line,
 			function:   frame.Function[strings.LastIndexByte(frame.Function, '.')+1:],
-			startsTask: strings.HasSuffix(frame.Function, "/rt.(*Task).Guard"),
+			startsTask: strings.HasSuffix(frame.Function, "/rt.(*Task).Guard") || strings.HasSuffix(frame.Function, "/rt.(*Task).Abandonable"),
 		})
 	}
 	return known.(*goFrame)

@@ -6,15 +6,19 @@ import (
 )
 
 // Print is print.
-func Print(t *Task, line string, at Site) {
-	t.Outward(at)
-	t.Process.writeLine(t.Process.Stdout, line)
-}
+func Print(t *Task, line string, at Site) { t.print(t.Process.Stdout, line, at) }
 
 // PrintErr is print_err.
-func PrintErr(t *Task, line string, at Site) {
-	t.Outward(at)
-	t.Process.writeLine(t.Process.Stderr, line)
+func PrintErr(t *Task, line string, at Site) { t.print(t.Process.Stderr, line, at) }
+
+// print never ends a step, or makes one wait for the disk.
+func (t *Task) print(to io.Writer, line string, at Site) {
+	if t.steps == nil {
+		t.Outward(at)
+	} else if t.checkEnded(); t.steps.holds(heldLine{to, line}) {
+		return
+	}
+	t.Process.writeLine(to, line)
 }
 
 // PrintInt is print_int.
@@ -23,6 +27,10 @@ func PrintInt(t *Task, n int64, at Site) { Print(t, IntToText(n), at) }
 // Log writes a line of the runtime's own to stderr. The line may quote what t
 // has seen, so it waits for the disk like any output, but it never traps.
 func (t *Task) Log(line string) {
+	if t.steps != nil {
+		t.Guard(func() { PrintErr(t, line, "") })
+		return
+	}
 	if trap, _ := t.Guard(func() { t.Outward("") }); trap != nil {
 		t.observe(Mark{Lost: true}) // still owed to t's next outward act
 	}

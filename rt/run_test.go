@@ -25,9 +25,9 @@ type fakeSession struct {
 	inBlock bool
 }
 
-func (s *fakeSession) InTransaction() bool { return s.inBlock }
-func (s *fakeSession) Refused() bool       { return false }
-func (s *fakeSession) Seen() rt.Mark       { return s.seen }
+func (s *fakeSession) HoldsStore() bool { return s.inBlock }
+func (s *fakeSession) Refused() bool    { return false }
+func (s *fakeSession) Seen() rt.Mark    { return s.seen }
 
 func (s *fakeSession) Observe(m rt.Mark) {
 	s.seen = rt.Mark{Commit: max(s.seen.Commit, m.Commit), Lost: s.seen.Lost || m.Lost}

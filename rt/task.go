@@ -21,11 +21,21 @@ type Task struct {
 
 	// Turn is set while the task is a request that shares an App with others.
 	Turn Turn
+	// SkipsTurn is set while it runs code that shares nothing with them which can change.
+	SkipsTurn bool
+
+	// Dispatches counts the requests that it is answering, one within the other,
+	// and Answer is what the last to halt gave.
+	Dispatches int
+	Answer     string
+
+	steps       *Steps // nil unless it is in one
+	alerted     atomic.Bool
+	abandonable int
+	abandoned   Ending
 
 	circle *Task // the one that keeps the baton of all that share objects with it, if that is another
 	baton  atomic.Pointer[Baton]
-
-	cutOff atomic.Bool
 
 	owner   *Task // see Owner
 	spared  bool
@@ -44,8 +54,18 @@ type Store interface {
 
 // A Session is one task's view of the store.
 type Session interface {
-	// InTransaction reports whether the task has a transaction block open.
-	InTransaction() bool
+	// HoldsStore reports whether the task keeps all other writers out.
+	HoldsStore() bool
+
+	// Govern makes the task's reads and writes belong to steps, or to none if that is nil.
+	Govern(*Steps)
+	// Flush commits the step's writes so far, and EndStep also ends it. Neither waits
+	// for the disk. If they trap, the writes are undone, as by UndoStep.
+	Flush(at Site)
+	EndStep(at Site)
+	UndoStep()
+	// Ahead reports whether the task has written or seen what is not on disk.
+	Ahead() bool
 
 	// AwaitDurable waits until every commit that the task could have seen is on
 	// disk. It traps, once, if one of them was lost.
@@ -57,7 +77,7 @@ type Session interface {
 	// Seen and Observe pass on, with a message, what its sender could have seen.
 	Seen() Mark
 	Observe(Mark)
-	// ObserveAll counts every commit so far as seen, as a response must.
+	// ObserveAll counts every commit so far as seen.
 	ObserveAll()
 
 	// DeferSyncs makes writes outside a block return before they are on disk.
@@ -125,7 +145,7 @@ func (t *Task) SetBaton(baton Baton) { cmp.Or(t.circle, t).baton.Store(&baton) }
 
 // Enter comes before t runs the program's code. It takes its turn and its baton, if it has them.
 func (t *Task) Enter() {
-	if t.Turn != nil {
+	if t.Turn != nil && !t.SkipsTurn {
 		t.Turn.Lock()
 	}
 	if baton := t.Baton(); baton != nil {
@@ -138,8 +158,17 @@ func (t *Task) Leave() {
 	if baton := t.Baton(); baton != nil {
 		baton.Yield(t)
 	}
-	if t.Turn != nil {
+	if t.Turn != nil && !t.SkipsTurn {
 		t.Turn.Unlock()
+	}
+}
+
+// UseTurn has t, which has entered, hold its turn or not from now on.
+func (t *Task) UseTurn(holds bool) {
+	if t.SkipsTurn == holds {
+		t.Leave() // the turn comes before the baton
+		t.SkipsTurn = !holds
+		t.Enter()
 	}
 }
 
@@ -192,16 +221,6 @@ func (t *Task) Guard(body func()) (trap *Trap, cutOff bool) {
 	return nil, false
 }
 
-// CutOff has t abandoned at its next Poll. Any goroutine may call it.
-func (t *Task) CutOff() { t.cutOff.Store(true) }
-
-// Poll comes in each pass of a loop and each step of a recursion that a request can reach.
-func (t *Task) Poll() {
-	if t.cutOff.Load() {
-		panic(ErrCutOff)
-	}
-}
-
 // checkEnded keeps a task that outlives its program from acting on what the
 // clean-up did, such as killing its child.
 func (t *Task) checkEnded() {
@@ -232,7 +251,12 @@ func (t *Task) wasRefused() (refused bool) {
 }
 
 // InTransaction reports whether t has a transaction block open.
-func (t *Task) InTransaction() bool { return t.Session != nil && t.Session.InTransaction() }
+func (t *Task) InTransaction() bool {
+	return len(t.Nesting) > 0 || t.steps == nil && t.Session != nil && t.Session.HoldsStore()
+}
+
+// HoldsStore reports whether t keeps other writers out, by a block or a step.
+func (t *Task) HoldsStore() bool { return t.Session != nil && t.Session.HoldsStore() }
 
 // RefuseInTransaction traps if t has a block open. It comes before waits that
 // only another user of the tables could end.
@@ -243,23 +267,45 @@ func (t *Task) RefuseInTransaction(at Site) {
 }
 
 // Outward comes before every act that the world can see, so that nothing leaves
-// the process ahead of the disk.
+// the process ahead of the disk. A step's writes are committed first, unless a block is open.
 func (t *Task) Outward(at Site) {
-	if t.Session != nil {
+	if t.steps != nil && !t.InTransaction() {
+		t.steps.flush(at)
+	} else if t.Session != nil {
 		t.Session.AwaitDurable(at)
 	}
 	t.checkEnded()
 }
 
-// Wait runs a blocking operation. A task gives up its turn and baton meanwhile,
-// unless it has a transaction open. A spared task that has used up its grace is cut
+// Depart is Outward for an act that waits. It ends the step, so that other writers can share its sync.
+func (t *Task) Depart(at Site) {
+	if t.steps != nil {
+		t.steps.wait(func() { t.Outward(at) }, at)
+	} else {
+		t.Outward(at)
+	}
+}
+
+// Pause ends the step, if t is in one. It is for a wait that could not survive a refused commit.
+func (t *Task) Pause(at Site) {
+	if t.steps != nil {
+		t.steps.wait(func() {}, at)
+	}
+}
+
+// Wait runs a blocking operation. A task ends its step, and gives up its turn and baton
+// meanwhile, unless it has a transaction open. A spared task that has used up its grace is cut
 // off, or it would take a shortened wait for a finished one.
 func (t *Task) Wait(block func()) {
-	if !t.InTransaction() {
+	if t.steps == nil && !t.InTransaction() {
 		t.Leave()
 		defer t.Enter()
 	}
-	block()
+	if t.steps != nil {
+		t.steps.wait(block, "")
+	} else {
+		block()
+	}
 	if t.spared && t.Process.graceOver.Err() != nil {
 		panic(ErrCutOff)
 	}

@@ -82,7 +82,6 @@ func switchCase(s string, convert func(string) string) string {
 	return Freeze(append(out, convert(s[start:])...))
 }
 
-
 // Replace is replace.
 func Replace(s, old, replacement string) string {
 	if old == "" {

@@ -9,7 +9,7 @@ import (
 
 // After is time.after.
 func After[M any](t *Task, ms int64, to *Actor, msg M, at Site) {
-	t.Process.timers.set(Millis(ms), notice{t.Process, to, msg, t.mark(), at})
+	t.Process.timers.set(Millis(ms), notice{t.Process, to, msg, t.mark(), t.gate(), at})
 }
 
 // timers holds a process's pending timers. One alarm serves them all, because

@@ -259,6 +259,13 @@ var bindings = map[string]native{
 	"httpd.file_content": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(files.Content(a[0].text(), a[1].text(), at))
 	},
+	"httpd.halt": func(t *rt.Task, a []value, at rt.Site) value {
+		serving.Halt(t, a[0].text(), at)
+		return value{}
+	},
+	"httpd.halted": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(serving.Halted(t))
+	},
 	"httpd.has_closed": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(serving.HasClosed(t, a[0].int()))
 	},
@@ -267,6 +274,10 @@ var bindings = map[string]native{
 	},
 	"httpd.hijack": func(t *rt.Task, a []value, at rt.Site) value {
 		httpd.Hijack(t, a[0].int(), at)
+		return value{}
+	},
+	"httpd.in_turn": func(t *rt.Task, a []value, at rt.Site) value {
+		serving.InTurn(t, a[0].callback(), at)
 		return value{}
 	},
 	"httpd.is_cross_origin": func(t *rt.Task, a []value, at rt.Site) value {
@@ -344,11 +355,18 @@ var bindings = map[string]native{
 	"httpd.spool": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(files.SpoolText(a[0].text(), at))
 	},
+	"httpd.steps": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(serving.Steps(t, a[0].int(), a[1].int(), a[2].text(), a[3].text(), a[4].callback(), at))
+	},
 	"httpd.stream": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.Stream(t, a[0].text(), at))
 	},
 	"httpd.target": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Target(t, at))
+	},
+	"httpd.undo": func(t *rt.Task, a []value, at rt.Site) value {
+		serving.Undo(t, at)
+		return value{}
 	},
 	"httpd.values_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofTextList(message.ValuesOf(a[0].text(), a[1].text()))

@@ -282,7 +282,9 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 			m.popCatch()
 			txn.Commit(m.task, m.site(in, r))
 		case opPoll:
-			m.task.Poll()
+			if m.task.Alerted() {
+				m.attend(in, r)
+			}
 		case opFail:
 			return value{}, rt.Failure(r.at(in.a).text(), m.site(in, r))
 		}

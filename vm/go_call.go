@@ -158,7 +158,9 @@ func (p *Program) goCall(e *typed.GoCall) native {
 		for i, convert := range converters {
 			args[i] = convert(t, a[i], at)
 		}
-		if class != facts.GoComputes {
+		if class == facts.GoWaits {
+			t.Depart(at)
+		} else if class != facts.GoComputes {
 			t.Outward(at)
 		}
 		if class != facts.GoWaits {

@@ -38,6 +38,15 @@ func (p position) inheritedSite() rt.Site {
 	return p.in.at
 }
 
+// attend has the task look at its clock, at the instruction in.
+func (m *machine) attend(in *instr, regs window) {
+	m.task.Attend(func() string {
+		here := &rt.Trap{At: m.site(in, regs)}
+		m.trace(here)
+		return here.Trace()
+	})
+}
+
 // trace adds the machine's calls to the stack of a trap that has just arisen.
 func (m *machine) trace(trap *rt.Trap) {
 	for p := m.latest; p.in != nil; p = p.caller() {

@@ -143,6 +143,11 @@ var spoken = []*Func{
 	plain("httpd.has_closed", takes{Int}, Bool, Task|Observes, "rt/std/httpd/serving.HasClosed"),
 	plain("httpd.spare", takes{Bool}, Void, Task|Acts, "rt/std/httpd/serving.Spare"),
 	generic("httpd.traits", 1, 0, Traits),
+	plain("httpd.steps", takes{Int, Int, Text, Text, Callback}, Int, held, "rt/std/httpd/serving.Steps"),
+	plain("httpd.undo", nil, Void, held, "rt/std/httpd/serving.Undo"),
+	plain("httpd.in_turn", takes{Callback}, Void, held, "rt/std/httpd/serving.InTurn"),
+	plain("httpd.halt", takes{Text}, Void, held, "rt/std/httpd/serving.Halt"),
+	plain("httpd.halted", nil, Text, Task|Acts, "rt/std/httpd/serving.Halted"),
 	plain("httpd.one_line", takes{Text}, Text, 0, "rt.OneLine"),
 
 	generic("json.encode", 1, Traps, Encode),

@@ -77,23 +77,23 @@ func (c *checker) builtinType(t builtin.Type) typed.Type {
 		return optionalOf(c.predeclared["UrlParts"])
 	case builtin.SignalActor:
 		return &typed.Actor{Message: c.predeclared["Signal"]}
-	case builtin.Callback:
-		return c.callbackInterface()
 	}
 	return typed.Void
 }
 
-func (c *checker) callbackInterface() *typed.Interface {
-	if c.callback == nil {
-		c.callback = &typed.Interface{}
-		c.addSignature(c.callback, &typed.Signature{
+// callbackInterface returns what f calls back. Each builtin has its own, so that
+// none seems to call what another is given.
+func (c *checker) callbackInterface(f *builtin.Func) *typed.Interface {
+	if c.callbacks[f] == nil {
+		c.callbacks[f] = &typed.Interface{}
+		c.addSignature(c.callbacks[f], &typed.Signature{
 			Named:  typed.Named{Name: builtin.CallbackMethod},
 			Params: []*typed.Var{{Name: "event", Type: typed.Int}},
 			Result: typed.Void,
 		})
-		c.prog.Interfaces = append(c.prog.Interfaces, c.callback)
+		c.prog.Interfaces = append(c.prog.Interfaces, c.callbacks[f])
 	}
-	return c.callback
+	return c.callbacks[f]
 }
 
 // A builtinUse is a call of a builtin whose arguments are being checked, in order.
@@ -169,7 +169,11 @@ func (u *builtinUse) check() typed.Type {
 	switch f := u.out.Func; f.Op {
 	case builtin.Plain:
 		for _, param := range f.Params {
-			u.take(u.builtinType(param))
+			if param == builtin.Callback {
+				u.take(u.callbackInterface(f))
+			} else {
+				u.take(u.builtinType(param))
+			}
 		}
 		return u.builtinType(f.Result)
 	case builtin.Fail:

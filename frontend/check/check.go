@@ -15,6 +15,7 @@ import (
 	"go/types"
 	"iter"
 
+	"wo/frontend/builtin"
 	"wo/frontend/diag"
 	"wo/frontend/project"
 	"wo/frontend/source"
@@ -52,7 +53,7 @@ type checker struct {
 	matched       map[*syntax.Call]bool    // the calls whose named arguments found parameters
 	replies       []func()                 // each checks a `call` again, once all receivers are known
 	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
-	callback      *typed.Interface         // nil until a builtin asks for it
+	callbacks     map[*builtin.Func]*typed.Interface
 
 	goFuncs       map[goCallee]*typed.GoFunc
 	goNumbers     map[goNumberHolder]*types.Named
@@ -97,6 +98,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		diags:           diags,
 		names:           newNames(),
 		implementations: newImplementations(),
+		callbacks:       map[*builtin.Func]*typed.Interface{},
 		instances:       newInstances(),
 		shapes:          map[string]*typed.Class{},
 		nameless:        map[string]*typed.Class{},

@@ -6,15 +6,15 @@ type savepoint struct {
 	changes      []int // how many each table had, in the order of Store.touched
 }
 
-// Encloses reports whether the task's writes belong to a commit that is not its
-// to end, so that a block in it can only be a savepoint.
-func (s *Session) Encloses() bool { return s.encloses }
-
 // Savepoints returns how many are open.
 func (s *Session) Savepoints() int { return len(s.savepoints) }
 
-// Save opens a savepoint. The task must have the store to itself.
+// Save opens a savepoint, in a step or while the task has the store to itself.
 func (s *Session) Save() {
+	if !s.open { // the step has written nothing yet
+		s.savepoints = append(s.savepoints, savepoint{})
+		return
+	}
 	store := s.store
 	point := savepoint{redo: len(store.redo), growth: store.growth}
 	for _, slot := range store.touched {
@@ -28,6 +28,10 @@ func (s *Session) Keep() { s.savepoints = s.savepoints[:len(s.savepoints)-1] }
 
 // Restore closes the latest savepoint, and takes back the writes since.
 func (s *Session) Restore() {
+	if !s.open {
+		s.Keep()
+		return
+	}
 	store, point := s.store, s.savepoints[len(s.savepoints)-1]
 	for i, slot := range store.touched {
 		if i < len(point.changes) {

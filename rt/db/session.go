@@ -14,10 +14,9 @@ type Session struct {
 	locks  bool // a read must take the lock or a snapshot: other tasks exist, and this one holds neither
 	open   bool // it has the store to itself, for a block or one write
 
-	// Only the sessions of a start have these.
-	fills    bool // it may not write
-	encloses bool // its writes are part of the start's commit
+	fills bool // it belongs to a start, and may not write
 
+	steps      *rt.Steps // nil outside them
 	savepoints []savepoint
 
 	seen     uint64 // the latest commit that the task could have seen
@@ -87,6 +86,10 @@ func (s *Session) beginRead() bool {
 	if !s.locks {
 		return false
 	}
+	if s.steps != nil {
+		s.joinStep()
+		return false
+	}
 	s.lockOrPin()
 	return true
 }
@@ -94,6 +97,10 @@ func (s *Session) beginRead() bool {
 // beginQuery is beginRead for a read of any length.
 func (s *Session) beginQuery() bool {
 	if !s.locks {
+		return false
+	}
+	if s.steps != nil {
+		s.joinStep()
 		return false
 	}
 	s.pin()
@@ -138,6 +145,10 @@ func (s *Session) unpin() {
 // beginWrite reports whether the write is a commit of its own.
 func (s *Session) beginWrite() (alone bool) {
 	if s.open {
+		return false
+	}
+	if s.steps != nil {
+		s.joinStepToWrite()
 		return false
 	}
 	s.Acquire()
@@ -252,8 +263,8 @@ func (s *Session) see(commit uint64) {
 	}
 }
 
-// InTransaction reports whether the task has a block open.
-func (s *Session) InTransaction() bool { return s.open }
+// HoldsStore reports whether the task keeps all other writers out.
+func (s *Session) HoldsStore() bool { return s.open }
 
 // AwaitDurable waits until every commit that the task could have seen is on
 // disk. It traps, once, if one of them was lost.

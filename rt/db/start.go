@@ -178,7 +178,7 @@ func buildIndexes(loaders []*loader) {
 func (st *start) migrate() error {
 	s := st.store
 	s.exposed = false // there are no readers yet
-	st.task.Session = &Session{store: s, tables: s.tables, open: true, encloses: true}
+	st.task.Session = &Session{store: s, tables: s.tables, open: true}
 	for _, i := range st.change.Pending {
 		m := s.schema.migrations[i]
 		if err := attempt(st.task, func() { m.run(st.task) }); err != nil {

@@ -38,7 +38,7 @@ func (tb *Table[H, R]) gone(t *rt.Task, h H) bool {
 // swallows the trap, if body missed a row because another task had deleted h.
 func (tb *Table[H, R]) Vanished(t *rt.Task, h H, body func()) bool {
 	s := sessionOf(t)
-	if !s.locks {
+	if !s.store.concurrent || t.InTransaction() || !s.locks && s.steps == nil { // a step may end within body
 		body()
 		return false
 	}
@@ -61,7 +61,7 @@ func UnlessEmptied(t *rt.Task, body func()) {
 // Survivors drops the members of a group whose candidate another task has deleted.
 func Survivors[H ~int64, R, M any](t *rt.Task, tb *Table[H, R], members *rt.List[M], candidate func(M) H, at rt.Site) {
 	s := sessionOf(t)
-	if s.open { // the task has had the store to itself since it listed them
+	if t.InTransaction() { // the task has had the store to itself since it listed them
 		return
 	}
 	if s.beginRead() {

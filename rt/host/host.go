@@ -1,10 +1,7 @@
 // Package host runs a program as a package of another Go program, which keeps
 // the process, its signals and its exit to itself.
 //
-// Each call is a task on the caller's goroutine. Those that use tables take turns
-// as the requests of an App do: a check and a write are not interleaved with
-// another call, and the wait for the disk comes after the turn, where many calls
-// share one sync.
+// Each call is a task on the caller's goroutine, and runs as [rt.Steps], as a request does.
 package host
 
 import (
@@ -54,7 +51,7 @@ func (h *Host) shutDown() error {
 	return process.Close()
 }
 
-// Turn returns the lock of the calls that are [InTurn].
+// Turn returns the lock of the stateful requests of h's handlers.
 func (h *Host) Turn() *sync.Mutex { return &h.turn }
 
 // While runs work and holds Close up meanwhile, or reports false if h is closed.
@@ -76,13 +73,13 @@ func (h *Host) admit() bool {
 	return !h.closed
 }
 
-// A Mode says what a call may run beside.
+// A Mode says whether a call may write to tables.
 type Mode bool
 
 // The modes.
 const (
-	Parallel Mode = false
-	InTurn   Mode = true
+	Reads  Mode = false
+	Writes Mode = true
 )
 
 // Do runs body as a task. It returns once all that the task wrote or saw is on disk.
@@ -96,17 +93,11 @@ func (h *Host) run(mode Mode, at rt.Site, body func(*rt.Task)) error {
 	task := h.main.NewCall()
 	defer task.Spare(false)
 	err := h.guard(task, func() {
-		if mode == InTurn {
-			task.Turn = &h.turn
-			if task.Session != nil {
-				task.Session.DeferSyncs(true)
-			}
-		}
 		task.Enter()
 		defer task.Leave()
-		body(task)
+		steps := rt.Steps{Writes: mode == Writes, Name: func() string { return string(at) }}
+		steps.Run(task, at, func() { body(task) })
 	})
-	task.Turn = nil
 	if lost := h.guard(task, func() { task.Outward(at) }); lost != nil {
 		return lost
 	}

@@ -16,7 +16,7 @@ func Call[T any](t *rt.Task, body func() T, begin, end rt.Site) (result T) {
 
 // AsOne runs body, which reads a column and then assigns it, with no other task's write between.
 func AsOne(t *rt.Task, body func(), at rt.Site) {
-	if t.InTransaction() {
+	if t.InTransaction() || t.InSteps() {
 		body()
 	} else {
 		Do(t, body, at, at)

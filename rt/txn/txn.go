@@ -6,7 +6,7 @@
 //   - Durable: Commit returns once the commit is on disk, and traps if it cannot
 //     be. Other tasks may see it sooner, but cannot tell the world of it.
 //
-// Within a migration or a transaction fn a block is a savepoint: an abort undoes its
+// Within a step, a migration or a transaction fn a block is a savepoint: an abort undoes its
 // own writes, and the rest stand or fall with the commit around it. The body of a
 // transaction fn is a savepoint in whatever is open.
 package txn
@@ -46,9 +46,8 @@ func BeginFunc(t *rt.Task, _ rt.Site) { open(t, false) }
 
 func open(t *rt.Task, isBlock bool) {
 	switch s, ok := t.Session.(*db.Session); {
-	case !ok:
-		t.Session = tableless{}
-	case s.InTransaction():
+	case !ok: // there is nothing to undo, but the rules on nesting and waiting hold
+	case s.InStep() || s.HoldsStore():
 		s.Save()
 	default:
 		s.Acquire()
@@ -59,9 +58,7 @@ func open(t *rt.Task, isBlock bool) {
 // leave ends the innermost level, and returns the session if there are tables.
 func leave(t *rt.Task) (s *db.Session, hasTables bool) {
 	t.Nesting = t.Nesting[:len(t.Nesting)-1]
-	if s, hasTables = t.Session.(*db.Session); !hasTables && len(t.Nesting) == 0 {
-		t.Session = nil
-	}
+	s, hasTables = t.Session.(*db.Session)
 	return s, hasTables
 }
 

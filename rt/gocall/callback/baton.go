@@ -162,7 +162,7 @@ var patience = 5 * time.Second
 
 // openBlock returns nil unless t has a transaction on tables that is not known yet.
 func openBlock(t *rt.Task, b *baton) *block {
-	if !t.InTransaction() || !t.Process.HasTables() {
+	if !t.HoldsStore() {
 		return nil
 	}
 	open := &block{t, b, rt.State[blocks](t.Process), time.Now(), make(chan struct{})}

@@ -119,7 +119,7 @@ type Call struct {
 // Begin comes before a call of Go that may call the program, or wait for it.
 func Begin(t *rt.Task, at rt.Site) *Call {
 	b, _ := t.Baton().(*baton)
-	if b == nil && !t.InTransaction() {
+	if b == nil && !t.HoldsStore() {
 		return nil
 	}
 	call := &Call{task: t, at: at, baton: b}

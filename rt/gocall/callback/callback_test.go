@@ -67,9 +67,9 @@ func (s *store) NewSession() rt.Session {
 	return session{open: s.sessions == 1}
 }
 
-func (s session) InTransaction() bool { return s.open }
-func (session) AwaitDurable(rt.Site)  {}
-func (session) ObserveAll()           {}
+func (s session) HoldsStore() bool   { return s.open }
+func (session) AwaitDurable(rt.Site) {}
+func (session) ObserveAll()          {}
 
 func TestATransactionThatWaitsForAGuestIsNoDeadlock(t *testing.T) {
 	defer func(was time.Duration) { patience = was }(patience)

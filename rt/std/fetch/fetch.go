@@ -66,7 +66,7 @@ func send(t *rt.Task, req *http.Request, limit limits, at rt.Site) (resp *rt.Fet
 		panic(rt.BadValue(at, "fetch: timeout_ms must be positive, and max_bytes and redirects not negative"))
 	}
 	client := &http.Client{Transport: rt.State[pool](t.Process).get(at), CheckRedirect: limit.follow}
-	t.Outward(at)
+	t.Depart(at)
 	var err error
 	t.Wait(func() {
 		ctx, cancel := context.WithTimeout(t.Context(), rt.Millis(limit.millis))

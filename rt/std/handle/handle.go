@@ -128,6 +128,7 @@ func (h *Handle) Await(t *rt.Task, dir Direction, ms int64, op func() error) err
 
 // do runs op to its end, which it reaches with or without waiting, as told.
 func (h *Handle) do(t *rt.Task, dir Direction, ms int64, op func(wait bool) error) (err error) {
+	t.Pause("") // whether or not it comes to a wait
 	var deadline time.Time
 	if ms > 0 {
 		deadline = time.Now().Add(rt.Millis(ms))

@@ -73,23 +73,21 @@ type exchange struct {
 func (x *exchange) Lock()             { x.conn.server.turn.Lock() }
 func (x *exchange) Unlock()           { x.conn.server.turn.Unlock() }
 func (x *exchange) Connection() int64 { return x.conn.number }
+func (x *exchange) Abandoned() bool   { return x.source != nil && x.source.Context().Err() != nil }
 
-// run calls the program in its turn, and then waits until all that it could have
+// run calls the program, which takes its turn if it needs one, and then waits until all that it could have
 // seen is on disk. It reports whether both went well.
 func (x *exchange) run(event int64) bool {
 	s := x.conn.server
 	t := s.task.NewRequest()
-	t.Turn = x
+	t.Turn, t.SkipsTurn = x, true
 	t.Spare(true)
 	defer t.Spare(false)
 	if t.Session != nil {
 		t.Session.DeferSyncs(true)
 	}
 	trap, cutOff := t.Guard(func() {
-		x.inTurn(t, event)
-		if t.Session != nil && event == eventRequest {
-			t.Session.ObserveAll()
-		}
+		x.call(t, event)
 		t.Outward(s.at)
 	})
 	if trap != nil {
@@ -98,7 +96,7 @@ func (x *exchange) run(event int64) bool {
 	return trap == nil && !cutOff
 }
 
-func (x *exchange) inTurn(t *rt.Task, event int64) {
+func (x *exchange) call(t *rt.Task, event int64) {
 	t.Enter()
 	defer t.Leave()
 	x.conn.server.callback(t, event)

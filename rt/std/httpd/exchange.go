@@ -133,7 +133,7 @@ func Hijack(t *rt.Task, id int64, at rt.Site) {
 func TakeOver(t *rt.Task, id int64, at rt.Site, hijack func(http.ResponseWriter, *http.Request) error) {
 	x := current(t, at)
 	rt.Assert(x.conn.handle == id, "this request's connection is not the one being served", at)
-	x.awaitDisk(t, at)
+	t.Depart(at)
 	syserr.Check(hijack(x.writer, x.source), at)
 	x.conn.hijacked.Store(true)
 	if socket := patientUnder(x.conn.socket); socket != nil {
@@ -141,12 +141,4 @@ func TakeOver(t *rt.Task, id int64, at rt.Site, hijack func(http.ResponseWriter,
 	}
 	process, number := t.Process, x.conn.number
 	handle.Get(t, id, at).BeforeClose(func() { serving.Forget(process, number) }) // its jobs wait until then
-}
-
-// awaitDisk comes before whatever is sent while the program is still running.
-func (x *exchange) awaitDisk(t *rt.Task, at rt.Site) {
-	if t.Session != nil {
-		t.Session.ObserveAll()
-	}
-	t.Outward(at)
 }

@@ -13,7 +13,7 @@ import (
 
 // A Host runs a program as a package of a Go program.
 type Host interface {
-	// Turn is the lock that the host's own calls take too.
+	// Turn is the lock of the stateful requests of all its handlers.
 	Turn() *sync.Mutex
 	// While runs work and keeps the program open meanwhile, or reports false if it is closed.
 	While(work func()) bool
@@ -24,13 +24,14 @@ type Host interface {
 func Mount(t *rt.Task, host Host, callback rt.Callback, at rt.Site) http.Handler {
 	unconnected, _ := net.Pipe()
 	unconnected.Close()
-	return &mounted{&server{task: t, callback: callback, at: at, turn: host.Turn()}, host, unconnected}
+	return &mounted{server: &server{task: t, callback: callback, at: at, turn: host.Turn()}, host: host, unconnected: unconnected}
 }
 
 type mounted struct {
 	server      *server
 	host        Host
 	unconnected net.Conn
+	prepared    sync.Once
 }
 
 func (m *mounted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -43,6 +44,7 @@ func (m *mounted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	answer := func() {
 		c.handle = handle.Add(m.server.task, client)
+		m.prepared.Do(func() { (&exchange{conn: c}).run(eventMounted) })
 		// No connection is ever seen to be accepted, so each request counts as one.
 		(&exchange{conn: c}).run(eventAccepted)
 		x.answer()

@@ -59,7 +59,7 @@ func SendFile(t *rt.Task, dir, name string, at rt.Site) {
 func Stream(t *rt.Task, piece string, at rt.Site) (sent bool) {
 	x := current(t, at)
 	x.refuseAfterFile(at)
-	x.awaitDisk(t, at)
+	t.Depart(at)
 	t.Wait(func() {
 		w := x.pacedWriter()
 		if !x.streaming {

@@ -1,9 +1,8 @@
 // Package httpd is the standard module behind the web framework: net/http, calling
 // back into a program.
 //
-// The requests of one server take turns at running the program's code. Reading,
-// writing and waiting for the disk happen outside the turn, so a slow client
-// delays nobody, and many requests share one sync.
+// Requests run in parallel, as [rt.Steps]. Reading, writing and waiting for the disk
+// happen outside those, so a slow client delays nobody, and many requests share one sync.
 package httpd
 
 import (
@@ -26,6 +25,7 @@ import (
 const (
 	eventRequest  = 0
 	eventAccepted = 1
+	eventMounted  = 2 // before all others, where the program does not start the server
 )
 
 const (

@@ -33,7 +33,7 @@ func Send(t *rt.Task, m *rt.Mail, at rt.Site) {
 		panic(&rt.Trap{Code: rt.Bounds, Msg: "mail: " + err.Error(), At: at})
 	}
 	box, setting := rt.State[outbox](t.Process), os.Getenv(serverVariable)
-	t.Outward(at)
+	t.Depart(at)
 	// Every way of sending is a wait, so that tests see the steps that production has.
 	t.Wait(func() {
 		if !box.keep(m) && setting != "print" {

@@ -28,7 +28,7 @@ func Dial(t *rt.Task, host string, port int64, at rt.Site) (conn net.Conn) {
 	if host == "" { // which Go would take for this machine
 		panic(syserr.Trap(unknownHost, at))
 	}
-	t.Outward(at)
+	t.Depart(at)
 	var err error
 	t.Wait(func() { conn, err = new(net.Dialer).DialContext(t.Context(), "tcp", address) })
 	if err != nil && t.Context().Err() != nil {
@@ -41,7 +41,7 @@ func Dial(t *rt.Task, host string, port int64, at rt.Site) (conn net.Conn) {
 // ConnectUnix is net.connect_unix.
 func ConnectUnix(t *rt.Task, path string, at rt.Site) int64 {
 	address := unixAddress(path, at)
-	t.Outward(at)
+	t.Depart(at)
 	for {
 		conn, err := net.DialUnix("unix", nil, address)
 		if !errors.Is(err, syscall.EAGAIN) {

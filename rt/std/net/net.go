@@ -23,13 +23,13 @@ func ReadWithin(t *rt.Task, c, limit, ms int64, at rt.Site) rt.Opt[string] {
 
 // Write is net.write.
 func Write(t *rt.Task, c int64, data string, at rt.Site) {
-	t.Outward(at)
+	t.Depart(at)
 	handle.Check(handle.Get(t, c, at).Write(t, data, 0), at)
 }
 
 // WriteWithin is net.write_dl.
 func WriteWithin(t *rt.Task, c int64, data string, ms int64, at rt.Site) bool {
-	t.Outward(at)
+	t.Depart(at)
 	return handle.InTime(handle.Get(t, c, at).Write(t, data, ms), at)
 }
 

@@ -18,7 +18,7 @@ import (
 
 // SendHandle is net.send_fd.
 func SendHandle(t *rt.Task, c, passed int64, at rt.Site) bool {
-	t.Outward(at)
+	t.Depart(at)
 	h := handle.Get(t, c, at)
 	conn, ok := h.Conn.(*net.UnixConn)
 	if !ok {

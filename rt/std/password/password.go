@@ -61,7 +61,7 @@ func (d digest) derive(t *rt.Task, password string, at rt.Site) (key []byte) {
 	q.once.Do(func() { q.memory = semaphore.NewWeighted(budget) })
 	// More hashes than cores would be no faster, so each counts for a core's part at least.
 	share := max(int64(d.memory), budget/int64(runtime.GOMAXPROCS(0)))
-	t.Outward(at)
+	t.Depart(at)
 	t.Wait(func() {
 		if q.memory.Acquire(t.Context(), share) != nil {
 			return

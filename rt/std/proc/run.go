@@ -27,7 +27,7 @@ func Run(t *rt.Task, name string, args *rt.List[string], at rt.Site) *rt.Proc {
 
 // RunWithin is proc.run_dl.
 func RunWithin(t *rt.Task, name string, args *rt.List[string], ms, outCap, errCap int64, at rt.Site) *rt.Proc {
-	t.Outward(at)
+	t.Depart(at)
 	readers, writers := pipes(2, at)
 	defer closeAll(readers)
 	cmd := command(name, args)

@@ -48,7 +48,7 @@ func Roots(at rt.Site) *x509.CertPool {
 
 // Accept is net.accept_tls.
 func Accept(t *rt.Task, l int64, certPath, keyPath string, at rt.Site) int64 {
-	t.Outward(at)
+	t.Depart(at)
 	config := ServerConfig(t, certPath, keyPath, at)
 	return shakeHands(t, tls.Server(net.AcceptConn(t, l, at), config), at)
 }

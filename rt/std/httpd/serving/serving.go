@@ -20,6 +20,8 @@ type Turn interface {
 	rt.Turn
 	// Connection returns the number that [Register] gave.
 	Connection() int64
+	// Abandoned reports that the client has gone.
+	Abandoned() bool
 }
 
 type registry struct {

@@ -145,7 +145,7 @@ func Write(t *rt.Task, id int64, data string, binary bool, at rt.Site) (sent boo
 	if s == nil {
 		return false
 	}
-	t.Outward(at)
+	t.Depart(at)
 	t.Wait(func() {
 		patience, cancel := context.WithTimeout(context.Background(), writeTimeout)
 		defer cancel()
@@ -163,7 +163,7 @@ func Close(t *rt.Task, id, code int64, reason string, at rt.Site) {
 	rt.Assert(sendable, "a close code is 1000 to 1003, 1007 to 1014, or 3000 to 4999", at)
 	rt.Assert(len(reason) <= 123 && utf8.ValidString(reason), "the reason for a close is at most 123 bytes of UTF-8", at)
 	if s := find(t, id); s != nil {
-		t.Outward(at)
+		t.Depart(at)
 		t.Wait(func() { s.end(websocket.CloseError{Code: websocket.StatusCode(code), Reason: reason}, true) })
 	}
 }

@@ -1,0 +1,68 @@
+package db
+
+import "wo/rt"
+
+// A step joins the store at its first use of a table, and keeps its snapshot, or
+// the store, until it ends.
+
+// Govern has the session's reads and writes belong to steps, or to none if that is nil.
+func (s *Session) Govern(steps *rt.Steps) { s.steps = steps }
+
+// InStep reports whether a step decides when the task's writes commit.
+func (s *Session) InStep() bool { return s.steps != nil }
+
+func (s *Session) joinStep() {
+	if s.steps.Writes {
+		s.steps.Queue(s.Acquire)
+	} else {
+		s.store.expectReaders()
+		s.pin()
+	}
+}
+
+func (s *Session) joinStepToWrite() {
+	if !s.steps.Writes {
+		panic(&rt.Trap{Code: rt.DB, Msg: "a step that was to only read cannot write"})
+	}
+	s.joinStep()
+}
+
+// Ahead reports whether the task has written or seen what is not on disk.
+func (s *Session) Ahead() bool {
+	return s.open && len(s.store.touched) > 0 || s.lost || s.seen > s.store.log.Durable() || s.store.log.Lost(s.seen)
+}
+
+// Flush commits the step's writes so far, and keeps the store. If it traps, they are undone.
+func (s *Session) Flush(at rt.Site) {
+	if !s.open {
+		return
+	}
+	commit, ok := s.Stage()
+	if !ok {
+		s.Undo()
+		panic(CommitFailed(at))
+	}
+	s.unwaited = max(s.unwaited, commit)
+}
+
+// EndStep commits the step, without waiting for the disk. If it traps, the step is undone.
+func (s *Session) EndStep(at rt.Site) {
+	defer s.leaveStep()
+	s.Flush(at)
+}
+
+// UndoStep ends the step, and takes back what it has not committed.
+func (s *Session) UndoStep() {
+	if s.open {
+		s.Undo()
+	}
+	s.leaveStep()
+}
+
+func (s *Session) leaveStep() {
+	if s.open {
+		s.Release()
+	} else if s.pinned != nil {
+		s.unpin()
+	}
+}

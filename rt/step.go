@@ -1,0 +1,349 @@
+package rt
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"time"
+)
+
+// Steps runs some code, such as a request, as a series of transactions. A step ends
+// at a wait, at commit, and with the code.
+type Steps struct {
+	Writes   bool          // they may write to tables, and so go one at a time; else each reads a snapshot
+	Stateful bool          // they use objects that others change, and so take the task's turn
+	Limit    time.Duration // on the time spent outside waits; 0 for none
+	Name     func() string // for the log
+	// Abandoned, if set, reports that nobody waits for the result any more.
+	Abandoned func() bool
+
+	task      *Task
+	lines     []heldLine
+	open      *gate // of the messages that this step has sent
+	committed *gate // of those whose step has ended
+	hasEnded  bool  // some step has, or has used its turn, so dropping the rest would leave half a job
+
+	resumed time.Time
+	spent   time.Duration // before that
+	alarm   *time.Timer   // for the limit
+	holding time.Time     // since when this step has had the store, if that is not yet logged
+	nudge   *time.Timer   // for that
+}
+
+// An Ending is how some steps came to their end.
+type Ending int64
+
+// The endings. The framework knows their numbers.
+const (
+	Finished Ending = iota
+	Halted
+	Overran
+)
+
+const (
+	longHold  = 100 * time.Millisecond // of the store, before that is logged
+	longQueue = 10 * time.Millisecond  // a client that closes its sending side looks gone, so only a real wait counts
+)
+
+type heldLine struct {
+	to   io.Writer
+	text string
+}
+
+// A gate keeps messages that are in their mailboxes from being handled, until their step's fate is known.
+type gate struct {
+	decided chan struct{}
+	dropped bool
+}
+
+// decide may be called on nil.
+func (g *gate) decide(dropped bool) {
+	if g != nil {
+		g.dropped = dropped
+		close(g.decided)
+	}
+}
+
+// admits waits for the decision. A nil gate admits at once.
+func (g *gate) admits() bool {
+	if g == nil {
+		return true
+	}
+	<-g.decided
+	return !g.dropped
+}
+
+// gate returns what holds a message that t sends now, or nil if nothing does.
+func (t *Task) gate() *gate {
+	s := t.steps
+	if s == nil {
+		return nil
+	}
+	if s.open == nil {
+		s.open = &gate{decided: make(chan struct{})}
+	}
+	return s.open
+}
+
+// InSteps reports whether t is running steps.
+func (t *Task) InSteps() bool { return t.steps != nil }
+
+// Run runs body as the steps of t, which has none and no block open. It returns once
+// all that they wrote or saw is on disk. Whatever leaves body undoes the current step.
+func (s *Steps) Run(t *Task, at Site, body func()) Ending {
+	s.task = t
+	defer s.close(!t.SkipsTurn)
+	began := time.Now()
+	t.UseTurn(s.Stateful)
+	t.govern(s)
+	if s.resumed = time.Now(); s.Limit > 0 {
+		s.alarm = time.AfterFunc(s.Limit, t.alert)
+	}
+	ending := t.Abandonable(func() {
+		if s.Stateful {
+			s.dropIfAbandoned(s.resumed.Sub(began))
+			s.inTurn()
+		}
+		body()
+	})
+	if ending != Finished {
+		t.UndoStep()
+	}
+	s.end(at)
+	t.UseTurn(false)
+	s.release(at)
+	return ending
+}
+
+func (s *Steps) close(heldTurn bool) {
+	t := s.task
+	t.UndoStep()
+	if s.committed != nil || len(s.lines) > 0 { // a trap is on its way, which says enough
+		t.UseTurn(false)
+		t.Guard(func() { s.release("") })
+	}
+	if t.govern(nil); s.alarm != nil {
+		s.alarm.Stop()
+	}
+	t.UseTurn(heldTurn)
+}
+
+func (t *Task) govern(s *Steps) {
+	if t.steps = s; t.Session != nil {
+		t.Session.Govern(s)
+	}
+}
+
+// inTurn follows each taking of the turn.
+func (s *Steps) inTurn() {
+	if s.hasEnded = true; s.task.Session != nil {
+		s.task.Session.ObserveAll() // the objects may tell of any commit
+	}
+}
+
+func (s *Steps) dropIfAbandoned(queued time.Duration) {
+	if !s.hasEnded && queued > longQueue && s.Abandoned != nil && s.Abandoned() {
+		panic(ErrCutOff)
+	}
+}
+
+// Queue runs acquire, which waits until a writing step has the store to itself.
+func (s *Steps) Queue(acquire func()) {
+	began := time.Now()
+	acquire()
+	s.holding = time.Now()
+	queued := s.holding.Sub(began)
+	if s.spent -= queued; s.nudge == nil {
+		s.nudge = time.AfterFunc(longHold, s.task.alert)
+	} else {
+		s.nudge.Reset(longHold)
+	}
+	s.dropIfAbandoned(queued)
+}
+
+// end commits the current step, if there is one, without waiting for the disk.
+func (s *Steps) end(at Site) {
+	if s.hasEnded = true; s.task.Session != nil {
+		s.letGo()
+		defer func() { // the commit was refused
+			s.open.decide(true)
+			s.open = nil
+		}()
+		s.task.Session.EndStep(at)
+	}
+	s.seal()
+}
+
+// seal has the messages sent so far stand or fall with what is committed.
+func (s *Steps) seal() {
+	if s.open != nil {
+		s.committed, s.open = s.open, nil
+	}
+}
+
+// letGo comes before the step gives up the store.
+func (s *Steps) letGo() {
+	if !s.holding.IsZero() {
+		s.noticeLongHold(func() string { return "" })
+		s.holding = time.Time{}
+		s.nudge.Stop()
+	}
+}
+
+// release waits until all that the task has committed or seen is on disk, and then
+// lets its lines and messages go. If it never will be, only the lines go.
+func (s *Steps) release(at Site) {
+	t, isDurable := s.task, false
+	defer func() {
+		if !t.Process.ended.Load() {
+			for _, line := range s.lines {
+				t.Process.writeLine(line.to, line.text)
+			}
+		}
+		s.committed.decide(!isDurable)
+		s.lines, s.committed = slices.Delete(s.lines, 0, len(s.lines)), nil
+	}()
+	if t.Session != nil {
+		t.Session.AwaitDurable(at)
+	}
+	isDurable = true
+}
+
+// holds keeps a line for later, if it could tell of what is not on disk yet.
+func (s *Steps) holds(line heldLine) bool {
+	if s == nil || len(s.lines) == 0 && (s.task.Session == nil || !s.task.Session.Ahead()) {
+		return false
+	}
+	s.lines = append(s.lines, line)
+	return true
+}
+
+// flush makes the step's writes durable without letting another writer in.
+func (s *Steps) flush(at Site) {
+	if s.hasEnded = true; s.task.Session != nil {
+		s.task.Session.Flush(at)
+	}
+	s.seal()
+	s.release(at)
+}
+
+// wait runs block between two steps or, in a transaction block, within this one.
+func (s *Steps) wait(block func(), at Site) {
+	t := s.task
+	s.spent += time.Since(s.resumed)
+	defer func() { s.resumed = time.Now() }()
+	if t.InTransaction() {
+		block()
+		return
+	}
+	s.end(at)
+	t.Leave()
+	defer func() {
+		if t.Enter(); s.Stateful {
+			s.inTurn()
+		}
+	}()
+	if s.committed != nil || len(s.lines) > 0 {
+		s.release(at)
+	}
+	t.govern(nil) // a function that Go calls meanwhile is no part of a step
+	defer t.govern(s)
+	block()
+}
+
+// Commit is commit. It ends the current step, if any, and waits for the disk.
+func Commit(t *Task, at Site) {
+	t.RefuseInTransaction(at)
+	t.Depart(at)
+}
+
+// UndoStep takes back the current step's writes and messages. The next begins at once.
+func (t *Task) UndoStep() {
+	s := t.steps
+	s.open.decide(true)
+	if s.open = nil; t.Session != nil {
+		s.letGo()
+		t.Session.UndoStep()
+	}
+}
+
+// Abandon unwinds t, past every catch, to the innermost [Task.Abandonable].
+func (t *Task) Abandon(why Ending) {
+	t.abandoned = why
+	panic(ErrCutOff)
+}
+
+// Abandonable runs body, and tells whether it was abandoned.
+func (t *Task) Abandonable(body func()) (ending Ending) {
+	t.abandonable++
+	defer func() {
+		if t.abandonable--; t.abandoned != Finished {
+			recover()
+			ending, t.abandoned = t.abandoned, Finished
+		}
+	}()
+	body()
+	return Finished
+}
+
+// CanAbandon reports whether Abandon has anywhere to go.
+func (t *Task) CanAbandon() bool { return t.abandonable > 0 }
+
+// alert has t look at the clock at its next Poll. Any goroutine may call it.
+func (t *Task) alert() { t.alerted.Store(true) }
+
+// Alerted reports whether t must call Attend.
+func (t *Task) Alerted() bool { return t.alerted.Load() }
+
+// Poll comes in each pass of a loop and each step of a recursion that a request can reach.
+func (t *Task) Poll(at Site) {
+	if t.alerted.Load() {
+		t.attendInGo(at)
+	}
+}
+
+func (t *Task) attendInGo(at Site) {
+	t.Attend(func() string {
+		here := &Trap{At: at}
+		if calls := t.Process.Calls; calls != nil {
+			here.capture()
+			calls.resolve(here)
+		}
+		return here.Trace()
+	})
+}
+
+// Attend logs a step that holds up writers, and abandons steps that have used up
+// their time. stack gives the lines of a report that say where t is.
+func (t *Task) Attend(stack func() string) {
+	s := t.steps
+	if s == nil { // the alert keeps until there is a step
+		return
+	}
+	t.alerted.Store(false)
+	s.noticeLongHold(stack)
+	if s.Limit <= 0 {
+		return
+	}
+	if left := s.Limit - s.spent - time.Since(s.resumed); left > 0 {
+		s.alarm.Reset(left)
+		return
+	}
+	s.report(fmt.Sprintf("was cut off and undone after computing for %v", s.Limit), stack)
+	s.spent, s.resumed = 0, time.Now()
+	s.alarm.Reset(s.Limit) // for a request that has dispatched this one
+	t.Abandon(Overran)
+}
+
+func (s *Steps) noticeLongHold(stack func() string) {
+	if held := time.Since(s.holding); !s.holding.IsZero() && held >= longHold {
+		s.holding = time.Time{}
+		s.report(fmt.Sprintf("has held up all other writers for %v", held.Round(time.Millisecond)), stack)
+	}
+}
+
+// report tells of nothing in the tables, and so is not held.
+func (s *Steps) report(what string, stack func() string) {
+	p := s.task.Process
+	p.writeLine(p.Stderr, "wo: "+OneLine(s.Name())+" "+what+stack())
+}
