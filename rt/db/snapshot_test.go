@@ -46,10 +46,11 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 	r, err := start(sampleSchema, fs, dataDir)
 	require.NoError(t, err)
 	var holders []*holder
-	hold := func(rows map[int64]sample, task *rt.Task) *holder {
-		sabotage(r.Store)
-		h := &holder{model: model{t, m.dice, maps.Clone(rows), m.lastID}, task: task, unpin: db.Pin(task)}
-		h.version = samples.Version(task)
+	hold := func(rows map[int64]sample, version int64, task *rt.Task) *holder {
+		if sabotage != nil {
+			sabotage(r.Store)
+		}
+		h := &holder{model: model{t, m.dice, maps.Clone(rows), m.lastID}, task: task, version: version, unpin: db.Pin(task)}
 		holders = append(holders, h)
 		return h
 	}
@@ -64,7 +65,8 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 		if step == steps-10 {
 			deletes, size = 20, 3500 // so many that the writer takes the snapshot itself
 		}
-		aborts, isLost := m.dice.IntN(5) == 0, m.dice.IntN(8) == 0
+		aborts, isLost := m.dice.IntN(5) == 0, m.dice.IntN(8) == 0 && sabotage == nil // whose undoing would race with it
+		version := samples.Version(r.task)
 		var doomed *holder
 		fs.Intercept = func(c crashfs.Call) error {
 			if c.Op != "sync" || !isLost || doomed != nil {
@@ -72,7 +74,7 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 			}
 			told := r.newTask()
 			told.Session.ObserveAll()
-			doomed = hold(m.rows, told)
+			doomed = hold(m.rows, samples.Version(told), told)
 			return syscall.ENOSPC
 		}
 		trap := block(r.task, func() {
@@ -81,7 +83,7 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 			rt.Catch(func() {
 				txn.Do(r.task, func() {
 					if writes(size, deletes); m.dice.IntN(3) == 0 || size > 100 {
-						hold(before, r.newTask())
+						hold(before, version, r.newTask())
 					}
 					if m.dice.IntN(3) == 0 {
 						m.rows = saved
@@ -90,7 +92,7 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 				}, at, at)
 			})
 			if m.dice.IntN(6) == 0 {
-				hold(before, r.newTask())
+				hold(before, version, r.newTask())
 			}
 			if aborts {
 				abort()
@@ -101,9 +103,11 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 		}
 		if doomed != nil {
 			require.NotNil(t, rt.Catch(func() { doomed.task.Outward(at) }), "a lost commit got out")
+			m.requireRows(r.newTask())
+			block(r.task, func() {}) // waits for the undoing, which moves the version on
 		}
 		if doomed != nil || m.dice.IntN(3) == 0 {
-			hold(m.rows, r.newTask()).task.Outward(at)
+			hold(m.rows, samples.Version(r.task), r.newTask()).task.Outward(at)
 		}
 		for len(holders) > step%5 { // at times none is left, and writes are in place
 			i := m.dice.IntN(len(holders))
@@ -117,7 +121,7 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 
 func TestSnapshotsAgreeWithAModel(t *testing.T) {
 	for seed := range uint64(2) {
-		runWithSnapshots(t, seed, func(*db.Store) {})
+		runWithSnapshots(t, seed, nil)
 	}
 }
 
@@ -304,7 +308,9 @@ func TestReadersWaitForNeitherAWriterNorItsSync(t *testing.T) {
 		assert.Nil(t, <-next)
 		assert.EqualValues(t, 2, read())
 
+		s.carts.Insert(r.newTask(), itemRow{}, at)
 		defer db.Pin(r.task)()
+		assert.EqualValues(t, 1, s.carts.Count(r.task), "a commit that the log does not number counts too")
 		assert.Equal(t, rt.DB, rt.Catch(func() { s.stock.Set(r.task, 1, 1, at) }).Code)
 	})
 }
