@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -313,4 +314,18 @@ func TestReadersWaitForNeitherAWriterNorItsSync(t *testing.T) {
 		assert.EqualValues(t, 1, s.carts.Count(r.task), "a commit that the log does not number counts too")
 		assert.Equal(t, rt.DB, rt.Catch(func() { s.stock.Set(r.task, 1, 1, at) }).Code)
 	})
+}
+
+func TestALostCommitIsHiddenEvenBeforeItCanBeUndone(t *testing.T) {
+	r, fs, _ := stocked(t)
+	request, stock := r.newTask(), make(chan int64, 1)
+	request.Session.DeferSyncs(true)
+	shopV1.stock.Set(request, 1, 4, at)
+	failNext(fs, "sync", syscall.ENOSPC)
+	block(r.task, func() {
+		requireLost(t, func() { request.Outward(at) })
+		go func() { stock <- shopV1.stock.Get(r.newTask(), 1, at) }()
+		time.Sleep(20 * time.Millisecond) // for a wrong answer to come
+	})
+	assert.EqualValues(t, 5, <-stock)
 }
