@@ -82,42 +82,28 @@ func view[T any](t *rt.Task, query func() T) T {
 
 // beginRead comes before a read that takes no time. It reports whether it took the
 // lock or a snapshot, which endRead then gives back.
-func (s *Session) beginRead() bool {
-	if !s.locks {
-		return false
-	}
-	if s.steps != nil {
-		s.joinStep()
-		return false
-	}
-	s.lockOrPin()
-	return true
-}
+func (s *Session) beginRead() bool { return s.locks && s.enter(true) }
 
 // beginQuery is beginRead for a read of any length.
-func (s *Session) beginQuery() bool {
-	if !s.locks {
-		return false
-	}
+func (s *Session) beginQuery() bool { return s.locks && s.enter(false) }
+
+// enter is the part of those two that Go does not inline. A brief read takes the live
+// tables if no writer is in the way, which spares the next one copying.
+func (s *Session) enter(isBrief bool) (mustEnd bool) {
 	if s.steps != nil {
 		s.joinStep()
 		return false
 	}
-	s.pin()
-	return true
-}
-
-// lockOrPin reads the live tables if no writer is in the way, which spares the next one copying.
-func (s *Session) lockOrPin() {
-	if store := s.store; store.mu.TryRLock() {
+	if store := s.store; isBrief && store.mu.TryRLock() {
 		if !store.log.Unsettled() {
 			s.locks = false
 			s.see(store.log.Latest())
-			return
+			return true
 		}
 		store.mu.RUnlock()
 	}
 	s.pin()
+	return true
 }
 
 func (s *Session) endRead() {
@@ -143,10 +129,9 @@ func (s *Session) unpin() {
 }
 
 // beginWrite reports whether the write is a commit of its own.
-func (s *Session) beginWrite() (alone bool) {
-	if s.open {
-		return false
-	}
+func (s *Session) beginWrite() (alone bool) { return !s.open && s.enterToWrite() }
+
+func (s *Session) enterToWrite() (alone bool) {
 	if s.steps != nil {
 		s.joinStepToWrite()
 		return false
