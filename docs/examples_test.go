@@ -38,7 +38,7 @@ type example struct {
 
 const mainFile = "main.wo"
 
-var declarationStart = regexp.MustCompile(`^(@|#|(pub|use|using|const|fn|class|type|typedef|migration|interface) )`)
+var declarationStart = regexp.MustCompile(`^(@|#|(pub|use|using|const|fn|transaction fn|class|type|typedef|migration|interface) )`)
 
 // add sorts the lines of b. One that is indented, or closes a bracket, goes with the line before it.
 func (e *example) add(b *block) {

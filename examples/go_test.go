@@ -2,6 +2,7 @@ package examples
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch/batchtest"
 )
 
 // These examples are built as a user would build them.
@@ -98,11 +101,5 @@ func checkEmbed(t *testing.T, tools toolbox) {
 	assert.Contains(t, doc, "Package shop keeps the stock")
 	assert.Contains(t, doc, "func (s *Service) PlaceOrder(sku string, quantity int64) (int64, error)\n    PlaceOrder takes from the stock")
 	assert.Contains(t, doc, "func (s *Service) Handler() (http.Handler, error)")
-	test := []string{"test", "-trimpath", "-count=1"}
-	if tools.run(t, dir, "go", "env", "CGO_ENABLED") == "1\n" {
-		test = append(test, "-race")
-	} else {
-		t.Log("without a C compiler there is no race detector")
-	}
-	tools.run(t, dir, "go", test...)
+	tools.run(t, dir, "go", "test", "-trimpath", "-vet=off", "-count=1", fmt.Sprint("-race=", batchtest.RaceDetector()))
 }

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"wo/frontend/typed"
 	"wo/lower/ir"
 	"wo/lower/plan"
@@ -169,7 +171,10 @@ func (f *function) ifAllPresent(keys []typed.Expr, use func([]ir.Expr)) {
 	for _, key := range keys {
 		part := f.keepAs("key", f.expr(key))
 		if t := key.Type(); typed.IsOptional(t) {
-			part, tests = content(part, t), append(tests, present(part, t))
+			if test := present(part, t); !slices.ContainsFunc(tests, func(earlier ir.Expr) bool { return ir.Same(earlier, test) }) {
+				tests = append(tests, test)
+			}
+			part = content(part, t)
 		}
 		parts = append(parts, part)
 	}

@@ -1,6 +1,7 @@
-//go:build unix
+//go:build unix && release
 
-// Package scripts tests the scripts beside it.
+// Package scripts tests the scripts beside it. That builds the tools anew, so it
+// takes the build tag release, which .ci/run gives.
 package scripts
 
 import (

@@ -9,6 +9,9 @@ import (
 // Disassemble writes the instructions of every function.
 func (p *Program) Disassemble(w io.Writer) {
 	for _, fn := range p.source.Funcs {
+		if fn.File == nil { // the default of a predeclared record
+			continue
+		}
 		compiled := p.functions[fn]
 		if compiled == nil {
 			continue

@@ -71,7 +71,7 @@ fn main() { insert Box { inner: Size { n: 1 } } }`, Options{})
 class Size { width: Int @was("n"); heights: multi Int = [twice(5)] }
 @table
 class Box { size: Size @was("inner"); weight: ?Int = twice(50) }
-fn main() -> Int { return first(from b in Box select b.size.width + b.size.heights[0] + b.weight) }`, Options{})
+fn main() -> Int { return first(from b in Box select b.size.width + b.size.heights[0] + b.weight!)! }`, Options{})
 	require.Zero(t, before.Run(nil))
 	assert.Equal(t, 111, after.Run(nil))
 }

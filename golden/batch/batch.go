@@ -143,9 +143,10 @@ func (p *Program) addGoCode(files gen.Files) error {
 // Vet runs go vet on the Go of every program.
 func (b *Batch) Vet() error { return b.goTool("vet", "./...") }
 
-// goTool runs a go command. Its complaints name programs by the paths of their sources.
+// goTool runs a go command, with flags that let it reuse what go test has compiled.
+// Its complaints name programs by the paths of their sources.
 func (b *Batch) goTool(command string, args ...string) error {
-	tool := exec.Command("go", slices.Concat([]string{command, "-trimpath", "-buildvcs=false", "-tags=vmchecks"}, args)...)
+	tool := exec.Command("go", slices.Concat([]string{command, "-buildvcs=false", "-tags=vmchecks"}, args)...)
 	tool.Dir, tool.Env = b.dir, append(tool.Environ(), "GOWORK=off", "PWD="+b.dir)
 	said, err := tool.CombinedOutput()
 	if err == nil {

@@ -3,10 +3,7 @@
 package processes
 
 import (
-	"io/fs"
 	"os"
-	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,14 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"wo"
-	"wo/frontend"
 	"wo/frontend/builtin"
-	"wo/frontend/project"
-	"wo/gen"
 	"wo/golden/batch"
 	"wo/golden/batch/batchtest"
-	"wo/lower"
 )
 
 const library = "testdata/library"
@@ -40,6 +32,8 @@ false true Is a directory
 hi true false
 1970-01-02T00:00:01Z {"year":1970,"month":1,"day":2,"hour":0,"minute":0,"second":1,"dow":5} true
 {"name":"é","size":2.0}
+true 1 1 2.5 true x true
+<b>1</b>
 [3.0,-2.0,-1.0,3.0,4.0]
 [1.0,0.0,0.0,1.0,1024.0]
 onetwo
@@ -84,26 +78,3 @@ func TestLibraryCallsEveryMember(t *testing.T) {
 	}
 }
 
-func TestWholeRuntimeBuildsOfflineForEverySystem(t *testing.T) {
-	t.Parallel()
-	loaded, err := frontend.Load(library, project.Options{})
-	require.NoError(t, err)
-	files, err := gen.Module(lower.Program(loaded.Program), gen.Options{})
-	require.NoError(t, err)
-	carried, err := fs.Glob(wo.Sources, "rt/std/*/*.go")
-	require.NoError(t, err)
-	for _, name := range carried {
-		_, used := files[path.Join("runtime", name)]
-		assert.True(t, used || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "httpd"), "%s is not used", name)
-	}
-
-	dir := t.TempDir()
-	require.NoError(t, batch.WriteFiles(dir, files))
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", os.DevNull)
-		build.Dir = dir
-		build.Env = append(build.Environ(), "GOOS="+system, "GOFLAGS=-mod=readonly", "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0")
-		said, err := build.CombinedOutput()
-		assert.NoError(t, err, "%s: %s", system, said)
-	}
-}

@@ -75,7 +75,7 @@ func (g *generator) condition(column field) string {
 	case column.typ == boolType:
 		return value
 	}
-	return "self.id % 4 != 0"
+	return "self != 4" // not self.id, which a column may be called
 }
 
 func (g *generator) wordIndex(table *typ) *node {
