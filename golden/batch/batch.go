@@ -64,8 +64,8 @@ func Compile(path string) (*Program, error) {
 	return p, err
 }
 
-// packageName depends only on p's Go, so that the build cache still has the
-// programs that have not changed.
+// packageName depends only on p's Go, so that under GOFLAGS=-trimpath the build cache
+// still has the programs that have not changed.
 func (p *Program) packageName() string {
 	digest := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(p.Go)) {
