@@ -17,7 +17,7 @@ var (
 
 func (f *function) decode(e *typed.BuiltinCall) ir.Expr {
 	input := content(f.expr(e.Args[0]), e.Args[0].Type()) // nil fails as "" does
-	read := f.decoder(e.Target)
+	read := f.decoderOf(e.Target, e.Func.DecodesInput())
 	if slices.ContainsFunc(facts.Callees(e), f.recursesThrough) {
 		d := variable("d", decoderType)
 		read = &ir.Closure{
@@ -26,11 +26,14 @@ func (f *function) decode(e *typed.BuiltinCall) ir.Expr {
 		}
 	}
 	args := []ir.Expr{f.taskOrNil(), input, read, f.siteOf(e)}
-	if e.Func != builtin.JSONValidate {
+	if e.Func == builtin.JSONDecode {
 		return fromOpt(call(json("Decode"), args...), e.Target)
 	}
-	return call(f.validator(e.Type().(*typed.Class), e.Target), args...)
+	return call(f.validator(e.Type().(*typed.Class), e.Target, inputSources[e.Func]), args...)
 }
+
+// inputSources names the json.Source of each decoder of input, after its "From".
+var inputSources = map[*builtin.Func]string{builtin.BodyInput: "Body", builtin.QueryInput: "Query", builtin.FormInput: "Form"}
 
 // fromOpt makes a ?t of x, an rt.Opt of t.
 func fromOpt(x ir.Expr, t typed.Type) ir.Expr {
@@ -40,29 +43,38 @@ func fromOpt(x ir.Expr, t typed.Type) ir.Expr {
 	return x
 }
 
-// validator returns json.Validate with its two results in the record result.
-func (l *lowerer) validator(result *typed.Class, target typed.Type) ir.Expr {
-	return l.helper("validate", target, func(f *function) *ir.Closure {
+// validator returns json.Validate, or json.Input if there is a source, with its two
+// results in the record result.
+func (l *lowerer) validator(result *typed.Class, target typed.Type, source string) ir.Expr {
+	return l.helper("validate"+source, target, func(f *function) *ir.Closure {
 		reader := json("Reader", l.goType(target))
 		task, input, read, at := variable("task", taskType), variable("text", goString), variable("read", reader), variable("at", rt("Site"))
 		return f.closure(l.goType(result), func() {
 			value, problems := variable("value", nil), variable("problems", nil)
-			f.emit(define(call(json("Validate"), task, input, read, at), value, problems))
+			validate := call(json("Validate"), task, input, read, at)
+			if source != "" {
+				validate = call(json("Input"), task, json("From"+source), input, read, at)
+			}
+			f.emit(define(validate, value, problems))
 			f.emit(returns(addressOf(elements(l.structType(result), []ir.Expr{fromOpt(value, target), problems}))))
 		}, task, input, read, at)
 	})
 }
 
-// decoder returns the json.Reader of a t.
-func (l *lowerer) decoder(t typed.Type) ir.Expr {
+// decoderOf returns the json.Reader of a t.
+func (l *lowerer) decoderOf(t typed.Type, ofInput bool) ir.Expr {
 	if basic, ok := t.(typed.Basic); ok {
 		return json(jsonLeaf(basic))
 	}
 	if typed.Plain(t) == typed.JSON {
 		return json("OptionalValue")
 	}
-	return l.helper("decode", t, func(f *function) *ir.Closure {
-		r := jsonReader{f, variable("d", decoderType)}
+	job := "decode"
+	if ofInput {
+		job = "input"
+	}
+	return l.helper(job, t, func(f *function) *ir.Closure {
+		r := jsonReader{f, variable("d", decoderType), ofInput}
 		f.task, f.depth, f.at = field(r.d, "Task"), field(r.d, "Calls"), field(r.d, "At")
 		return r.reading(t, func() { r.parts(t) }, r.d)
 	})
@@ -71,8 +83,11 @@ func (l *lowerer) decoder(t typed.Type) ir.Expr {
 // jsonReader emits calls on the decoder d.
 type jsonReader struct {
 	*function
-	d *ir.Var
+	d       *ir.Var
+	ofInput bool // it reads what a client sent
 }
+
+func (r jsonReader) decoder(t typed.Type) ir.Expr { return r.decoderOf(t, r.ofInput) }
 
 // reading returns a function literal that gives a t and its fit.
 func (r jsonReader) reading(t typed.Type, body func(), param *ir.Var) *ir.Closure {
@@ -100,7 +115,11 @@ func (r jsonReader) parts(t typed.Type) {
 	case *typed.Class:
 		r.object(r.structType(t), t.Fields)
 	case *typed.Row:
-		if t.Ref {
+		if table := r.tables[t.Class]; r.ofInput && table != nil {
+			id := variable("id", goInt64)
+			find := r.closure(r.goType(&typed.Optional{Elem: t}), func() { r.emit(returns(call(db("Lookup"), r.task, table.descriptor, id))) }, id)
+			r.emit(returns(call(json("Row"), r.d, find)))
+		} else if t.Ref {
 			r.adapt(call(json("Int"), r.d), fromInt)
 		}
 	case *typed.Union:
@@ -181,6 +200,9 @@ func (r jsonReader) object(structType ir.Type, fields []*typed.Field) {
 
 	var defaults []ir.Stmt
 	for _, part := range parts {
+		if r.ofInput && part.CanBeCleared() {
+			r.emit(part.ifAbsent(part.set(call(json("Cleared"), r.d, r.decoder(part.Type)))))
+		}
 		if part.Default != nil {
 			defaults = append(defaults, part.ifAbsent(r.capture(func() {
 				r.emit(assign(part.slot, r.defaultOf(part.Default, r.at)), assign(part.fit, fits))

@@ -256,8 +256,14 @@ var bindings = map[string]native{
 		files.Discard(a[0].text())
 		return value{}
 	},
+	"httpd.every_pair": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(message.EveryPair(a[0].text()))
+	},
 	"httpd.file_content": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(files.Content(a[0].text(), a[1].text(), at))
+	},
+	"httpd.form_document": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofOptText(json.Form(a[0].textList(), a[1].textList()))
 	},
 	"httpd.halt": func(t *rt.Task, a []value, at rt.Site) value {
 		serving.Halt(t, a[0].text(), at)
@@ -357,6 +363,10 @@ var bindings = map[string]native{
 	},
 	"httpd.steps": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(serving.Steps(t, a[0].int(), a[1].int(), a[2].text(), a[3].text(), a[4].callback(), at))
+	},
+	"httpd.stop_clock": func(t *rt.Task, a []value, at rt.Site) value {
+		rt.StopClock(t, a[0].int())
+		return value{}
 	},
 	"httpd.stream": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.Stream(t, a[0].text(), at))

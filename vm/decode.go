@@ -4,6 +4,7 @@ import (
 	"wo/frontend/builtin"
 	"wo/frontend/typed"
 	"wo/rt"
+	"wo/rt/db"
 	"wo/rt/std/json"
 )
 
@@ -12,7 +13,8 @@ type reader = json.Reader[value]
 // decoderOf returns the native for a call of json.decode or json.validate. It
 // takes the text and its caller's link.
 func (p *Program) decoderOf(e *typed.BuiltinCall) native {
-	readTarget := (&readers{p, map[typed.Type]reader{}}).of(e.Target)
+	source := inputSources[e.Func]
+	readTarget := (&readers{p, map[typed.Type]reader{}, e.Func.DecodesInput()}).of(e.Target)
 	optional := func(o rt.Opt[value]) value { return either(o.OK && needsMark(e.Target), o.Val.some(), o.Val) }
 	return func(t *rt.Task, args []value, at rt.Site) value {
 		text, depth := args[0].text(), args[1].int()
@@ -20,18 +22,23 @@ func (p *Program) decoderOf(e *typed.BuiltinCall) native {
 			d.Calls = int(depth)
 			return readTarget(d)
 		}
-		if e.Func != builtin.JSONValidate {
+		if e.Func == builtin.JSONDecode {
 			return optional(json.Decode(t, text, read, at))
 		}
-		v, problems := json.Validate(t, text, read, at)
+		v, problems := json.Input(t, source, text, read, at)
 		return ofFields([]value{optional(v), ofItems(mapSlice(problems.Items, ofProblem))})
 	}
+}
+
+var inputSources = map[*builtin.Func]json.Source{
+	builtin.BodyInput: json.FromBody, builtin.QueryInput: json.FromQuery, builtin.FormInput: json.FromForm,
 }
 
 // readers makes the reader of each type within one that is decoded.
 type readers struct {
 	program *Program
 	known   map[typed.Type]reader
+	ofInput bool // they read what a client sent
 }
 
 func (r *readers) of(t typed.Type) reader {
@@ -86,6 +93,11 @@ func (r *readers) build(t typed.Type) reader {
 	case *typed.Union:
 		return r.union(t)
 	case *typed.Row:
+		if r.ofInput && t.Class.Table != nil {
+			return converting(func(d *json.Decoder) (int64, json.Fit) {
+				return json.Row(d, func(id int64) rt.Opt[int64] { return db.Lookup(d.Task, r.program.tables[t.Class].Table, id) })
+			}, ofInt)
+		}
 		if t.Ref {
 			return basicReaders[typed.Int]
 		}
@@ -143,6 +155,8 @@ func (o *objectReader) read(d *json.Decoder) (value, json.Fit) {
 	}
 	for i, field := range o.fields {
 		switch {
+		case fits[i] == json.Absent && field.CanBeCleared():
+			values[i], fits[i] = json.Cleared(d, o.readers[i])
 		case fits[i] != json.Absent || field.Default != nil:
 		case typed.IsOptional(field.Type):
 			fits[i] = json.Fits

@@ -121,6 +121,7 @@ const (
 	NewMap       // ()
 	Embed        // (Text)
 	Trust        // (Text); unsafe_html
+	AssertEqual  // (T, T); it becomes a comparison and a fail
 	Push         // (list, element)
 	Get          // (list, Int) -> element; (map, key) -> value
 	First        // (list) -> ?element

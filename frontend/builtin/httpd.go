@@ -24,6 +24,13 @@ var forServing = []*Func{
 	plain("httpd.stream", takes{Text}, Bool, waits, "rt/std/httpd.Stream"),
 	plain("httpd.hijack", takes{Int}, Void, outward, "rt/std/httpd.Hijack"),
 
+	generic("httpd.body_input", 1, Task|Observes, Decode),
+	generic("httpd.query_input", 1, Task|Observes, Decode),
+	generic("httpd.form_input", 1, Task|Observes, Decode),
+	plain("httpd.form_document", takes{TextList, TextList}, OptText, 0, "rt/std/json.Form"),
+	plain("httpd.stop_clock", takes{Int}, Void, Task|Acts, "rt.StopClock"),
+
+	plain("httpd.every_pair", takes{Text}, TextList, 0, "rt/std/httpd/message.EveryPair"),
 	plain("httpd.path_of", takes{Text}, OptText, 0, "rt/std/httpd/message.PathOf"),
 	plain("httpd.pairs", takes{Text}, TextMap, 0, "rt/std/httpd/message.Pairs"),
 	plain("httpd.values_of", takes{Text, Text}, TextList, 0, "rt/std/httpd/message.ValuesOf"),

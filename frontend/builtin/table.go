@@ -29,6 +29,7 @@ var spoken = []*Func{
 	plain("print_int", takes{Int}, Void, held, "rt.PrintInt"),
 	plain("now", nil, Int, Observes, "rt.Now"),
 	plain("assert", takes{Bool, Text}, Void, Traps, "rt.Assert"),
+	generic("assert_eq", 2, Traps, AssertEqual),
 	generic("fail", 1, Traps, Fail),
 	generic("rethrow", 1, Traps, Rethrow),
 

@@ -127,6 +127,8 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 		return b.emptyMap(e, d)
 	case builtin.Embed:
 		return b.embed(e)
+	case builtin.AssertEqual:
+		return b.assertEqual(e, name)
 	case builtin.Trust:
 		return &typed.Convert{Info: info(e, typed.HTML), Kind: typed.Retag, X: b.convertTo(e.Args[0], dest{typ: typed.Text, use: builtinArg})}
 	case builtin.Decode:

@@ -171,9 +171,13 @@ func (b *body) funcCall(e *syntax.Call, name syntax.Ident, fn *typed.Func, d des
 	if fn = b.instanceFor(name, fn, args, receiver, d); fn == nil {
 		return invalid(e.Span(), receiver...)
 	}
-	return b.pass(args, fn.Params[first:], receiver, name.Span(), func(values []typed.Expr) typed.Expr {
+	call := b.pass(args, fn.Params[first:], receiver, name.Span(), func(values []typed.Expr) typed.Expr {
 		return &typed.Call{Info: infoAt(e, name.Span(), fn.Result), Func: b.need(fn), Args: values}
 	})
+	if fn.Self == nil && b.neverReturns(fn) {
+		return b.leavingCall(call)
+	}
+	return call
 }
 
 func (b *body) interfaceCall(e *syntax.Call, name syntax.Ident, sig *typed.Signature, receiver typed.Expr) typed.Expr {

@@ -55,6 +55,9 @@ type checker struct {
 	receivers     map[string][]*typed.Func // by the typeKey of a message: the first receive, and those with another result
 	callbacks     map[*builtin.Func]*typed.Interface
 
+	unjudged map[*typed.Func]pending[*syntax.Func, *typed.Func] // those that neverReturns has yet to be asked about
+	failing  map[*typed.Func]bool                               // and its answers
+
 	goFuncs       map[goCallee]*typed.GoFunc
 	goNumbers     map[goNumberHolder]*types.Named
 	goConversions map[typed.Expr]*typed.GoMapping // of each x in a `pkg.Name(x)`
@@ -109,6 +112,8 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		optionals:       map[typed.Expr]optionalUse{},
 		goNumbers:       map[goNumberHolder]*types.Named{},
 		goConversions:   map[typed.Expr]*typed.GoMapping{},
+		unjudged:        map[*typed.Func]pending[*syntax.Func, *typed.Func]{},
+		failing:         map[*typed.Func]bool{},
 		goFuncs:         map[goCallee]*typed.GoFunc{},
 		scope:           map[string]*variable{},
 		unevaluated:     map[*typed.Const]*pendingConst{},
@@ -158,6 +163,7 @@ func (c *checker) checkBodies() {
 	}
 	for _, fn := range c.funcs {
 		c.prog.Funcs = append(c.prog.Funcs, fn.typed)
+		c.unjudged[fn.typed] = fn
 	}
 	// The entry point goes first: its body decides its result type.
 	c.findMain()

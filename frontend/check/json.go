@@ -49,18 +49,18 @@ func (b *body) as(e *syntax.As) typed.Expr {
 			"`as` follows only `json.decode(…)` and `json.validate(…)`; convert with a builtin such as `float`, or annotate a `let`")
 		return invalid(e.Span(), b.value(e.X, into(typed.Invalid)))
 	}
-	b.file.usesStandard("json")
+	b.file.usesStandard(f.Module)
 	if len(call.Args) != 1 {
 		b.reportArgumentCount(call, f.String(), 1, diag.Meaningless)
 		return b.badCall(call)
 	}
-	if !b.isDecodable(target, e.Type.Span()) {
+	if !b.isDecodable(target, f, e.Type.Span()) {
 		return b.badCall(call)
 	}
 	b.refuseFunctions(target, e.Type.Span())
 	b.refuseHTML(target, e.Type.Span())
 	result := optionalOf(target)
-	if f == builtin.JSONValidate {
+	if f != builtin.JSONDecode {
 		if result = b.validation(e.Span(), result); result == typed.Invalid {
 			return b.badCall(call)
 		}
@@ -70,19 +70,20 @@ func (b *body) as(e *syntax.As) typed.Expr {
 }
 
 // isDecodable reports a target that no text fits, or that only an empty list does.
-func (c *checker) isDecodable(target typed.Type, at source.Span) bool {
+func (c *checker) isDecodable(target typed.Type, by *builtin.Func, at source.Span) bool {
 	switch t := target.(type) {
 	case *typed.Optional:
-		return c.isDecodable(t.Elem, at)
+		return c.isDecodable(t.Elem, by, at)
 	case *typed.List:
-		return c.isDecodable(t.Elem, at)
+		return c.isDecodable(t.Elem, by, at)
 	case *typed.Map:
-		return c.isDecodable(t.Value, at)
+		return c.isDecodable(t.Value, by, at)
 	case *typed.Row:
-		if !t.Ref {
+		isID := t.Ref || by.DecodesInput()
+		if !isID {
 			c.diags.Report(diag.TableMisuse, at, "`%s` is a table, and has no rows outside it; decode into a record, then `insert`", t)
 		}
-		return t.Ref
+		return isID
 	case *typed.Interface, *typed.Actor, *typed.Opaque:
 		if c.isAbstract(t) { // a type parameter, which each instance answers for
 			return true

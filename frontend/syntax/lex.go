@@ -318,6 +318,14 @@ func (l *lexer) setActive(active bool) {
 	open.active = active
 }
 
+// HasReturn reports whether f may have a `return` anywhere in it, even in a hole.
+func (f *Func) HasReturn() bool {
+	return slices.ContainsFunc(f.tokens, func(t token) bool {
+		before, _, found := strings.Cut(f.Span().File.Text[t.start:t.end], "return")
+		return t.kind == KwReturn || found && strings.Contains(before, "{")
+	})
+}
+
 // SameTokens reports whether two functions are made of the same tokens,
 // whatever their spacing and comments.
 func SameTokens(a, b *Func) bool {

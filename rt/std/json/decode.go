@@ -26,6 +26,7 @@ type Decoder struct {
 	Calls int
 
 	scanner
+	source   Source
 	lists    bool // a misfit is noted in problems, instead of failing the document
 	problems []problem
 }
@@ -48,6 +49,9 @@ func document[T any](d *Decoder, read Reader[T]) rt.Opt[T] {
 // Int reads a whole number, however it is written.
 func Int(d *Decoder) (int64, Fit) {
 	const notWhole = "must be a whole number"
+	if d.inForm() {
+		return spelled(d, Int, numberLiteral)
+	}
 	if !startsNumber(d.peek()) {
 		return 0, d.reject(notWhole)
 	}
@@ -69,6 +73,9 @@ const outOfRange = "is out of range"
 
 // Float reads a number.
 func Float(d *Decoder) (float64, Fit) {
+	if d.inForm() {
+		return spelled(d, Float, numberLiteral)
+	}
 	if !startsNumber(d.peek()) {
 		return 0, d.reject("must be a number")
 	}
@@ -81,6 +88,9 @@ func Float(d *Decoder) (float64, Fit) {
 
 // Bool reads true, false, 1 or 0.
 func Bool(d *Decoder) (bool, Fit) {
+	if d.inForm() {
+		return spelled(d, Bool, boolLiteral)
+	}
 	d.peek()
 	start := d.pos
 	switch d.skip(); d.text[start:d.pos] {
@@ -94,7 +104,9 @@ func Bool(d *Decoder) (bool, Fit) {
 
 // Text reads a string.
 func Text(d *Decoder) (string, Fit) {
-	if d.peek() != '"' {
+	if first := d.peek(); first == '[' && d.inForm() {
+		return spelled(d, Text, stringLiteral)
+	} else if first != '"' {
 		return "", d.reject("must be a string")
 	}
 	s, shared := d.string()
@@ -139,7 +151,7 @@ func Nothing[T any](d *Decoder) (none T, _ Fit) { return none, d.reject("cannot 
 
 // Optional reads null as nil.
 func Optional[T any](d *Decoder, read Reader[T]) (rt.Opt[T], Fit) {
-	if d.null() {
+	if d.nothing() {
 		return rt.Opt[T]{}, Fits
 	}
 	v, fit := read(d)
@@ -155,13 +167,21 @@ func OptionalValue(d *Decoder) (rt.Opt[string], Fit) {
 // List reads an array, or null for an empty one.
 func List[T any](d *Decoder, read Reader[T]) (*rt.List[T], Fit) {
 	list := rt.NewList[T]()
-	if d.null() {
+	if d.nothing() {
 		return list, Fits
+	}
+	readItem := func() {
+		item, _ := read(d)
+		list.Push(item)
+	}
+	if d.inForm() {
+		items := Group{d.pos, len(d.problems)}
+		formItems(d, readItem)
+		return list, d.Fit(items)
 	}
 	array, ok := d.enter('[', "must be an array")
 	for ok && d.next(']') {
-		item, _ := read(d)
-		list.Push(item)
+		readItem()
 	}
 	return list, d.Fit(array)
 }
@@ -249,15 +269,25 @@ func (d *Decoder) NextKey() (key string, ok bool) {
 	if !d.next('}') {
 		return "", false
 	}
-	key = d.key()
+	if key = d.key(); d.source == FromBody && key == fileKey {
+		key = ""
+	}
 	return key, !d.failed
 }
 
 // Skip reads the value of a key that names no field.
 func (d *Decoder) Skip() { d.skip() }
 
-// Defaulted reads a required field that has a default, which null asks for.
+// Defaulted reads a required field that has a default, which null asks for. So
+// does a blank in a form, unless it fits as it is.
 func Defaulted[T any](d *Decoder, read Reader[T]) (none T, _ Fit) {
+	if d.blank() {
+		d.skip()
+		if v, fit := readAside(d, `""`, read); fit == Fits {
+			return v, Fits
+		}
+		return none, Absent
+	}
 	if d.null() {
 		return none, Absent
 	}
@@ -268,7 +298,7 @@ func Defaulted[T any](d *Decoder, read Reader[T]) (none T, _ Fit) {
 func Missing[T any](d *Decoder, object Group, key string, read Reader[T]) (T, Fit) {
 	v, fit := readAside(d, "null", read)
 	if fit != Fits {
-		d.note(problem{at: object.start, inField: true, key: key, message: "is required"})
+		d.note(problem{at: object.start, inField: true, key: key, message: required})
 	}
 	return v, fit
 }

@@ -22,12 +22,7 @@ type problem struct {
 
 // Validate is json.validate: [Decode], with the reasons if it gives nil.
 func Validate[T any](t *rt.Task, text string, read Reader[T], at rt.Site) (rt.Opt[T], *rt.List[*rt.Problem]) {
-	d := &Decoder{Task: t, At: at, scanner: scan(text), lists: true}
-	v := document(d, read)
-	if d.failed {
-		return v, rt.NewList(&rt.Problem{Message: d.failure()})
-	}
-	return v, located(text, d.problems)
+	return Input(t, FromProgram, text, read, at)
 }
 
 func (d *Decoder) note(p problem) Fit {
@@ -46,6 +41,9 @@ func (d *Decoder) refuse(start int, message string) Fit {
 
 // reject reads the value that peek has come to, which is of the wrong type.
 func (d *Decoder) reject(message string) Fit {
+	if d.blank() {
+		message = required
+	}
 	fit := d.refuse(d.pos, message)
 	d.skip()
 	return fit

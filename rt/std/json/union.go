@@ -36,6 +36,9 @@ func NewUnion(variants ...Variant) *Union {
 
 // Bare reads a variant without fields, by name or by position.
 func (u *Union) Bare(d *Decoder) (position int64, _ Fit) {
+	if d.inForm() {
+		return spelled(d, u.Bare, stringLiteral)
+	}
 	first := d.peek()
 	start, known := d.pos, false
 	if first == '"' {

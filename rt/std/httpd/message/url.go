@@ -54,6 +54,15 @@ func Pairs(encoded string) *rt.Map[string, string] {
 	return last
 }
 
+// EveryPair is httpd.every_pair: the keys and values of a query or a form, in turn.
+func EveryPair(encoded string) *rt.List[string] {
+	var texts []string
+	for key, value := range pairs(encoded) {
+		texts = append(texts, key, value)
+	}
+	return rt.NewList(texts...)
+}
+
 // ValuesOf is httpd.values_of: every value of one key of a query or a form.
 func ValuesOf(encoded, name string) *rt.List[string] {
 	var values []string
