@@ -13,7 +13,7 @@ import (
 var suite batchtest.Suite
 
 func TestMain(m *testing.M) {
-	suite.Main(m, "orders", "employee", "log-watcher", "web-app", "testdata/open-department.wo")
+	suite.Main(m, "orders", "employee", "log-watcher", "web-app", "conduit", "testdata/open-department.wo")
 }
 
 func TestGeneratedGoPassesVet(t *testing.T) {
