@@ -19,9 +19,10 @@ type Steps struct {
 
 	task      *Task
 	lines     []heldLine
-	open      *gate // of the messages that this step has sent
-	committed *gate // of those whose step has ended
-	hasEnded  bool  // some step has, or has used its turn, so dropping the rest would leave half a job
+	open      *gate   // of the messages that this step has sent
+	committed *gate   // of those whose step has ended
+	parts     []*gate // what was open as each running part began, or nil if that step has ended
+	hasEnded  bool    // some step has, or has used its turn, so dropping the rest would leave half a job
 
 	resumed time.Time
 	spent   time.Duration // before that
@@ -48,41 +49,6 @@ const (
 type heldLine struct {
 	to   io.Writer
 	text string
-}
-
-// A gate keeps messages that are in their mailboxes from being handled, until their step's fate is known.
-type gate struct {
-	decided chan struct{}
-	dropped bool
-}
-
-// decide may be called on nil.
-func (g *gate) decide(dropped bool) {
-	if g != nil {
-		g.dropped = dropped
-		close(g.decided)
-	}
-}
-
-// admits waits for the decision. A nil gate admits at once.
-func (g *gate) admits() bool {
-	if g == nil {
-		return true
-	}
-	<-g.decided
-	return !g.dropped
-}
-
-// gate returns what holds a message that t sends now, or nil if nothing does.
-func (t *Task) gate() *gate {
-	s := t.steps
-	if s == nil {
-		return nil
-	}
-	if s.open == nil {
-		s.open = &gate{decided: make(chan struct{})}
-	}
-	return s.open
 }
 
 // InSteps reports whether t is running steps.
@@ -125,6 +91,7 @@ func (s *Steps) close(heldTurn bool) {
 	if t.govern(nil); s.alarm != nil {
 		s.alarm.Stop()
 	}
+	t.alerted.Store(false)
 	t.UseTurn(heldTurn)
 }
 
@@ -163,19 +130,21 @@ func (s *Steps) Queue(acquire func()) {
 
 // end commits the current step, if there is one, without waiting for the disk.
 func (s *Steps) end(at Site) {
-	if s.hasEnded = true; s.task.Session != nil {
-		s.letGo()
-		defer func() { // the commit was refused
-			s.open.decide(true)
-			s.open = nil
-		}()
-		s.task.Session.EndStep(at)
-	}
-	s.seal()
+	s.letGo()
+	s.commit(Session.EndStep, at)
 }
 
-// seal has the messages sent so far stand or fall with what is committed.
-func (s *Steps) seal() {
+// commit has the messages sent so far stand or fall with the writes that stage commits.
+func (s *Steps) commit(stage func(Session, Site), at Site) {
+	s.hasEnded = true
+	clear(s.parts)
+	defer func() { // any that are still open belong to a refused commit
+		s.open.decide(true, nil)
+		s.open = nil
+	}()
+	if s.task.Session != nil {
+		stage(s.task.Session, at)
+	}
 	if s.open != nil {
 		s.committed, s.open = s.open, nil
 	}
@@ -200,7 +169,7 @@ func (s *Steps) release(at Site) {
 				t.Process.writeLine(line.to, line.text)
 			}
 		}
-		s.committed.decide(!isDurable)
+		s.committed.decide(!isDurable, nil)
 		s.lines, s.committed = slices.Delete(s.lines, 0, len(s.lines)), nil
 	}()
 	if t.Session != nil {
@@ -220,10 +189,7 @@ func (s *Steps) holds(line heldLine) bool {
 
 // flush makes the step's writes durable without letting another writer in.
 func (s *Steps) flush(at Site) {
-	if s.hasEnded = true; s.task.Session != nil {
-		s.task.Session.Flush(at)
-	}
-	s.seal()
+	s.commit(Session.Flush, at)
 	s.release(at)
 }
 
@@ -257,14 +223,37 @@ func Commit(t *Task, at Site) {
 	t.Depart(at)
 }
 
-// UndoStep takes back the current step's writes and messages. The next begins at once.
+// UndoStep takes back the current step's writes and messages, and the next begins at once.
+// Within a part it takes back only those of the part, and the step goes on.
 func (t *Task) UndoStep() {
 	s := t.steps
-	s.open.decide(true)
-	if s.open = nil; t.Session != nil {
+	s.open.decide(true, s.beforePart())
+	switch s.open = s.beforePart(); {
+	case t.Session == nil:
+	case len(s.parts) > 0:
+		t.Session.UndoPart()
+	default:
 		s.letGo()
 		t.Session.UndoStep()
 	}
+}
+
+// RunPart runs body, such as a request that another has dispatched, within the steps
+// of t. Whatever leaves body undoes what it did in the current step, and no more.
+func (t *Task) RunPart(body func()) {
+	s, hasFinished := t.steps, false
+	if s.parts = append(s.parts, s.open); t.Session != nil {
+		t.Session.BeginPart()
+		defer t.Session.EndPart()
+	}
+	defer func() {
+		if !hasFinished {
+			t.UndoStep()
+		}
+		s.parts = s.parts[:len(s.parts)-1]
+	}()
+	body()
+	hasFinished = true
 }
 
 // Abandon unwinds t, past every catch, to the innermost [Task.Abandonable].
@@ -330,8 +319,6 @@ func (t *Task) Attend(stack func() string) {
 		return
 	}
 	s.report(fmt.Sprintf("was cut off and undone after computing for %v", s.Limit), stack)
-	s.spent, s.resumed = 0, time.Now()
-	s.alarm.Reset(s.Limit) // for a request that has dispatched this one
 	t.Abandon(Overran)
 }
 

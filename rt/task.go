@@ -64,6 +64,10 @@ type Session interface {
 	Flush(at Site)
 	EndStep(at Site)
 	UndoStep()
+	// UndoPart takes back the step's writes since the latest BeginPart that has had no EndPart.
+	BeginPart()
+	UndoPart()
+	EndPart()
 	// Ahead reports whether the task has written or seen what is not on disk.
 	Ahead() bool
 

@@ -279,6 +279,9 @@ func (m *machine) execute(in *instr, r window) (value, *rt.Trap) {
 		case opUntry:
 			m.popCatch()
 		case opCommit:
+			if m.task.Alerted() { // a block that slept may have held up writers
+				m.attend(in, r)
+			}
 			m.popCatch()
 			txn.Commit(m.task, m.site(in, r))
 		case opPoll:

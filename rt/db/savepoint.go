@@ -10,17 +10,18 @@ type savepoint struct {
 func (s *Session) Savepoints() int { return len(s.savepoints) }
 
 // Save opens a savepoint, in a step or while the task has the store to itself.
-func (s *Session) Save() {
+func (s *Session) Save() { s.savepoints = append(s.savepoints, s.here()) }
+
+func (s *Session) here() savepoint {
 	if !s.open { // the step has written nothing yet
-		s.savepoints = append(s.savepoints, savepoint{})
-		return
+		return savepoint{}
 	}
 	store := s.store
 	point := savepoint{redo: len(store.redo), growth: store.growth}
 	for _, slot := range store.touched {
 		point.changes = append(point.changes, store.tables[slot].mark())
 	}
-	s.savepoints = append(s.savepoints, point)
+	return point
 }
 
 // Keep closes the latest savepoint, and leaves the writes since in the open commit.
@@ -28,11 +29,15 @@ func (s *Session) Keep() { s.savepoints = s.savepoints[:len(s.savepoints)-1] }
 
 // Restore closes the latest savepoint, and takes back the writes since.
 func (s *Session) Restore() {
+	s.returnTo(s.savepoints[len(s.savepoints)-1])
+	s.Keep()
+}
+
+func (s *Session) returnTo(point savepoint) {
 	if !s.open {
-		s.Keep()
 		return
 	}
-	store, point := s.store, s.savepoints[len(s.savepoints)-1]
+	store := s.store
 	for i, slot := range store.touched {
 		if i < len(point.changes) {
 			store.tables[slot].undoTo(point.changes[i])
@@ -41,7 +46,6 @@ func (s *Session) Restore() {
 		}
 	}
 	store.redo, store.growth, store.touched = store.redo[:point.redo], point.growth, store.touched[:len(point.changes)]
-	s.Keep()
 }
 
 // mark returns how many changes the open commit has, and keeps later ones apart from them.

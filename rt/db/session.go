@@ -18,6 +18,7 @@ type Session struct {
 
 	steps      *rt.Steps // nil outside them
 	savepoints []savepoint
+	parts      []savepoint // unlike those, they may outlast a commit
 
 	seen     uint64 // the latest commit that the task could have seen
 	lost     bool   // an earlier one was lost, and the task has yet to trap

@@ -37,6 +37,7 @@ func (s *Session) Flush(at rt.Site) {
 	if !s.open {
 		return
 	}
+	clear(s.parts)
 	commit, ok := s.Stage()
 	if !ok {
 		s.Undo()
@@ -58,6 +59,15 @@ func (s *Session) UndoStep() {
 	}
 	s.leaveStep()
 }
+
+// BeginPart marks the place in the step to which UndoPart goes back, until EndPart.
+func (s *Session) BeginPart() { s.parts = append(s.parts, s.here()) }
+
+// UndoPart takes back the writes of the innermost part that are not committed.
+func (s *Session) UndoPart() { s.returnTo(s.parts[len(s.parts)-1]) }
+
+// EndPart leaves the writes of the innermost part in the step.
+func (s *Session) EndPart() { s.parts = s.parts[:len(s.parts)-1] }
 
 func (s *Session) leaveStep() {
 	if s.open {

@@ -30,6 +30,7 @@ func complete(t *rt.Task, body func(), end rt.Site) {
 		}
 	}()
 	body()
+	t.Poll(end) // a block that slept may have held up writers
 	Commit(t, end)
 }
 

@@ -28,9 +28,7 @@ func Steps(t *rt.Task, traits, limitMS int64, method, path string, body rt.Callb
 	case t.InTransaction():
 		ending = t.Abandonable(func() { txn.Do(t, run, at, at) })
 	case t.InSteps():
-		if ending = t.Abandonable(run); ending != rt.Finished {
-			t.UndoStep()
-		}
+		ending = t.Abandonable(func() { t.RunPart(run) })
 	default:
 		steps := rt.Steps{
 			Writes: traits&writes != 0, Stateful: traits&stateful != 0, Limit: rt.Millis(max(limitMS, 0)),
@@ -40,6 +38,9 @@ func Steps(t *rt.Task, traits, limitMS int64, method, path string, body rt.Callb
 			steps.Abandoned = turn.Abandoned
 		}
 		ending = steps.Run(t, at, run)
+	}
+	if ending == rt.Overran && t.InSteps() { // the time was that of the outermost request
+		t.Abandon(rt.Overran)
 	}
 	return int64(ending)
 }
