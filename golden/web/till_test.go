@@ -31,15 +31,15 @@ func TestLastItemsAreSoldOnce(t *testing.T) {
 	})
 }
 
-func TestTrapInsideTheBlockLeavesNothing(t *testing.T) {
-	suite.OnBoth(t, "till", func(t *testing.T, program batchtest.Program) {
+func TestTrapLeavesNothing(t *testing.T) {
+	eitherWay(t, func(t *testing.T, program batchtest.Program, sell string) {
 		data := t.TempDir()
 		till := serve(t, program, data, "5")
-		assert.Equal(t, internalError, till.Do("POST /block", "trap").String())
+		assert.Equal(t, internalError, till.Do(sell, "trap").String())
 		assert.Equal(t, "200 stock=5 sales=0 jobs=0", till.Get("/report"))
-		assert.Equal(t, 201, till.Do("POST /block", "fine").Status)
+		assert.Equal(t, 201, till.Do(sell, "fine").Status)
 		till.AwaitLog("the till is jammed")
-		assert.Regexp(t, `^POST /block: trap \d+ in sell at line \d+: the till is jammed\n(  at .+\n)+$`, till.Stop(syscall.SIGKILL).Stderr)
+		assert.Regexp(t, `^`+sell+`: trap \d+ in sell at line \d+: the till is jammed\n(  at .+\n)+$`, withoutLongHolds(till.Stop(syscall.SIGKILL).Stderr))
 		assert.Equal(t, "200 stock=4 sales=1 jobs=1", serve(t, program, data, "5").Get("/report"))
 	})
 }
