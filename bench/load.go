@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,22 +44,24 @@ func routes(products int) []route {
 func (w *workshop) underLoad(label string, p program) side {
 	return side{label, func(size int) ([]sample, error) {
 		return w.onFreshStore(p, size, func(server *exec.Cmd) (samples []sample, err error) {
-			server.Stderr = os.Stderr
-			stdout, err := server.StdoutPipe()
+			// With a pipe, the client would spend its share of the machine on reading the log.
+			log, err := os.CreateTemp(w.dir, "log")
 			if err != nil {
 				return nil, err
 			}
+			defer log.Close()
+			server.Stdout, server.Stderr = log, log
 			if err := server.Start(); err != nil {
 				return nil, err
 			}
 			defer server.Wait()
 			defer server.Process.Kill()
-			var port int
-			if _, err := fmt.Fscanf(stdout, "listening on 127.0.0.1:%d\n", &port); err != nil {
-				return nil, fmt.Errorf("the server did not start: %w", err)
+			address, err := awaitAddress(log.Name())
+			if err != nil {
+				return nil, err
 			}
 			for _, r := range routes(size) {
-				rate, p99, err := r.load(fmt.Sprint("127.0.0.1:", port), max(1, size*r.requests/connections))
+				rate, p99, err := r.load(address, max(1, size*r.requests/connections))
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", r.row, err)
 				}
@@ -69,6 +72,23 @@ func (w *workshop) underLoad(label string, p program) side {
 			return samples, nil
 		})
 	}}
+}
+
+var listening = regexp.MustCompile(`listening on (127\.0\.0\.1:\d+)\n`)
+
+// awaitAddress waits until a server's log says where it listens.
+func awaitAddress(path string) (string, error) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		log, err := os.ReadFile(path)
+		switch found := listening.FindSubmatch(log); {
+		case err != nil:
+			return "", err
+		case found != nil:
+			return string(found[1]), nil
+		case time.Now().After(deadline):
+			return "", fmt.Errorf("the server did not start:\n%s", log)
+		}
+	}
 }
 
 // load sends each connection's requests one after another. The client shares the

@@ -65,6 +65,11 @@ func suites(w *workshop) (list []suite) {
 			}}},
 		},
 		suite{
+			name: "logged", size: 10000,
+			ours:  []side{w.underLoad("logged", w.compiled("-D", "LOGGED", "programs/web"))},
+			peers: []peer{{side: w.underLoad("plain", w.compiled("programs/web")), targets: map[string]float64{"http-order": 0.75}}},
+		},
+		suite{
 			name: "jobs", size: 4000, ours: bothBackEnds(w, w.selfTimed, "programs/jobs"),
 			peers: []peer{{side: w.selfTimed("goqite", w.goProgram("./peers/jobs")), targets: all(5)}},
 		})
