@@ -5,8 +5,6 @@ package examples
 import (
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"wo/golden/batch/batchtest"
 )
 
@@ -17,6 +15,5 @@ func TestMain(m *testing.M) {
 }
 
 func TestGeneratedGoPassesVet(t *testing.T) {
-	t.Parallel()
-	require.NoError(t, suite.Vet())
+	suite.Vet(t)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wo/golden/batch"
+	"wo/golden/batch/batchtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated Go and the diagnostics of the cases")
@@ -37,10 +38,7 @@ func TestCases(t *testing.T) {
 	}
 	built, err := batch.Build(t.TempDir(), programs)
 	require.NoError(t, err)
-	t.Run("vet", func(t *testing.T) {
-		t.Parallel()
-		require.NoError(t, built.Vet())
-	})
+	t.Run("vet", func(t *testing.T) { batchtest.Vet(t, built) })
 	for _, c := range accepted {
 		t.Run("run/"+c.name, func(t *testing.T) {
 			t.Parallel()

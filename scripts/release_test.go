@@ -1,7 +1,7 @@
-//go:build unix && release
+//go:build unix && full
 
 // Package scripts tests the scripts beside it. That builds the tools anew, so it
-// takes the build tag release, which .ci/run gives.
+// takes the build tag full, which .ci/run gives.
 package scripts
 
 import (

@@ -102,6 +102,7 @@ func enterAtTests(prog *typed.Program, found []*typed.Func) {
 	}
 	prog.Main = &typed.Func{
 		Named:  typed.Named{Name: "main", Span: first.Span, File: first.File},
+		Kind:   typed.Adapter, // so that it is no line of a stack
 		Params: []*typed.Var{args}, Result: typed.Void, Body: body,
 	}
 	prog.Funcs, first.File.Decls = append(prog.Funcs, prog.Main), append(first.File.Decls, prog.Main)

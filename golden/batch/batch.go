@@ -115,6 +115,9 @@ func Build(dir string, programs []*Program, flags ...string) (*Batch, error) {
 	if err := WriteFiles(dir, files); err != nil {
 		return nil, err
 	}
+	if !Full {
+		flags = append(flags, "-gcflags="+modulePath+"/...=-N -l -dwarf=false")
+	}
 	b := &Batch{dir, programs}
 	return b, b.goTool("build", slices.Concat(flags, []string{"-ldflags=-s -w", "-o", executable, "."})...)
 }

@@ -1,3 +1,5 @@
+//go:build full
+
 // Package browser lets tests use pages in a headless Chromium, as a person would.
 // Its own tests do that to the framework and to the app that `wo new` makes.
 package browser

@@ -77,4 +77,3 @@ func TestLibraryCallsEveryMember(t *testing.T) {
 		}
 	}
 }
-

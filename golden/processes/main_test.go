@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"wo/golden/batch"
 	"wo/golden/batch/batchtest"
 )
@@ -26,6 +24,5 @@ func TestMain(m *testing.M) {
 }
 
 func TestGeneratedGoPassesVet(t *testing.T) {
-	t.Parallel()
-	require.NoError(t, suite.Vet())
+	suite.Vet(t)
 }

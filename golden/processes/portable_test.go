@@ -1,4 +1,4 @@
-//go:build unix && release
+//go:build unix && full
 
 package processes
 
@@ -21,7 +21,7 @@ import (
 	"wo/lower"
 )
 
-// This compiles Go's library for three systems, so it takes the build tag release, which .ci/run gives.
+// This compiles Go's library for three systems, so it takes the build tag full, which .ci/run gives.
 func TestWholeRuntimeBuildsOfflineForEverySystem(t *testing.T) {
 	t.Parallel()
 	loaded, err := frontend.Load(library, project.Options{})

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+
+	"wo/golden/batch"
 )
 
 var (
@@ -16,7 +18,7 @@ var (
 	fresh     = flag.Bool("fresh", false, "start from a random seed")
 	total     = flag.Int("programs", 60, "how many programs to try")
 	batchSize = flag.Int("batch", 200, "how many programs to build as one package")
-	sample    = flag.Int("thorough", 25, "optimise and vet one batch in this many, starting with the first; 0 for none")
+	sample    = flag.Int("thorough", 25, "with the build tag full, optimise and vet one batch in this many, starting with the first; 0 for none")
 	shrinking = flag.Bool("shrink", true, "shrink the first program with each kind of fault")
 )
 
@@ -37,7 +39,9 @@ func TestBackEndsAgree(t *testing.T) {
 		t.Logf("to repeat this run, pass -seed %d", *firstSeed)
 	}
 	dir := t.TempDir()
-	judgeOf := func(i int) Judge { return Judge{Dir: dir, Thorough: *sample > 0 && i / *batchSize % *sample == 0} }
+	judgeOf := func(i int) Judge {
+		return Judge{Dir: dir, Thorough: batch.Full && *sample > 0 && i / *batchSize % *sample == 0}
+	}
 	verdicts := make([]Verdict, *total)
 	var batches errgroup.Group
 	batches.SetLimit(runtime.GOMAXPROCS(0))

@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"wo/golden/batch/batchtest"
 )
 
@@ -20,8 +18,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestGeneratedGoPassesVet(t *testing.T) {
-	t.Parallel()
-	require.NoError(t, suite.Vet())
+	suite.Vet(t)
 }
 
 // serve starts a server whose working and data directory is dir.

@@ -10,10 +10,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch"
 )
 
 // Run runs the scripts in testdata. They share the machine's Go caches, but
-// have a home of their own, and one more command:
+// have a home of their own, the condition [full] for [batch.Full], and one more command:
 //
 //	exits STATUS PROGRAM [ARGS...]
 func Run(t *testing.T) {
@@ -23,7 +25,13 @@ func Run(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Condition: func(name string) (bool, error) {
+			if name != "full" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return batch.Full, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir+"/.home")
 			env.Setenv("GOCACHE", builds)

@@ -61,8 +61,17 @@ func RaceDetector() bool {
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
-// Vet runs go vet on the Go of every program.
-func (s *Suite) Vet() error { return s.built.Vet() }
+// Vet is [Vet] for the programs of s.
+func (s *Suite) Vet(t *testing.T) { Vet(t, s.built) }
+
+// Vet runs go vet on a batch, in a full run.
+func Vet(t *testing.T, built *batch.Batch) {
+	if !batch.Full {
+		t.Skip("vetting takes the build tag full")
+	}
+	t.Parallel()
+	require.NoError(t, built.Vet())
+}
 
 // A Program is one program of a suite on one back end.
 type Program struct {
