@@ -221,7 +221,7 @@ func (p *Planner) chooseJoin(plan *Plan, join *Join, later []Step) (before, afte
 	r.offer()
 	indexed, isExact := r.indexedKeys(varying)
 	if len(varying) == 0 {
-		indexed, isExact = r.indexedKeys(fixed)
+		indexed, _ = r.indexedKeys(fixed)
 		isExact = len(indexed) > 0
 	}
 
