@@ -26,9 +26,8 @@ type Steps struct {
 
 	resumed time.Time
 	spent   time.Duration // before that
-	alarm   *time.Timer   // for the limit
+	alarm   *time.Timer   // for the limit, and for a long hold
 	holding time.Time     // since when this step has had the store, if that is not yet logged
-	nudge   *time.Timer   // for that
 }
 
 // An Ending is how some steps came to their end.
@@ -62,8 +61,8 @@ func (s *Steps) Run(t *Task, at Site, body func()) Ending {
 	began := time.Now()
 	t.UseTurn(s.Stateful)
 	t.govern(s)
-	if s.resumed = time.Now(); s.Limit > 0 {
-		s.alarm = time.AfterFunc(s.Limit, t.alert)
+	if s.resumed = time.Now(); s.Limit > 0 || s.Writes {
+		s.alarm = time.AfterFunc(s.patience(), t.alert)
 	}
 	ending := t.Abandonable(func() {
 		if s.Stateful {
@@ -120,11 +119,7 @@ func (s *Steps) Queue(acquire func()) {
 	acquire()
 	s.holding = time.Now()
 	queued := s.holding.Sub(began)
-	if s.spent -= queued; s.nudge == nil {
-		s.nudge = time.AfterFunc(longHold, s.task.alert)
-	} else {
-		s.nudge.Reset(longHold)
-	}
+	s.spent -= queued
 	s.dropIfAbandoned(queued)
 }
 
@@ -155,7 +150,6 @@ func (s *Steps) letGo() {
 	if !s.holding.IsZero() {
 		s.noticeLongHold(func() string { return "" })
 		s.holding = time.Time{}
-		s.nudge.Stop()
 	}
 }
 
@@ -311,15 +305,28 @@ func (t *Task) Attend(stack func() string) {
 	}
 	t.alerted.Store(false)
 	s.noticeLongHold(stack)
-	if s.Limit <= 0 {
-		return
+	if s.Limit > 0 && s.timeLeft() <= 0 {
+		s.report(fmt.Sprintf("was cut off and undone after computing for %v", s.Limit), stack)
+		t.Abandon(Overran)
 	}
-	if left := s.Limit - s.spent - time.Since(s.resumed); left > 0 {
-		s.alarm.Reset(left)
-		return
+	if s.alarm != nil {
+		s.alarm.Reset(s.patience())
 	}
-	s.report(fmt.Sprintf("was cut off and undone after computing for %v", s.Limit), stack)
-	t.Abandon(Overran)
+}
+
+func (s *Steps) timeLeft() time.Duration { return s.Limit - s.spent - time.Since(s.resumed) }
+
+// patience is how long Attend can have nothing to do, even if the step takes the
+// store at once. That spares it setting a timer while other writers wait.
+func (s *Steps) patience() time.Duration {
+	patience := longHold
+	if !s.holding.IsZero() {
+		patience -= time.Since(s.holding)
+	}
+	if s.Limit > 0 {
+		patience = min(patience, s.timeLeft())
+	}
+	return patience
 }
 
 func (s *Steps) noticeLongHold(stack func() string) {
