@@ -311,6 +311,11 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 	default:
 		a.die(trap)
 	}
+	// A caller that learns of a lost commit takes the one trap for it, or else every later caller would.
+	if r.ok && r.mark.Lost && !l.mark.Lost && (guests > 0 || l.caller != nil) {
+		t.Guard(func() { t.Outward("") })
+		t.wasRefused()
+	}
 }
 
 func (a *Actor) die(trap *Trap) {

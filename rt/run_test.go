@@ -100,6 +100,8 @@ func TestMessagesPassOnWhatWasSeen(t *testing.T) {
 		assert.EqualValues(t, 5, reader.Session.Seen().Commit, name)
 		reader.Log("logging does not use the trap up")
 		rttest.Traps(t, rt.IO, "wal commit failed", func() { say("unsafe")(reader) })
+		call(reader, a, nothing)
+		assert.False(t, reader.Session.Seen().Lost, "the actor passes a loss on once")
 	}
 }
 

@@ -136,15 +136,15 @@ func (c *customer) run(t *testing.T, random *rand.Rand) {
 		if way != audit {
 			m = move{fmt.Sprint(orders.Add(1)), random.IntN(3), random.IntN(3), random.IntN(6)}
 		}
-		byWorker := way == "POST /worker"
-		if byWorker {
+		if way == "POST /worker" {
 			m.amount++ // a job that trapped would be tried again and again
 		}
 		call := c.now()
 		saw := c.ask(t, way, m.String())
-		for polls := 0; byWorker && saw == "" && polls < 10 && !c.isCut; polls++ {
-			time.Sleep(time.Millisecond << (polls / 2))
-			saw = c.ask(t, "GET /receipt", m.String())
+		if saw == "queued" {
+			for saw = ""; saw == "" && !c.isCut; saw = c.ask(t, "GET /receipt", m.String()) {
+				time.Sleep(2 * time.Millisecond)
+			}
 		}
 		c.add(way, m, call, saw)
 	}

@@ -266,7 +266,9 @@ func (s *Session) AwaitDurable(at rt.Site) {
 }
 
 // Seen returns what the task could have seen.
-func (s *Session) Seen() rt.Mark { return rt.Mark{Commit: s.seen, Lost: s.lost} }
+func (s *Session) Seen() rt.Mark {
+	return rt.Mark{Commit: s.seen, Lost: s.lost || s.store.log.Lost(s.seen)}
+}
 
 // Observe adds what another task could have seen.
 func (s *Session) Observe(m rt.Mark) {
