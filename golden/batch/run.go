@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -65,5 +66,10 @@ func (b *Batch) Run(ctx context.Context, p *Program, on BackEnd, opts Options) (
 	if err := command.Run(); command.ProcessState == nil || ctx.Err() != nil {
 		return Outcome{}, fmt.Errorf("running %s on %s: %w", p.Path, on, err)
 	}
-	return Outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}, nil
+	return Outcome{stdout.String(), WithoutLongHolds(stderr.String()), command.ProcessState.ExitCode()}, nil
 }
+
+var longHold = regexp.MustCompile(`wo: .* has held up all other writers for .*\n(  .*\n)*`)
+
+// WithoutLongHolds removes from a log what a busy machine can add to it.
+func WithoutLongHolds(log string) string { return longHold.ReplaceAllString(log, "") }

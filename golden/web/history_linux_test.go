@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"wo/golden/batch"
 	"wo/golden/batch/batchtest"
 )
 
@@ -174,7 +175,7 @@ func TestHistoriesAreStrictlySerializable(t *testing.T) {
 			log := server.Stop(syscall.SIGKILL).Stderr
 			group.Wait()
 			require.NotContains(t, log, "DATA RACE")
-			for line := range strings.Lines(withoutLongHolds(log)) {
+			for line := range strings.Lines(batch.WithoutLongHolds(log)) {
 				if strings.HasSuffix(line, "\n") {
 					require.Regexp(t, `^  |nothing to move|wal commit failed|[Ff]ile too large`, line)
 				}

@@ -5,7 +5,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,11 +25,6 @@ func inTrouble(t *testing.T, limitMS string, test func(*testing.T, *batchtest.Se
 }
 
 const noLimit = "0"
-
-var longHold = regexp.MustCompile(`wo: .* has held up all other writers for .*\n(  .*\n)*`)
-
-// withoutLongHolds removes from a log what a busy machine can add to it.
-func withoutLongHolds(log string) string { return longHold.ReplaceAllString(log, "") }
 
 func TestActorAndHandlersLoseNoUpdate(t *testing.T) {
 	inTrouble(t, noLimit, func(t *testing.T, till *batchtest.Server) {

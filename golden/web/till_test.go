@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"wo/golden/batch"
 	"wo/golden/batch/batchtest"
 )
 
@@ -39,7 +40,7 @@ func TestTrapLeavesNothing(t *testing.T) {
 		assert.Equal(t, "200 stock=5 sales=0 jobs=0", till.Get("/report"))
 		assert.Equal(t, 201, till.Do(sell, "fine").Status)
 		till.AwaitLog("the till is jammed")
-		assert.Regexp(t, `^`+sell+`: trap \d+ in sell at line \d+: the till is jammed\n(  at .+\n)+$`, withoutLongHolds(till.Stop(syscall.SIGKILL).Stderr))
+		assert.Regexp(t, `^`+sell+`: trap \d+ in sell at line \d+: the till is jammed\n(  at .+\n)+$`, batch.WithoutLongHolds(till.Stop(syscall.SIGKILL).Stderr))
 		assert.Equal(t, "200 stock=4 sales=1 jobs=1", serve(t, program, data, "5").Get("/report"))
 	})
 }
