@@ -30,6 +30,9 @@ type RowText struct {
 type WordQuery interface {
 	// Next returns the first id that is greater than after, or 0.
 	Next(after int64) int64
+	// Following comes right after a Next that found a row. It appends those of the
+	// next rows that take no searching, as far as ids has room.
+	Following(ids []int64) []int64
 	Has(id int64) bool
 	Count() int
 	// Most is at least Count, and quicker.

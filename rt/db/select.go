@@ -46,7 +46,8 @@ func Descending(s Subject) Sort { return Sort{columnOf(s), true} }
 // Select yields the rows of sel, under the rules of [Table.Find].
 func (tb *Table[H, R]) Select(t *rt.Task, sel Selection) iter.Seq2[H, *R] {
 	return func(yield func(H, *R) bool) {
-		for run := tb.selected(t, sel); run.next(); {
+		run := tb.selected(t, sel) // as a variable of the loop, it would be copied for each row
+		for run.next() {
 			first, rows := H(run.first), run.rows
 			for i := range rows {
 				if !yield(first+H(i), &rows[i]) {
@@ -157,13 +158,19 @@ func (s *search) answeredBy(p *path) bool {
 // passing drops those of a batch of p's rows that fail a term.
 func (s *search) passing(p *path, ids []int64) []int64 {
 	s.work += len(ids) * p.stepCost()
-	if !p.isInPlace() && len(ids) > 1 {
+	if !p.isInPlace() && seemScattered(ids) {
 		s.table.warm(ids)
 	}
 	for term := range s.untested(p) {
 		ids = slices.DeleteFunc(ids, func(id int64) bool { return !term.holds(s, id) })
 	}
 	return ids
+}
+
+// seemScattered guesses whether the processor will need help to fetch the rows of ids in time.
+func seemScattered(ids []int64) bool {
+	const nearStride = 8
+	return len(ids) > 1 && uint64(ids[len(ids)-1]-ids[0]) > nearStride*uint64(len(ids))
 }
 
 // eachPassing visits the rows of p that pass, in no order.

@@ -11,14 +11,19 @@ type stream interface{ next() int64 }
 
 // pull appends the next rows to ids, until that is full.
 func pull(rows stream, ids []int64) []int64 {
-	pages, _ := rows.(*paged)
 	for len(ids) < cap(ids) {
 		id := rows.next()
 		if id == 0 {
 			break
 		}
-		if ids = append(ids, id); pages != nil && !pages.down {
-			ids = pages.pull(ids)
+		// An interface for these would move the callers' ids to the heap.
+		switch ids = append(ids, id); rows := rows.(type) {
+		case *paged:
+			if !rows.down {
+				ids = rows.pull(ids)
+			}
+		case *worded:
+			ids = rows.pull(ids)
 		}
 	}
 	return ids
@@ -45,6 +50,7 @@ func (l *listed) next() (id int64) {
 type worded struct {
 	words WordQuery // nil after the last
 	last  int64
+	room  [fetchBatch]int64
 }
 
 func (w *worded) next() int64 {
@@ -54,6 +60,13 @@ func (w *worded) next() int64 {
 		}
 	}
 	return w.last
+}
+
+// pull is a quicker way to some of the rows after the one that next has just given.
+func (w *worded) pull(ids []int64) []int64 {
+	ids = append(ids, w.words.Following(w.room[:0:min(fetchBatch, cap(ids)-len(ids))])...)
+	w.last = ids[len(ids)-1]
+	return ids
 }
 
 // A paged is the rows from first to last, or the other way.

@@ -262,6 +262,19 @@ func (c *cursor) after(id int64) int64 {
 	return c.seek(id + 1)
 }
 
+// restOfBlock moves on through its block, and appends each row, as far as ids has room.
+func (c *cursor) restOfBlock(ids []int64) []int64 {
+	b := &c.blocks[c.block]
+	rest := b.entries[c.at+1:]
+	rest = rest[:min(len(rest), cap(ids)-len(ids))]
+	for _, e := range rest {
+		ids = append(ids, baseOf(b.last)|int64(e>>countBits))
+	}
+	c.at += len(rest)
+	c.sought = b.id(c.at)
+	return ids
+}
+
 // occurrences returns the count of a row, which need not be in the list.
 func (c *cursor) occurrences(id int64) int {
 	if c.seek(id) != id {

@@ -89,6 +89,13 @@ func (q *query) Next(after int64) int64 {
 	return id
 }
 
+func (q *query) Following(ids []int64) []int64 {
+	if len(q.cursors) > 1 {
+		return ids
+	}
+	return q.cursors[0].restOfBlock(ids)
+}
+
 func (q *query) Count() (count int) {
 	if len(q.words) == 1 {
 		return q.Most()

@@ -124,8 +124,8 @@ func TestTheIndexAgreesWithReadingEveryRow(t *testing.T) {
 				require.Equal(t, slices.Contains(want, id), q.Matches(id, rows[id]), queries[i])
 			}
 			var got []int64
-			for id := q.Next(0); id != 0; id = q.Next(id) {
-				got = append(got, id)
+			for id := q.Next(0); id != 0; id = q.Next(got[len(got)-1]) {
+				got = append(append(got, id), q.Following(make([]int64, 0, id%5))...)
 			}
 			require.True(t, slices.Equal(want, got), queries[i])
 			require.Equal(t, len(want), q.Count())
