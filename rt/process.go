@@ -77,9 +77,6 @@ func NewProcess(store Store) *Process {
 	return p
 }
 
-// HasTables reports whether p has a store.
-func (p *Process) HasTables() bool { return p.store != nil }
-
 // State returns p's one value of type T, which starts as zero. It is where a
 // module keeps what would otherwise be global. *T may be a [Resource].
 func State[T any](p *Process) *T {
