@@ -226,7 +226,8 @@ func (r *run[R]) next() bool {
 // small enough for Go to inline it into a range loop, along with the loop's body.
 func walk[H ~int64, R any](s *rowSet[R], after int64) iter.Seq2[H, *R] {
 	return func(yield func(H, *R) bool) {
-		for run := s.after(after); run.next(); {
+		run := s.after(after) // as a variable of the loop, it would be copied for each run
+		for run.next() {
 			first, rows := H(run.first), run.rows
 			for i := range rows {
 				if !yield(first+H(i), &rows[i]) {
