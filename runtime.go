@@ -8,5 +8,5 @@ import "embed"
 // versions of what they import.
 //
 //go:embed go.mod go.sum rt
-//go:embed frontend/*.go frontend/*/*.go lower/plan/*.go vm/*.go vm/*/*.go framework
+//go:embed frontend/*.go frontend/*/*.go vm/*.go vm/*/*.go framework
 var Sources embed.FS

@@ -26,7 +26,7 @@ var importRules = []struct {
 	{"lower", []string{"wo/frontend/...", "wo/lower/..."}},
 	{"gen", []string{"wo", "wo/frontend/...", "wo/lower/...", "wo/gen/..."}},
 	{"vm/linked", []string{"wo/framework", "wo/frontend/...", "wo/vm/..."}},
-	{"vm", []string{"wo/frontend/...", "wo/lower/plan", "wo/rt/...", "wo/vm/..."}},
+	{"vm", []string{"wo/frontend/...", "wo/rt/...", "wo/vm/..."}},
 	{"rt/db", []string{"wo/rt", "wo/rt/letters", "wo/rt/db/..."}},
 	{"rt/txn", []string{"wo/rt", "wo/rt/db"}},
 	{"rt", []string{"wo/rt/..."}},

@@ -5,9 +5,9 @@ package lower
 import (
 	"slices"
 
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // sortedIndexes has the store sort the unique columns that the plans need sorted. It

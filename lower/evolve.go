@@ -2,9 +2,9 @@ package lower
 
 import (
 	"wo/frontend/facts"
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // evolution declares what the store needs to adapt the rows that other releases wrote.

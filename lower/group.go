@@ -1,9 +1,9 @@
 package lower
 
 import (
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // A group is the current group of a query.

@@ -13,11 +13,11 @@ import (
 	"sync"
 
 	"wo/frontend/facts"
+	"wo/frontend/plan"
 	"wo/frontend/source"
 	"wo/frontend/traits"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // lowerer holds what is known about the program as a whole.

@@ -1,9 +1,9 @@
 package lower
 
 import (
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // A query becomes nested loops. Each clause is a stage that wraps the one before,

@@ -1,9 +1,9 @@
 package lower
 
 import (
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 var schemaVar = &ir.Global{Name: "schema"}

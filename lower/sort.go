@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // A tuple is a local struct that carries bindings from one loop to a later one.

@@ -3,9 +3,9 @@ package lower
 import (
 	"slices"
 
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // scan evaluates a list source now, and returns the stage that walks any source.

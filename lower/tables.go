@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"wo/frontend/facts"
+	"wo/frontend/plan"
 	"wo/frontend/typed"
 	"wo/lower/ir"
-	"wo/lower/plan"
 )
 
 // A table is the Go names of one table's parts.

@@ -3,8 +3,8 @@ package vm
 import (
 	"slices"
 
+	"wo/frontend/plan"
 	"wo/frontend/typed"
-	"wo/lower/plan"
 	"wo/rt"
 )
 

@@ -1,8 +1,8 @@
 package vm
 
 import (
+	"wo/frontend/plan"
 	"wo/frontend/typed"
-	"wo/lower/plan"
 	"wo/rt"
 	"wo/rt/db"
 )

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"wo/frontend/builtin"
+	"wo/frontend/plan"
 	"wo/frontend/typed"
-	"wo/lower/plan"
 	"wo/rt"
 	"wo/rt/db"
 )

@@ -5,8 +5,8 @@ package vm
 import (
 	"cmp"
 
+	"wo/frontend/plan"
 	"wo/frontend/typed"
-	"wo/lower/plan"
 	"wo/rt"
 	"wo/rt/db"
 	"wo/rt/query"

@@ -26,9 +26,9 @@ import (
 	"sync"
 
 	"wo/frontend/facts"
+	"wo/frontend/plan"
 	"wo/frontend/traits"
 	"wo/frontend/typed"
-	"wo/lower/plan"
 	"wo/rt"
 	"wo/rt/db"
 	"wo/rt/std/mail"

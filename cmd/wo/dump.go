@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"wo/cmd/internal/driver"
+	"wo/frontend/plan"
 	"wo/frontend/syntax"
 	"wo/frontend/traits"
 	"wo/lower"
 	"wo/lower/ir"
-	"wo/lower/plan"
 	"wo/vm"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wo/frontend"
+	"wo/frontend/plan"
 	"wo/frontend/project"
-	"wo/lower/plan"
 )
 
 const schema = `
