@@ -23,6 +23,7 @@ var importRules = []struct {
 	allowed []string
 }{
 	{"frontend", []string{"wo/frontend/..."}},
+	{"cmd/internal/deps", []string{"wo/frontend/..."}},
 	{"lower", []string{"wo/frontend/...", "wo/lower/..."}},
 	{"gen", []string{"wo", "wo/frontend/...", "wo/lower/...", "wo/gen/..."}},
 	{"vm/linked", []string{"wo/framework", "wo/frontend/...", "wo/vm/..."}},
@@ -41,7 +42,7 @@ func matches(pattern, name string) bool {
 
 func mayImport(dir, imported string) bool {
 	if !matches("wo/...", imported) {
-		return imported != "C"
+		return imported != "C" && !(matches("frontend/...", dir) && imported == "os/exec")
 	}
 	for _, rule := range importRules {
 		if matches(rule.folder+"/...", dir) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wo/cmd/internal/deps"
 	"wo/cmd/internal/driver"
 	"wo/cmd/wo/internal/dbcmd"
 	"wo/cmd/wo/internal/lsp"
@@ -48,7 +49,7 @@ func newUpdate() *cobra.Command {
 		Args:  onlyPath,
 		RunE: func(_ *cobra.Command, operands []string) error {
 			path, _ := splitPath(operands)
-			return project.Update(path)
+			return deps.Update(path)
 		},
 	}
 }

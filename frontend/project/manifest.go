@@ -17,7 +17,7 @@ import (
 )
 
 // LanguageVersion is the version of the language that this compiler implements.
-const LanguageVersion = "0.1.0"
+const LanguageVersion = "0.2.0"
 
 const (
 	manifestName     = "wo.toml"
@@ -42,8 +42,8 @@ type Dependency struct {
 	Path     string
 }
 
-// locate resolves a path written in the manifest.
-func (m *Manifest) locate(path string) string {
+// Locate resolves a path written in the manifest.
+func (m *Manifest) Locate(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -54,8 +54,8 @@ func (m *Manifest) fault(code diag.Code, format string, args ...any) error {
 	return &Error{Path: below(m.Dir, manifestName), Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// readBeside reads a manifest or lock in dir. It returns nil if there is none.
-func readBeside(dir, name string) (*source.File, error) {
+// ReadBeside reads a manifest or lock in dir. It returns nil if there is none.
+func ReadBeside(dir, name string) (*source.File, error) {
 	content, err := diskTree("", dir).readAtMost(name, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -63,9 +63,9 @@ func readBeside(dir, name string) (*source.File, error) {
 	return source.NewFile(below(dir, name), name, content), err
 }
 
-// readProjectManifest returns nil if root has no manifest.
-func readProjectManifest(root string) (*Manifest, error) {
-	file, err := readBeside(root, manifestName)
+// ReadManifest reads that of the project in root. It returns nil if there is none.
+func ReadManifest(root string) (*Manifest, error) {
+	file, err := ReadBeside(root, manifestName)
 	if file == nil || err != nil {
 		return nil, err
 	}
@@ -86,6 +86,11 @@ func readProjectManifest(root string) (*Manifest, error) {
 	}
 	if demand, _ := top.section("runtime").values["wo"].(string); isTooNew(demand) {
 		return nil, fmt.Errorf("%s needs wo %s, but this is %s", file.Path, demand, LanguageVersion)
+	}
+	for _, dep := range m.Dependencies {
+		if isDirectory(below(root, dep.Key)) {
+			return nil, m.fault(diag.DependencyName, "the dependency `%s` has the name of a directory in the project; rename one", dep.Key)
+		}
 	}
 	return m, nil
 }

@@ -1,6 +1,7 @@
 // Package project finds and parses the sources of a program: a file or a
 // directory, its manifest, and the dependency modules that it reaches. It is
-// the only part of the front end that touches the disk or runs git.
+// the only part of the front end that reads the disk. It writes nothing and runs
+// nothing: whoever loads a project says how to get git dependencies and Go packages.
 package project
 
 import (
@@ -32,6 +33,10 @@ type Options struct {
 	Framework fs.FS
 	// Overlay gives text to read in place of the files at these absolute paths.
 	Overlay map[string][]byte
+	// Unsaved lists the paths in Overlay that are part of the project though not yet on disk.
+	Unsaved []string
+	// Fetch fills the directories of a manifest's git dependencies. Without it they are read as they are.
+	Fetch func(*Manifest) error
 	// LoadGo is called only if some file has a `use go`.
 	LoadGo GoLoader
 }
@@ -58,9 +63,8 @@ type File struct {
 	Dependency string // the dependency's key; "" for the project's own files
 }
 
-// Load reads the program at path, fetching the dependencies that are not in
-// the cache. Mistakes in sources go to Diags; an error means that there is no
-// program to check.
+// Load reads the program at path. Mistakes in sources go to Diags; an error means
+// that there is no program to check.
 func Load(path string, opts Options) (*Project, error) {
 	for _, flag := range opts.Flags {
 		if !isName(flag) {
@@ -76,7 +80,7 @@ func Load(path string, opts Options) (*Project, error) {
 		p.dependencies[frameworkKey] = &tree{key: frameworkKey, dir: frameworkKey, fsys: opts.Framework}
 	}
 	if info.IsDir() {
-		err = p.openDirectory(path, opts.Tests)
+		err = p.openDirectory(path, opts)
 	} else {
 		p.openFile(path)
 	}
@@ -105,7 +109,7 @@ func (p *Project) openFile(path string) {
 	p.own.modules = map[string][]string{"": {name}}
 }
 
-func (p *Project) openDirectory(root string, tests bool) error {
+func (p *Project) openDirectory(root string, opts Options) error {
 	absolute, err := filepath.Abs(root)
 	if err != nil {
 		return err
@@ -114,20 +118,25 @@ func (p *Project) openDirectory(root string, tests bool) error {
 	if isDirectory(below(root, frameworkKey)) {
 		delete(p.dependencies, frameworkKey)
 	}
-	if p.Manifest, err = readProjectManifest(root); err != nil {
+	if p.Manifest, err = ReadManifest(root); err != nil {
 		return err
 	}
 	if m := p.Manifest; m != nil {
-		p.Name, p.Target = m.Name, m.locate(m.Target)
-		if err := settleDependencies(m, false); err != nil {
+		p.Name, p.Target = m.Name, m.Locate(m.Target)
+		if err := p.openDependencies(opts.Fetch); err != nil {
 			return err
-		}
-		for _, dep := range m.Dependencies {
-			p.dependencies[dep.Key] = diskTree(dep.Key, m.directoryOf(dep))
 		}
 	}
 	p.own = diskTree("", root)
-	return p.own.discover(tests)
+	if err := p.own.discover(opts.Tests); err != nil {
+		return err
+	}
+	for _, path := range opts.Unsaved {
+		if rel, err := filepath.Rel(absolute, path); err == nil {
+			p.own.admit(filepath.ToSlash(rel), opts.Tests)
+		}
+	}
+	return nil
 }
 
 // below joins dir and the slash-separated rel, leaving dir as the user spelled it.

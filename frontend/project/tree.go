@@ -58,6 +58,22 @@ func (t *tree) discover(tests bool) error {
 	return s.directory(".", nil)
 }
 
+// admit adds a file that is not on disk, if discovery would have found it there.
+func (t *tree) admit(rel string, tests bool) {
+	if isWanted(rel, tests) && !slices.ContainsFunc(strings.Split(rel, "/"), IsSkipped) {
+		t.add(rel)
+	}
+}
+
+func (t *tree) add(rel string) {
+	module := t.moduleAt(path.Dir(rel))
+	t.modules[module] = append(t.modules[module], rel)
+}
+
+func isWanted(rel string, tests bool) bool {
+	return strings.HasSuffix(rel, sourceSuffix) && (tests || !IsTest(rel))
+}
+
 type search struct {
 	*tree
 	tests   bool
@@ -101,7 +117,7 @@ func IsTest(path string) bool { return strings.HasSuffix(path, "_test"+sourceSuf
 
 func (s *search) entry(dir string, entry fs.DirEntry, ancestors []fs.FileInfo) error {
 	rel, mode := path.Join(dir, entry.Name()), entry.Type()
-	wanted := strings.HasSuffix(rel, sourceSuffix) && (s.tests || !IsTest(rel))
+	wanted := isWanted(rel, s.tests)
 	if mode&fs.ModeSymlink != 0 {
 		target, err := fs.Stat(s.fsys, rel)
 		if err == nil {
@@ -116,8 +132,7 @@ func (s *search) entry(dir string, entry fs.DirEntry, ancestors []fs.FileInfo) e
 	case wanted && !mode.IsRegular():
 		return fmt.Errorf("%s is not a regular file", below(s.dir, rel))
 	case wanted:
-		module := s.moduleAt(dir)
-		s.modules[module] = append(s.modules[module], rel)
+		s.add(rel)
 	}
 	return nil
 }

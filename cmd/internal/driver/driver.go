@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"wo/cmd/internal/deps"
 	"wo/framework"
 	"wo/frontend"
 	"wo/frontend/diag"
@@ -71,7 +72,7 @@ func Load(path string, defines []string) (*Unit, error) {
 
 // Options returns how the commands read a project. Whoever loads it adds LoadGo.
 func Options(defines []string) project.Options {
-	return project.Options{Flags: defines, Framework: framework.Files}
+	return project.Options{Flags: defines, Framework: framework.Files, Fetch: deps.Fetch}
 }
 
 // LoadWith is Load for a command that adds to the usual [Options].

@@ -273,6 +273,19 @@ func TestWhichProgramAFileIsIn(t *testing.T) {
 	assert.Contains(t, e.diagnostics("bad/main.wo").Diagnostics[0].Message, "wo.toml:1")
 }
 
+func TestUnsavedNewFileIsPartOfItsProject(t *testing.T) {
+	e := newEditor(t, map[string]string{"wo.toml": "name = 'app'", "main.wo": "use fresh\nconst N = 1\nfn main() { f(); g() }"})
+	e.open("main.wo")
+	assert.NotEmpty(t, e.diagnostics("main.wo").Diagnostics)
+	e.edit("fresh/g.wo", "pub fn g() {}")
+	e.edit("data/skipped.wo", "fn f() {}")
+	e.edit("beside.wo", "fn f() { print_int(N) }")
+	assert.Empty(t, e.diagnostics("beside.wo").Diagnostics)
+	e.open("main.wo")
+	assert.Empty(t, e.diagnostics("main.wo").Diagnostics)
+	assert.Equal(t, "pub fn «g»() {}", e.definition("main.wo", "; ‸g()"))
+}
+
 func TestSymbols(t *testing.T) {
 	eachSaving(t, func(e *editor) {
 		assert.Equal(e, "LIMIT State .Open .Sold Priced .price Item .TAX .name .state .free .price total main", e.symbols("main.wo"))

@@ -30,7 +30,7 @@ type program struct {
 }
 
 // programOf returns the program that doc is part of. A document that its project
-// skips, or that is not on disk yet, is a program by itself.
+// skips is a program by itself.
 func (s *server) programOf(doc *document) *program {
 	if s.membership[doc] != nil {
 		return s.membership[doc]
@@ -63,7 +63,9 @@ func (s *server) read(root string, doc *document, text string) (*project.Project
 		return readAlone(doc.source.Path, text, opts)
 	}
 	for _, open := range s.documents {
-		opts.Overlay[open.source.Path] = []byte(open.text)
+		if opts.Overlay[open.source.Path] = []byte(open.text); !exists(open.source.Path) {
+			opts.Unsaved = append(opts.Unsaved, open.source.Path)
+		}
 	}
 	opts.Overlay[doc.source.Path] = []byte(text)
 	return project.Load(root, opts)
@@ -104,14 +106,26 @@ func (p *program) has(doc *document) bool {
 	return slices.ContainsFunc(p.Project.Files, func(f *project.File) bool { return f.Syntax.Source.Path == doc.source.Path })
 }
 
-// rootOf returns the PATH that the user would give to `wo run` for doc, or "" if
-// it is not on disk. Without a manifest that is a guess, which must not take a
-// folder of scripts for one program.
+// rootOf returns the PATH that the user would give to `wo run` for doc, once it is
+// saved, or "" if that is not on disk.
 func (s *server) rootOf(doc *document) string {
-	path := doc.source.Path
-	if _, err := os.Stat(path); err != nil {
-		return ""
+	if doc.source.Path != "" {
+		if root := s.guessRoot(doc); exists(root) {
+			return root
+		}
 	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// guessRoot is sure only under a manifest. Elsewhere it must not take a folder of
+// scripts for one program.
+func (s *server) guessRoot(doc *document) string {
+	path := doc.source.Path
 	dir := filepath.Dir(path)
 	if root := nearestWith("wo.toml", dir); root != "" {
 		return root
@@ -132,7 +146,7 @@ func (s *server) rootOf(doc *document) string {
 // nearestWith returns dir or the nearest directory above it that holds name, or "".
 func nearestWith(name, dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+		if exists(filepath.Join(dir, name)) {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {

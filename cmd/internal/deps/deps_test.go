@@ -1,17 +1,31 @@
-package project_test
+package deps_test
 
 import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"wo/cmd/internal/deps"
 	"wo/frontend/project"
 )
+
+type files = map[string]string
+
+var fetching = project.Options{Fetch: deps.Fetch}
+
+func write(t *testing.T, dir string, content files) {
+	t.Helper()
+	for name, text := range content {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	}
+}
 
 func git(t *testing.T, dir string, args ...string) string {
 	t.Helper()
@@ -34,7 +48,9 @@ func publish(t *testing.T, dir, version string) string {
 func enterApp(t *testing.T) {
 	t.Helper()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	enter(t, files{"app/main.wo": "use web"})
+	dir := filepath.Join(t.TempDir(), "mes idées")
+	write(t, dir, files{"app/main.wo": "use web"})
+	t.Chdir(dir)
 	dependOn(t, "../the repo", "v1")
 }
 
@@ -45,11 +61,13 @@ func dependOn(t *testing.T, origin, rev string, more ...string) {
 
 func compiledVersion(t *testing.T) string {
 	t.Helper()
-	return strings.TrimPrefix(load(t, "app", project.Options{}).Files[1].Syntax.Source.Text, "-- ")
+	p, err := project.Load("app", fetching)
+	require.NoError(t, err)
+	return strings.TrimPrefix(p.Files[1].Syntax.Source.Text, "-- ")
 }
 
 func loadError() error {
-	_, err := project.Load("app", project.Options{})
+	_, err := project.Load("app", fetching)
 	return err
 }
 
@@ -70,12 +88,62 @@ func TestLockPinsAMovedTagUntilUpdate(t *testing.T) {
 	require.NoError(t, os.RemoveAll("app/.wo-deps"))
 	assert.Equal(t, "one", compiledVersion(t))
 
-	require.NoError(t, project.Update("app"))
+	require.NoError(t, deps.Update("app"))
+	assert.Equal(t, "two", compiledVersion(t))
+	assert.Contains(t, lock(t), second)
+}
+
+func TestPulledLockIsCheckedOut(t *testing.T) {
+	enterApp(t)
+	first := publish(t, "the repo", "one")
+	assert.Equal(t, "one", compiledVersion(t))
+	pull := func(commit string) { write(t, "app", files{"wo.lock": "web " + commit + " v1 ../the repo\n"}) }
+
+	second := publish(t, "the repo", "two")
+	publish(t, "the repo", "three")
+	pull(second)
+	assert.Equal(t, "two", compiledVersion(t))
+	assert.Equal(t, "web "+second+" v1 ../the repo\n", lock(t))
+
+	require.NoError(t, os.RemoveAll("the repo"))
+	pull(first)
+	assert.Equal(t, "one", compiledVersion(t), "a commit that the checkout has needs no origin")
+
+	write(t, "app", files{".wo-deps/web/lib.wo": "-- edited"})
+	pull(second)
+	assert.Regexp(t, "WO-E106.*`web` cannot be checked out.*lib.wo", loadError())
+	pull(first)
+	assert.Equal(t, "edited", compiledVersion(t))
+}
+
+func TestChangedRevLocksWhereTheBranchIsNow(t *testing.T) {
+	enterApp(t)
+	publish(t, "the repo", "one")
+	assert.Equal(t, "one", compiledVersion(t))
+	second := publish(t, "the repo", "two")
+	dependOn(t, "../the repo", "main")
 	assert.Equal(t, "two", compiledVersion(t))
 	assert.Contains(t, lock(t), second)
 
-	git(t, "app/.wo-deps/web", "checkout", "-q", first)
-	assert.Regexp(t, "WO-E106.*`web`.*lock drift.*"+second+".*"+first, loadError())
+	git(t, "the repo", "branch", "-m", "renamed")
+	require.NoError(t, os.Remove("app/wo.lock"))
+	assert.ErrorContains(t, loadError(), "has no tag, branch or commit `main`")
+}
+
+func TestSubmodulesFollowTheirCommit(t *testing.T) {
+	enterApp(t)
+	write(t, "app", files{"main.wo": "use web/inner"})
+	publish(t, "inner", "one")
+	publish(t, "the repo", "outer")
+	git(t, "the repo", "-c", "protocol.file.allow=always", "submodule", "add", "../inner")
+	publish(t, "the repo", "outer with one")
+	assert.Equal(t, "one", compiledVersion(t))
+
+	publish(t, "inner", "two")
+	git(t, "the repo/inner", "pull", "-q")
+	publish(t, "the repo", "outer with two")
+	dependOn(t, "../the repo", "main")
+	assert.Equal(t, "two", compiledVersion(t))
 }
 
 func TestCacheServesWithoutItsOrigin(t *testing.T) {
@@ -129,7 +197,7 @@ func TestFailedFetchChangesNothing(t *testing.T) {
 	dependOn(t, "../the repo", "v9")
 	assert.ErrorContains(t, loadError(), "has no tag, branch or commit `v9`")
 	dependOn(t, "../the repo", "v1", "zip = { git = '../absent', rev = 'v1' }")
-	assert.ErrorContains(t, project.Update("app"), "the dependency `zip` cannot be fetched")
+	assert.ErrorContains(t, deps.Update("app"), "the dependency `zip` cannot be fetched")
 
 	dependOn(t, "../the repo", "v1")
 	assert.Equal(t, before, lock(t))
@@ -150,7 +218,7 @@ func TestSurroundingRepositoryIsNotTheCache(t *testing.T) {
 	here, err := os.Getwd()
 	require.NoError(t, err)
 	t.Setenv("GIT_INDEX_FILE", here+"/hook-index")
-	require.NoError(t, project.Update("app"))
+	require.NoError(t, deps.Update("app"))
 	assert.NoFileExists(t, "hook-index")
 	assert.Equal(t, own, git(t, "app", "rev-parse", "HEAD"))
 }

@@ -1,4 +1,4 @@
-package project
+package deps
 
 import (
 	"encoding/hex"
@@ -6,18 +6,20 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"wo/frontend/project"
 )
 
 const lockName = "wo.lock"
 
 // readLock returns the locked commit of each git dependency that has a current entry.
-func readLock(m *Manifest) (map[string]string, error) {
+func readLock(m *project.Manifest) (map[string]string, error) {
 	commits := map[string]string{}
-	file, err := readBeside(m.Dir, lockName)
+	file, err := project.ReadBeside(m.Dir, lockName)
 	if file == nil || err != nil {
 		return commits, err
 	}
-	wanted := map[string]Dependency{}
+	wanted := map[string]project.Dependency{}
 	for _, dep := range m.Dependencies {
 		wanted[dep.Key] = dep
 	}
@@ -28,7 +30,7 @@ func readLock(m *Manifest) (map[string]string, error) {
 		switch dep := wanted[key]; {
 		case dep.Git == "":
 		case !isFullHash(commit):
-			return nil, &Error{Path: file.Path, Line: i + 1,
+			return nil, &project.Error{Path: file.Path, Line: i + 1,
 				Message: fmt.Sprintf("the entry for `%s` has no full commit hash; `wo update` rewrites the lock", key)}
 		case (rev == "" || rev == dep.Rev) && (git == "" || git == dep.Git):
 			commits[key] = strings.ToLower(commit)
@@ -52,7 +54,7 @@ func isFullHash(text string) bool {
 }
 
 // writeLock replaces the lock in one step, by way of the directory scratch.
-func writeLock(m *Manifest, commits map[string]string, scratch string) error {
+func writeLock(m *project.Manifest, commits map[string]string, scratch string) error {
 	text := []byte("# generated; do not edit\n")
 	for _, dep := range m.Dependencies {
 		if dep.Git != "" {
@@ -63,5 +65,5 @@ func writeLock(m *Manifest, commits map[string]string, scratch string) error {
 	if err := os.WriteFile(draft, text, 0o666); err != nil {
 		return err
 	}
-	return os.Rename(draft, below(m.Dir, lockName))
+	return os.Rename(draft, m.Locate(lockName))
 }
