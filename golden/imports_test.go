@@ -24,14 +24,24 @@ var importRules = []struct {
 }{
 	{"frontend", []string{"wo/frontend/..."}},
 	{"cmd/internal/deps", []string{"wo/frontend/..."}},
+	{"lower/ir", []string{"wo/frontend/source"}},
+	{"lower/shorthand", []string{"wo/lower/ir"}},
+	{"lower/emit", []string{"wo/frontend/...", "wo/lower/ir", "wo/lower/shorthand"}},
+	{"lower/values", fromTypes},
+	{"lower/json", fromTypes},
+	{"lower/foreign", fromTypes},
+	{"lower/schema", fromTypes},
 	{"lower", []string{"wo/frontend/...", "wo/lower/..."}},
-	{"gen", []string{"wo", "wo/frontend/...", "wo/lower/...", "wo/gen/..."}},
+	{"gen", []string{"wo", "wo/frontend/...", "wo/lower/ir", "wo/gen/..."}},
 	{"vm/linked", []string{"wo/framework", "wo/frontend/...", "wo/vm/..."}},
 	{"vm", []string{"wo/frontend/...", "wo/rt/...", "wo/vm/..."}},
 	{"rt/db", []string{"wo/rt", "wo/rt/letters", "wo/rt/db/..."}},
 	{"rt/txn", []string{"wo/rt", "wo/rt/db"}},
 	{"rt", []string{"wo/rt/..."}},
 }
+
+// fromTypes serves the parts of lowering that work from types, and see no statement or expression.
+var fromTypes = []string{"wo/frontend/...", "wo/lower/ir", "wo/lower/shorthand", "wo/lower/emit", "wo/lower/values"}
 
 func matches(pattern, name string) bool {
 	if parent, ok := strings.CutSuffix(pattern, "/..."); ok {

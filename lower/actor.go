@@ -4,20 +4,23 @@ import (
 	"wo/frontend/builtin"
 	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
+	"wo/lower/values"
 )
 
 func (f *function) spawn(e *typed.Spawn) ir.Expr {
-	state := f.temp("state", f.crossing(e.State, f.expr(e.State), e))
-	msg, reply := variable("msg", f.goType(e.Receive.Params[0].Type)), e.Receive.Result
+	state := f.Temp("state", f.crossing(e.State, f.expr(e.State), e))
+	msg, reply := Variable("msg", f.GoType(e.Receive.Params[0].Type)), e.Receive.Result
 	if reply == typed.Void {
-		return call(rt("SpawnSilent"), f.task, f.entered(nil, func(g *function) {
-			g.drop(g.invoke(e.Receive, []ir.Expr{state, msg}))
+		return Call(RT("SpawnSilent"), f.Task, f.Entered(nil, func(g *emit.Func) {
+			g.Drop(g.Invoke(e.Receive, []ir.Expr{state, msg}))
 		}, msg))
 	}
-	return call(rt("Spawn"), f.task, f.entered(f.goType(reply), func(g *function) {
-		g.source = e.Receive
-		g.emit(returns(g.copyAcross(g.invoke(e.Receive, []ir.Expr{state, msg}), reply, e.Receive.Span)))
+	return Call(RT("Spawn"), f.Task, f.Entered(f.GoType(reply), func(g *emit.Func) {
+		g.Source = e.Receive
+		g.Emit(Returns(values.CopyAcross(g, g.Invoke(e.Receive, []ir.Expr{state, msg}), reply, e.Receive.Span)))
 	}, msg))
 }
 
@@ -29,13 +32,13 @@ var messageFuncs = map[builtin.Op]string{
 func (f *function) message(e *typed.BuiltinCall) ir.Expr {
 	last := len(e.Args) - 1
 	args := f.operands(e.Args...)
-	args[last] = explicit(f.crossing(e.Args[last], args[last], e))
+	args[last] = Explicit(f.crossing(e.Args[last], args[last], e))
 
-	fn := rt(messageFuncs[e.Func.Op])
+	fn := RT(messageFuncs[e.Func.Op])
 	if e.Func.Op == builtin.Call {
-		fn = rt("Call", f.goType(e.Type()))
+		fn = RT("Call", f.GoType(e.Type()))
 	}
-	return call(fn, f.withTraits(e, args)...)
+	return Call(fn, f.withTraits(e, args)...)
 }
 
 // crossing copies value, which e gave, unless the sender cannot have kept any of it.
@@ -43,7 +46,7 @@ func (f *function) crossing(e typed.Expr, value ir.Expr, user typed.Node) ir.Exp
 	if isUnshared(e) {
 		return value
 	}
-	return f.copyAcross(value, e.Type(), user.Where().At)
+	return values.CopyAcross(f.Func, value, e.Type(), user.Where().At)
 }
 
 func isUnshared(e typed.Expr) bool {

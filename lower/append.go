@@ -3,31 +3,33 @@ package lower
 import (
 	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // appendInLoop lowers `s = s .. t` inside a loop through a growing buffer, and
 // reports whether the assignment was one.
 func (f *function) appendInLoop(target *typed.Local, s *typed.Assign) bool {
 	joined := facts.Extension(s)
-	if joined == nil || f.source == nil || f.loops.depth == 0 {
+	if joined == nil || f.Source == nil || f.loops.depth == 0 {
 		return false
 	}
 	buffer := f.loops.appenders[target.Var]
 	if buffer == nil {
-		buffer = variable(camel(target.Var.Name)+"Buffer", rt("Appender"))
+		buffer = Variable(emit.Camel(target.Var.Name)+"Buffer", RT("Appender"))
 		f.loops.appenders[target.Var] = buffer
 		f.loops.buffers = append(f.loops.buffers, &ir.Declare{Var: buffer})
 	}
 	parts := f.operands(flatten(joined)...)
-	f.emit(assign(f.vars[target.Var], extended(s, method(buffer, "Append", parts...))))
+	f.Emit(Assign(f.vars[target.Var], extended(s, Method(buffer, "Append", parts...))))
 	return true
 }
 
 // assigned lowers the value that s stores in a field or element.
 func (f *function) assigned(s *typed.Assign) operand {
 	if joined := facts.Extension(s); joined != nil {
-		return f.prepare(func() ir.Expr { return extended(s, call(rt("Extend"), f.operands(flatten(joined)...)...)) })
+		return f.prepare(func() ir.Expr { return extended(s, Call(RT("Extend"), f.operands(flatten(joined)...)...)) })
 	}
 	return f.operand(s.Value)
 }
@@ -35,7 +37,7 @@ func (f *function) assigned(s *typed.Assign) operand {
 // extended gives the text that s has grown the type of its target.
 func extended(s *typed.Assign, text ir.Expr) ir.Expr {
 	if typed.IsOptional(s.Value.Type()) {
-		return wrap(text, typed.Text)
+		return emit.Wrap(text, typed.Text)
 	}
 	return text
 }

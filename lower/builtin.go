@@ -2,8 +2,13 @@ package lower
 
 import (
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	"wo/lower/json"
+	. "wo/lower/shorthand"
+	"wo/lower/values"
 )
 
 // containerMethods names the runtime's method for each builtin that is simply one.
@@ -15,38 +20,38 @@ var containerMethods = map[builtin.Op]string{
 }
 
 func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
-	defer f.noteEffects(f.facts.Own(e))
+	defer f.noteEffects(f.Facts.Own(e))
 	switch e.Func.Op {
 	case builtin.Plain:
 		return f.plainBuiltin(e)
 	case builtin.Len:
 		return f.length(e.Args[0])
 	case builtin.Fail:
-		f.emit(raise(call(rt("Failure"), f.expr(e.Args[0]), f.siteOf(e))))
+		f.Emit(Raise(Call(RT("Failure"), f.expr(e.Args[0]), f.SiteOf(e))))
 		return f.zeroUnlessVoid(e.Type())
 	case builtin.Rethrow:
-		f.emit(raise(call(rt("Rethrown"), f.expr(e.Args[0]), f.siteOf(e))))
+		f.Emit(Raise(Call(RT("Rethrown"), f.expr(e.Args[0]), f.SiteOf(e))))
 		return f.zeroUnlessVoid(e.Type())
 	case builtin.Min, builtin.Max:
 		return f.extreme(e)
 	case builtin.Clone:
-		return f.copyWith(cloning, f.expr(e.Args[0]), e.Type())
+		return values.Clone(f.Unit, f.expr(e.Args[0]), e.Type())
 	case builtin.Range:
-		return call(rt("Range"), f.withTraits(e, f.operands(e.Args...))...)
+		return Call(RT("Range"), f.withTraits(e, f.operands(e.Args...))...)
 	case builtin.First:
 		return f.first(e.Args[0])
 	case builtin.Sort:
-		return call(rt(sorterFor(e.Args[0].Type().(*typed.List).Elem)), f.expr(e.Args[0]))
+		return Call(RT(sorterFor(e.Args[0].Type().(*typed.List).Elem)), f.expr(e.Args[0]))
 	case builtin.Send, builtin.Call, builtin.Monitor, builtin.After:
 		return f.message(e)
 	case builtin.Find:
-		return call(db("Lookup"), f.task, f.tables[e.Table].descriptor, f.expr(e.Args[0]))
+		return Call(DB("Lookup"), f.Task, f.Tables[e.Table].Descriptor, f.expr(e.Args[0]))
 	case builtin.Matches, builtin.Relevance:
-		return method(f.tables[e.Table].words, pascal(e.Func.Name), f.withTraits(e, f.operands(e.Args...))...)
+		return Method(f.Tables[e.Table].Words, emit.Pascal(e.Func.Name), f.withTraits(e, f.operands(e.Args...))...)
 	case builtin.TableVersion:
-		return method(f.tables[e.Table].descriptor, "Version", f.task)
+		return Method(f.Tables[e.Table].Descriptor, "Version", f.Task)
 	case builtin.TableWait:
-		return method(f.tables[e.Table].descriptor, "Wait", f.withTraits(e, f.operands(e.Args...))...)
+		return Method(f.Tables[e.Table].Descriptor, "Wait", f.withTraits(e, f.operands(e.Args...))...)
 	case builtin.Traits:
 		return f.traitsOf(e)
 	case builtin.Encode:
@@ -59,17 +64,17 @@ func (f *function) builtin(e *typed.BuiltinCall) ir.Expr {
 
 func (f *function) plainBuiltin(e *typed.BuiltinCall) ir.Expr {
 	pkg, name := e.Func.GoFunc()
-	return call(from(runtimeRoot+pkg)(name), f.withTraits(e, f.plainArgs(e))...)
+	return Call(Runtime(pkg)(name), f.withTraits(e, f.plainArgs(e))...)
 }
 
 // withTraits puts the task before args and the site after them, as e's builtin asks.
 func (f *function) withTraits(e *typed.BuiltinCall, args []ir.Expr) (all []ir.Expr) {
 	if e.Func.Has(builtin.Task) {
-		all = append(all, f.task)
+		all = append(all, f.Task)
 	}
 	all = append(all, args...)
 	if e.Func.Has(builtin.Traps) {
-		all = append(all, f.siteOf(e))
+		all = append(all, f.SiteOf(e))
 	}
 	return all
 }
@@ -92,49 +97,49 @@ func (f *function) callback(target typed.Expr) ir.Expr {
 	if converted, ok := object.(*ir.Convert); ok && converted.Implicit {
 		object = converted.X // the class has the method too, and needs no interface
 	}
-	receiver, event := f.keepAs("target", object), variable("event", goInt64)
-	return f.entered(nil, func(g *function) {
-		g.drop(g.invoke(target.Type().(*typed.Interface).Methods[0], []ir.Expr{receiver, event}))
+	receiver, event := f.KeepAs("target", object), Variable("event", GoInt64)
+	return f.Entered(nil, func(g *emit.Func) {
+		g.Drop(g.Invoke(target.Type().(*typed.Interface).Methods[0], []ir.Expr{receiver, event}))
 	}, event)
 }
 
 func (f *function) containerOp(e *typed.BuiltinCall) ir.Expr {
 	args := f.operands(e.Args...)
 	if _, isList := e.Args[0].Type().(*typed.List); isList && e.Func.Op == builtin.Get {
-		return f.element(e.Args[0], args, f.siteOf(e))
+		return f.element(e.Args[0], args, f.SiteOf(e))
 	}
-	return method(args[0], containerMethods[e.Func.Op], f.withTraits(e, args[1:])...)
+	return Method(args[0], containerMethods[e.Func.Op], f.withTraits(e, args[1:])...)
 }
 
 func (f *function) length(of typed.Expr) ir.Expr {
-	if q := f.planner.AsQuery(of); q != nil {
+	if q := f.Planner.AsQuery(of); q != nil {
 		return f.queryCount(q)
 	}
 	if count := f.queries.groupSize(of); count != nil {
 		return count
 	}
 	if items := f.itemsOf(of); items != nil {
-		return convert(goInt64, call(goLen, items))
+		return Convert(GoInt64, Call(GoLen, items))
 	}
 	x := f.expr(of)
 	if constant, ok := x.(*ir.Text); ok {
-		return integer(int64(len(constant.Value)))
+		return Integer(int64(len(constant.Value)))
 	}
 	if _, isText := of.Type().(typed.Basic); isText {
-		return convert(goInt64, call(goLen, x))
+		return Convert(GoInt64, Call(GoLen, x))
 	}
-	return method(x, "Len")
+	return Method(x, "Len")
 }
 
 func (f *function) first(list typed.Expr) ir.Expr {
-	if one := f.planner.First(list); one != nil {
+	if one := f.Planner.First(list); one != nil {
 		return f.queryOne(one)
 	}
-	pair := method(f.expr(list), "First")
-	if elem := list.Type().(*typed.List).Elem; hasNil(elem) || typed.IsOptional(elem) {
-		return field(call(rt("Maybe"), pair), "Val")
+	pair := Method(f.expr(list), "First")
+	if elem := list.Type().(*typed.List).Elem; emit.HasNil(elem) || typed.IsOptional(elem) {
+		return Field(Call(RT("Maybe"), pair), "Val")
 	}
-	return call(rt("Maybe"), pair)
+	return Call(RT("Maybe"), pair)
 }
 
 func sorterFor(elem typed.Type) string {
@@ -145,4 +150,18 @@ func sorterFor(elem typed.Type) string {
 		return "SortBools"
 	}
 	return "Sort"
+}
+
+func (f *function) decode(e *typed.BuiltinCall) ir.Expr {
+	return json.Decode(f.Func, e, emit.Content(f.expr(e.Args[0]), e.Args[0].Type())) // nil fails as "" does
+}
+
+// encode locks the tables once for all the rows of a container, and not for each.
+func (f *function) encode(e *typed.BuiltinCall) ir.Expr {
+	value, t := f.expr(e.Args[0]), e.Args[0].Type()
+	manyRows := f.Facts.Concurrent && f.Facts.Own(e).Has(facts.ReadsTables) && typed.KindOf(t) != typed.CopyKind
+	if manyRows {
+		value = f.KeepAs("rows", value)
+	}
+	return f.viewed(manyRows, GoString, func() ir.Expr { return json.Encode(f.Func, e, value) })
 }

@@ -6,6 +6,7 @@ import (
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // A function value is an object of a class that the checker made, in an interface.
@@ -14,18 +15,18 @@ import (
 // newObject lowers e. A function that captures nothing is not made anew each time.
 func (f *function) newObject(e *typed.New) ir.Expr {
 	if facts.IsStateless(e.Class) {
-		return global(f.names.only[e.Class])
+		return Global(f.Names.Only[e.Class])
 	}
-	return addressOf(composite(f.structType(e.Class), f.inits(e.Inits)...))
+	return AddressOf(Composite(f.StructType(e.Class), f.inits(e.Inits)...))
 }
 
 // closureType declares the struct of what class captures.
 func (l *lowerer) closureType(class *typed.Class) []ir.Decl {
-	name := l.names.of[class]
+	name := l.Names.Of[class]
 	doc := fmt.Sprintf("%s is the function value of line %d.", name, class.Span.Line())
-	decls := []ir.Decl{&ir.TypeDecl{Doc: doc, Name: name, Type: l.structOf(class.Fields, l.goType)}}
+	decls := []ir.Decl{&ir.TypeDecl{Doc: doc, Name: name, Type: l.StructOf(class.Fields, l.GoType)}}
 	if facts.IsStateless(class) {
-		decls = append(decls, &ir.Values{Specs: []ir.Value{{Name: l.names.only[class], Value: addressOf(composite(global(name)))}}})
+		decls = append(decls, &ir.Values{Specs: []ir.Value{{Name: l.Names.Only[class], Value: AddressOf(Composite(Global(name)))}}})
 	}
 	return decls
 }

@@ -8,6 +8,7 @@ import (
 
 	"wo/frontend/typed"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // Go computes constants exactly and rejects those that overflow, where the
@@ -17,59 +18,59 @@ import (
 func literal(e typed.Expr) ir.Expr {
 	switch e := e.(type) {
 	case *typed.IntLit:
-		return integer(e.Value)
+		return Integer(e.Value)
 	case *typed.FloatLit:
 		return float(e.Value)
 	case *typed.BoolLit:
-		return boolean(e.Value)
+		return Boolean(e.Value)
 	}
-	return text(e.(*typed.TextLit).Value)
+	return Text(e.(*typed.TextLit).Value)
 }
 
 // float spells x, also when no Go constant can.
 func float(x float64) ir.Expr {
 	switch {
 	case math.IsNaN(x):
-		return call(goMath("NaN"))
+		return Call(GoMath("NaN"))
 	case math.IsInf(x, 0):
-		return call(goMath("Inf"), integer(int64(math.Copysign(1, x))))
+		return Call(GoMath("Inf"), Integer(int64(math.Copysign(1, x))))
 	case x == 0 && math.Signbit(x):
-		return call(goMath("Copysign"), integer(0), integer(-1))
+		return Call(GoMath("Copysign"), Integer(0), Integer(-1))
 	}
 	return &ir.Float{Value: x}
 }
 
 func (l *lowerer) constant(c *typed.Const) []ir.Decl {
 	value := literal(c.Value)
-	if hasCall(value) {
+	if HasCall(value) {
 		return nil
 	}
-	return []ir.Decl{&ir.Values{Doc: c.Doc, Const: true, Specs: []ir.Value{{Name: l.names.of[c], Value: value}}}}
+	return []ir.Decl{&ir.Values{Doc: c.Doc, Const: true, Specs: []ir.Value{{Name: l.Names.Of[c], Value: value}}}}
 }
 
-func (l *lowerer) constRef(c *typed.Const) ir.Expr {
+func (f *function) constRef(c *typed.Const) ir.Expr {
 	switch value := literal(c.Value).(type) {
 	case *ir.Int:
-		return &ir.Int{Value: value.Value, Spelling: l.named(c)}
+		return &ir.Int{Value: value.Value, Spelling: f.Named(c)}
 	case *ir.Float:
-		return &ir.Float{Value: value.Value, Spelling: l.named(c)}
+		return &ir.Float{Value: value.Value, Spelling: f.Named(c)}
 	case *ir.Text:
-		return &ir.Text{Value: value.Value, Spelling: l.named(c)}
+		return &ir.Text{Value: value.Value, Spelling: f.Named(c)}
 	case *ir.Call:
 		return value
 	}
-	return l.named(c)
+	return f.Named(c)
 }
 
 func unary(op typed.Op, x ir.Expr) ir.Expr {
 	if op == typed.Not {
-		return not(x)
+		return Not(x)
 	}
 	negated := &ir.Unary{Op: "-", X: x}
 	switch x := x.(type) {
 	case *ir.Int:
 		if x.Spelling == nil || x.Value == math.MinInt64 {
-			return integer(-x.Value)
+			return Integer(-x.Value)
 		}
 		return &ir.Int{Value: -x.Value, Spelling: negated, Typed: x.Typed}
 	case *ir.Float:
@@ -91,9 +92,9 @@ func foldInts(op typed.Op, x, y *ir.Int) ir.Expr {
 	}
 	if exact.IsInt64() {
 		isShift := op == typed.Shl || op == typed.Shr
-		return &ir.Int{Value: exact.Int64(), Spelling: binary(x, op.String(), y), Typed: x.Typed || y.Typed && !isShift}
+		return &ir.Int{Value: exact.Int64(), Spelling: Binary(x, op.String(), y), Typed: x.Typed || y.Typed && !isShift}
 	}
-	return integer(int64(exact.And(exact, new(big.Int).SetUint64(math.MaxUint64)).Uint64()))
+	return Integer(int64(exact.And(exact, new(big.Int).SetUint64(math.MaxUint64)).Uint64()))
 }
 
 var exactOps = map[typed.Op]func(result, x, y *big.Int) *big.Int{
@@ -131,15 +132,15 @@ func compareConstants(x, y ir.Expr) (order int, known bool) {
 
 func concat(parts []ir.Expr) ir.Expr {
 	if len(parts) == 0 {
-		return text("")
+		return Text("")
 	}
 	var value strings.Builder
 	for _, part := range parts {
 		constant, ok := part.(*ir.Text)
 		if !ok {
-			return chain("+", parts)
+			return Chain("+", parts)
 		}
 		value.WriteString(constant.Value)
 	}
-	return &ir.Text{Value: value.String(), Spelling: chain("+", parts)}
+	return &ir.Text{Value: value.String(), Spelling: Chain("+", parts)}
 }

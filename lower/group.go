@@ -3,7 +3,10 @@ package lower
 import (
 	"wo/frontend/plan"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
+	"wo/lower/values"
 )
 
 // A group is the current group of a query.
@@ -18,7 +21,7 @@ type group struct {
 func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 	g := p.Group
 	layout := f.newTuple("group")
-	keyField, sizeField := layout.member("key", f.goType(g.Key.Type())), layout.member("size", goInt64)
+	keyField, sizeField := layout.member("key", f.GoType(g.Key.Type())), layout.member("size", GoInt64)
 
 	var foldedFields []string
 	for _, a := range g.Folded {
@@ -26,22 +29,22 @@ func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 	}
 	membersField := ""
 	if g.KeepsMembers {
-		membersField = layout.member("members", rt("List", f.goType(g.Member.Type())))
+		membersField = layout.member("members", RT("List", f.GoType(g.Member.Type())))
 	}
 
-	groups := f.temp("groups", f.emptyMap(g.Key.Type(), layout.name))
+	groups := f.Temp("groups", values.EmptyMap(f.Unit, g.Key.Type(), layout.name))
 	rows(func() {
-		key := f.keepAs("key", f.expr(g.Key))
-		member := f.keepAs("member", f.expr(g.Member))
-		slot := f.temp("g", method(groups, "Slot", key))
-		size := field(slot, sizeField)
-		f.emit(when(binary(size, "==", integer(0)), assign(field(slot, keyField), key)), update(size, "++", nil))
+		key := f.KeepAs("key", f.expr(g.Key))
+		member := f.KeepAs("member", f.expr(g.Member))
+		slot := f.Temp("g", Method(groups, "Slot", key))
+		size := Field(slot, sizeField)
+		f.Emit(When(Binary(size, "==", Integer(0)), Assign(Field(slot, keyField), key)), Update(size, "++", nil))
 		for i, a := range g.Folded {
 			f.vars[a.Elem], f.queries.rows[a.Elem] = member, f.queries.rowOf(g.Member)
-			f.accumulate(field(slot, foldedFields[i]), a)
+			f.accumulate(Field(slot, foldedFields[i]), a)
 		}
 		if membersField != "" {
-			f.emit(do(method(field(slot, membersField), "Push", member)))
+			f.Emit(Do(Method(Field(slot, membersField), "Push", member)))
 		}
 	})
 
@@ -49,18 +52,18 @@ func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 	carried := &binding{goType: layout.name, save: func() ir.Expr { return current }}
 	carried.restore = func(x ir.Expr) {
 		current = x
-		f.vars[g.KeyVar], f.vars[g.Members] = field(x, keyField), field(x, membersField)
-		size := ir.Expr(field(x, sizeField))
+		f.vars[g.KeyVar], f.vars[g.Members] = Field(x, keyField), Field(x, membersField)
+		size := ir.Expr(Field(x, sizeField))
 		if len(g.Candidates) > 0 {
-			size = method(f.vars[g.Members], "Len")
+			size = Method(f.vars[g.Members], "Len")
 		}
 		f.queries.groups[g.Members] = &group{g, size}
 		for i, a := range g.Folded {
-			f.queries.folded[a] = field(x, foldedFields[i])
+			f.queries.folded[a] = Field(x, foldedFields[i])
 		}
 	}
 	return func(body func()) {
-		f.forRange(method(groups, "All"), variable("key", nil), variable("g", nil), func(_, x ir.Expr) {
+		f.ForRange(Method(groups, "All"), Variable("key", nil), Variable("g", nil), func(_, x ir.Expr) {
 			carried.restore(x)
 			f.unlessEmptied(p, body)
 		})
@@ -75,7 +78,7 @@ func (f *function) unlessEmptied(p *plan.Plan, work func()) {
 		f.unlessVanished(work, g.VolatileKeys...)
 		return
 	}
-	f.emit(do(call(db("UnlessEmptied"), f.task, f.closure(nil, func() {
+	f.Emit(Do(Call(DB("UnlessEmptied"), f.Task, f.Closure(nil, func() {
 		f.dropVanished(g, p.Select)
 		f.unlessVanished(work, g.VolatileKeys...)
 	}))))
@@ -83,34 +86,34 @@ func (f *function) unlessEmptied(p *plan.Plan, work func()) {
 
 func (f *function) dropVanished(g *plan.Grouping, n typed.Expr) {
 	for _, candidate := range g.Candidates {
-		member := variable("member", f.goType(g.Member.Type()))
+		member := Variable("member", f.GoType(g.Member.Type()))
 		handle, handleType := ir.Expr(member), g.Member.Type()
 		if candidate.Field != nil {
-			handle, handleType = field(member, f.names.of[candidate.Field]), candidate.Field.Type
+			handle, handleType = Field(member, f.Names.Of[candidate.Field]), candidate.Field.Type
 		}
-		get := f.closure(f.goType(handleType), func() { f.emit(returns(handle)) }, member)
-		f.emit(do(call(db("Survivors"), f.task, f.tables[candidate.Table.Class].descriptor, addressOf(f.vars[g.Members]), get, f.siteOf(n))))
+		get := f.Closure(f.GoType(handleType), func() { f.Emit(Returns(handle)) }, member)
+		f.Emit(Do(Call(DB("Survivors"), f.Task, f.Tables[candidate.Table.Class].Descriptor, AddressOf(f.vars[g.Members]), get, f.SiteOf(n))))
 	}
 }
 
-func (l *lowerer) accumulator(a *typed.Aggregate) ir.Type {
+func (f *function) accumulator(a *typed.Aggregate) ir.Type {
 	of := typed.Plain(a.Value.Type())
 	if a.Func == typed.Avg {
-		return query(of.String() + "Mean")
+		return Query(of.String() + "Mean")
 	}
-	return query(exported(a.Func.String()), l.goType(of))
+	return Query(emit.Exported(a.Func.String()), f.GoType(of))
 }
 
 // accumulate emits adding the value of a's current element.
 func (f *function) accumulate(accumulator ir.Expr, a *typed.Aggregate) {
-	f.ifPresent(f.expr(a.Value), a.Value.Type(), func(x ir.Expr) { f.emit(do(method(accumulator, "Add", x))) })
+	f.IfPresent(f.expr(a.Value), a.Value.Type(), func(x ir.Expr) { f.Emit(Do(Method(accumulator, "Add", x))) })
 }
 
 func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 	result := func(accumulator ir.Expr) ir.Expr {
-		var value ir.Expr = method(accumulator, "Result")
+		var value ir.Expr = Method(accumulator, "Result")
 		if a.Func != typed.Sum && !typed.IsOptional(a.Type()) { // a group is never empty
-			value = field(value, "Val")
+			value = Field(value, "Val")
 		}
 		return value
 	}
@@ -118,16 +121,16 @@ func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 		return result(accumulator)
 	}
 	if g := lookupLocal(f.queries.groups, a.Source); g != nil {
-		return f.viewed(len(g.Candidates) > 0, f.goType(a.Type()), func() ir.Expr {
+		return f.viewed(len(g.Candidates) > 0, f.GoType(a.Type()), func() ir.Expr {
 			f.dropVanished(g.Grouping, a)
-			accumulator := f.declare(a.Func.String()+"Of", f.accumulator(a))
-			f.forRange(field(f.expr(a.Source), "Items"), variable("i", nil), f.bind(a.Elem), func(_, _ ir.Expr) { f.accumulate(accumulator, a) })
+			accumulator := f.Declare(a.Func.String()+"Of", f.accumulator(a))
+			f.ForRange(Field(f.expr(a.Source), "Items"), Variable("i", nil), f.bind(a.Elem), func(_, _ ir.Expr) { f.accumulate(accumulator, a) })
 			return result(accumulator)
 		})
 	}
-	p := f.planner.Aggregate(a)
-	return f.viewed(p.View, f.goType(a.Type()), func() ir.Expr {
-		accumulator := f.declare(a.Func.String()+"Of", f.accumulator(a))
+	p := f.Planner.Aggregate(a)
+	return f.viewed(p.View, f.GoType(a.Type()), func() ir.Expr {
+		accumulator := f.Declare(a.Func.String()+"Of", f.accumulator(a))
 		f.eachResult(p, func() {
 			f.vars[a.Elem] = f.expr(p.Select)
 			f.accumulate(accumulator, a)

@@ -6,7 +6,9 @@ import (
 	"wo/frontend/builtin"
 	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // This file gives loops over lists the form that a Go programmer would: they work
@@ -17,8 +19,8 @@ import (
 func (f *function) withSlices(loop typed.Stmt, lower func()) {
 	var loaded []*typed.Var
 	for _, list := range indexedInvariants(loop) {
-		if f.loops.slices[list.Var] == nil && f.resizes.keepsLength(f.source, list, loop) {
-			f.loops.slices[list.Var] = f.temp(camel(list.Var.Name)+"Items", field(f.vars[list.Var], "Items"))
+		if f.loops.slices[list.Var] == nil && f.resizes.keepsLength(f.Source, list, loop) {
+			f.loops.slices[list.Var] = f.Temp(emit.Camel(list.Var.Name)+"Items", Field(f.vars[list.Var], "Items"))
 			loaded = append(loaded, list.Var)
 		}
 	}
@@ -71,7 +73,7 @@ func (f *function) element(list typed.Expr, args []ir.Expr, at ir.Expr) ir.Expr 
 }
 
 func (f *function) setElement(list typed.Expr, args []ir.Expr, at ir.Expr) {
-	f.emit(do(f.access("Set", list, args, at)))
+	f.Emit(Do(f.access("Set", list, args, at)))
 }
 
 // access reads or writes an element. args starts with the list and the index.
@@ -81,16 +83,16 @@ func (f *function) access(how string, list typed.Expr, args []ir.Expr, at ir.Exp
 		if how == "Set" {
 			rest = []ir.Expr{args[1], asElement(args[2])}
 		}
-		return call(rt(how), slices.Concat([]ir.Expr{items}, rest, []ir.Expr{at})...)
+		return Call(RT(how), slices.Concat([]ir.Expr{items}, rest, []ir.Expr{at})...)
 	}
-	return method(args[0], how, append(args[1:], at)...)
+	return Method(args[0], how, append(args[1:], at)...)
 }
 
 // asElement prepares x for a generic function that takes a slice and an element. Go
 // infers from both, so a constant adapts, but an object or variant must be converted.
 func asElement(x ir.Expr) ir.Expr {
 	if _, isConverted := x.(*ir.Convert); isConverted {
-		return explicit(x)
+		return Explicit(x)
 	}
 	return x
 }
@@ -117,7 +119,7 @@ func (f *function) fill(s *typed.For) bool {
 		return false
 	}
 	bounds := f.operands(s.Source.(*typed.BuiltinCall).Args...)
-	f.emit(do(method(f.expr(list), "Fill", f.expr(value), bounds[0], bounds[1], f.siteOf(s))))
+	f.Emit(Do(Method(f.expr(list), "Fill", f.expr(value), bounds[0], bounds[1], f.SiteOf(s))))
 	return true
 }
 
@@ -149,15 +151,15 @@ func (f *function) expectPushes(loop typed.Stmt) {
 		return
 	}
 	list := alwaysPushed(body)
-	if list == nil || varying(loop)[list.Var] || f.facts.Of(body).Has(facts.Jumps) || !isCheap(start) || !isCheap(end) ||
+	if list == nil || varying(loop)[list.Var] || f.Facts.Of(body).Has(facts.Jumps) || !isCheap(start) || !isCheap(end) ||
 		shrinks(body) {
 		return
 	}
 	passes := f.expr(end)
-	if from := f.expr(start); !samePlace(from, integer(0)) {
+	if from := f.expr(start); !SamePlace(from, Integer(0)) {
 		passes = arithmetic(typed.Sub, passes, from, typed.Int)
 	}
-	f.emit(do(method(f.expr(list), "Expect", passes)))
+	f.Emit(Do(Method(f.expr(list), "Expect", passes)))
 }
 
 // alwaysPushed returns a list variable that every way through b pushes onto, or nil.

@@ -4,7 +4,10 @@ import (
 	"wo/frontend/builtin"
 	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
+	"wo/lower/values"
 )
 
 var (
@@ -20,17 +23,17 @@ func (f *function) binary(e *typed.Binary) ir.Expr {
 	x, y := args[0], args[1]
 	switch {
 	case e.Op == typed.Eq:
-		return f.equal(x, y, e.X.Type())
+		return values.Equal(f.Unit, x, y, e.X.Type())
 	case e.Op == typed.Ne:
-		return not(f.equal(x, y, e.X.Type()))
+		return Not(values.Equal(f.Unit, x, y, e.X.Type()))
 	case e.Op.IsOrdering() && typed.IsOptional(e.X.Type()):
-		return call(query(whereOrderings[e.Op]), x, y)
+		return Call(Query(whereOrderings[e.Op]), x, y)
 	case e.Op.IsOrdering():
-		return binary(x, e.Op.String(), y)
+		return Binary(x, e.Op.String(), y)
 	case !facts.NeedsCheck(e):
 		return arithmetic(e.Op, x, y, e.Type())
 	}
-	return call(rt(checkedOps[e.Op]), x, y, f.siteOf(e))
+	return Call(RT(checkedOps[e.Op]), x, y, f.SiteOf(e))
 }
 
 func arithmetic(op typed.Op, x, y ir.Expr, t typed.Type) ir.Expr {
@@ -44,10 +47,10 @@ func arithmetic(op typed.Op, x, y ir.Expr, t typed.Type) ir.Expr {
 			return foldFloats(op, x.Value, y.Value)
 		}
 	}
-	result := binary(x, op.String(), y)
+	result := Binary(x, op.String(), y)
 	if op == typed.Mul && t == typed.Float {
 		// Without the conversion Go may fuse this with an addition, and round once.
-		return convert(goFloat64, result)
+		return Convert(GoFloat64, result)
 	}
 	return result
 }
@@ -57,16 +60,16 @@ func (f *function) shortCircuit(e *typed.Binary) ir.Expr {
 	right := f.operand(e.Y)
 	op := map[typed.Op]string{typed.And: "&&", typed.Or: "||"}[e.Op]
 	if len(right.setup) == 0 && !looksMistaken(left, op, right.value) {
-		return binary(left, op, right.value)
+		return Binary(left, op, right.value)
 	}
-	holds := f.temp("holds", left)
+	holds := f.Temp("holds", left)
 	var undecided ir.Expr = holds
 	if e.Op == typed.Or {
-		undecided = not(holds)
+		undecided = Not(holds)
 	}
-	f.emit(when(undecided, f.capture(func() {
-		f.emit(right.setup...)
-		f.emit(assign(holds, right.value))
+	f.Emit(When(undecided, f.Capture(func() {
+		f.Emit(right.setup...)
+		f.Emit(Assign(holds, right.value))
 	})...))
 	return holds
 }
@@ -111,7 +114,7 @@ func isConstant(x ir.Expr) bool {
 func (f *function) extreme(e *typed.BuiltinCall) ir.Expr {
 	args, isMin := f.operands(e.Args...), e.Func.Op == builtin.Min
 	if e.Type() == typed.Float { // Go's own would give NaN for either
-		return call(rt(exported(e.Func.Name)+"Float"), args...)
+		return Call(RT(emit.Exported(e.Func.Name)+"Float"), args...)
 	}
 	switch order, known := compareConstants(args[0], args[1]); {
 	case known && (order < 0) == isMin:
@@ -119,7 +122,35 @@ func (f *function) extreme(e *typed.BuiltinCall) ir.Expr {
 	case known:
 		return args[1]
 	case isMin:
-		return call(goMin, args...)
+		return Call(GoMin, args...)
 	}
-	return call(goMax, args...)
+	return Call(GoMax, args...)
+}
+
+// in lowers a search of a list, a map or a range.
+func (f *function) in(e *typed.In) ir.Expr {
+	if isRange(e.Container) {
+		bounds := e.Container.(*typed.BuiltinCall).Args
+		args := f.operands(e.X, bounds[0], bounds[1])
+		return Call(RT("InRange"), args...)
+	}
+	args := f.operands(e.X, e.Container)
+	wanted, container, t := args[0], args[1], e.X.Type()
+	_, isMap := e.Container.Type().(*typed.Map)
+	isPlain := isMap || values.GoCanCompare(t)
+	if HasCall(wanted) || !isPlain { // Go comes to it after the container
+		wanted = f.KeepAs("wanted", wanted)
+	}
+	if isMap {
+		return Method(container, "Has", wanted)
+	}
+	items := Field(container, "Items")
+	if _, isLiteral := e.Container.(*typed.NewList); isLiteral && HasCall(container) { // unless it is in a temporary
+		items = Elements(SliceOf(f.GoType(t)), container.(*ir.Call).Args)
+	}
+	if f.hazard |= loads; isPlain {
+		return Call(GoSlice("Contains"), items, asElement(wanted))
+	}
+	item := Variable("item", f.GoType(t))
+	return Call(GoSlice("ContainsFunc"), items, f.Closure(GoBool, func() { f.Emit(Returns(values.Equal(f.Unit, wanted, item, t))) }, item))
 }

@@ -2,7 +2,9 @@ package lower
 
 import (
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // `??` and `?.` arrive as a switch whose one case is nil. This file gives them the
@@ -41,10 +43,10 @@ func hasFallback(e *typed.Switch) bool {
 
 func (f *function) fallback(e *typed.Switch) ir.Expr {
 	args := f.operands(e.Subject, e.Cases[0].Body.Value)
-	if hasNil(e.Subject.Type()) {
-		return infer(rt("Or"), args...)
+	if emit.HasNil(e.Subject.Type()) {
+		return Infer(RT("Or"), args...)
 	}
-	return method(args[0], "Or", args[1])
+	return Method(args[0], "Or", args[1])
 }
 
 // leavesOnNil reports whether e is like `a ?? return`.
@@ -53,26 +55,26 @@ func leavesOnNil(e *typed.Switch) bool {
 }
 
 func (f *function) guard(e *typed.Switch) ir.Expr {
-	subject := f.keep(f.expr(e.Subject))
+	subject := f.Keep(f.expr(e.Subject))
 	f.vars[e.Var] = subject
-	f.emit(when(not(present(subject, e.Var.Type)), f.body(e.Cases[0].Body, discard)...))
+	f.Emit(When(Not(emit.Present(subject, e.Var.Type)), f.body(e.Cases[0].Body, discard)...))
 	return f.expr(e.Default)
 }
 
 // ifNil lowers any other switch that [testsNil].
 func (f *function) ifNil(e *typed.Switch, to sink) {
 	subject, choice := f.expr(e.Subject), &ir.If{}
-	if !isFixed(subject) {
-		held := variable(nameFor(subject), nil)
-		choice.Init, subject = define(explicit(subject), held), held
+	if !IsFixed(subject) {
+		held := Variable(emit.NameFor(subject), nil)
+		choice.Init, subject = Define(Explicit(subject), held), held
 	}
 	f.vars[e.Var] = subject
-	choice.Cond, choice.Then = present(subject, e.Var.Type), f.body(e.Default, to)
+	choice.Cond, choice.Then = emit.Present(subject, e.Var.Type), f.body(e.Default, to)
 	if _, staysNil := onlyValue(e.Cases[0].Body).(*typed.Zero); !staysNil || !to.isZero {
 		choice.Else = f.body(e.Cases[0].Body, to)
 	}
 	if len(choice.Then) == 0 {
-		choice.Cond, choice.Then, choice.Else = not(choice.Cond), choice.Else, nil
+		choice.Cond, choice.Then, choice.Else = Not(choice.Cond), choice.Else, nil
 	}
-	f.emit(choice)
+	f.Emit(choice)
 }

@@ -30,7 +30,7 @@ type operand struct {
 func (f *function) prepare(lower func() ir.Expr) (o operand) {
 	outer := f.hazard
 	f.hazard = 0
-	o.setup = f.capture(func() { o.value = lower() })
+	o.setup = f.Capture(func() { o.value = lower() })
 	o.hazard = f.hazard
 	f.hazard |= outer
 	return o
@@ -68,47 +68,12 @@ func (f *function) sequence(list ...operand) []ir.Expr {
 	}
 	values := make([]ir.Expr, len(list))
 	for i, o := range list {
-		f.emit(o.setup...)
+		f.Emit(o.setup...)
 		values[i] = o.value
 		_, isVar := o.value.(*ir.Var)
 		if i < early && (!isVar || laterHazard[i+1]&assigns != 0) {
-			values[i] = f.keep(o.value)
+			values[i] = f.Keep(o.value)
 		}
 	}
 	return values
-}
-
-// keep evaluates value now, and returns something that can stand for it later,
-// any number of times.
-func (f *function) keep(value ir.Expr) ir.Expr { return f.keepAs(nameFor(value), value) }
-
-func (f *function) keepAs(wish string, value ir.Expr) ir.Expr {
-	if isFixed(value) {
-		return value
-	}
-	return f.temp(wish, value)
-}
-
-// isFixed reports whether x costs nothing and always gives the same.
-func isFixed(x ir.Expr) bool {
-	switch x := x.(type) {
-	case *ir.Int, *ir.Float, *ir.Text, *ir.Global:
-		return true
-	case *ir.Var:
-		return !x.Mutable
-	case *ir.Convert:
-		return isFixed(x.X)
-	}
-	return false
-}
-
-// nameFor suggests a name for a temporary that holds x.
-func nameFor(x ir.Expr) string {
-	switch x := x.(type) {
-	case *ir.Select:
-		return camel(x.Name)
-	case *ir.Var:
-		return x.Name
-	}
-	return "value"
 }

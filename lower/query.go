@@ -3,7 +3,10 @@ package lower
 import (
 	"wo/frontend/plan"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
+	"wo/lower/values"
 )
 
 // A query becomes nested loops. Each clause is a stage that wraps the one before,
@@ -55,48 +58,48 @@ func (f *function) viewed(needed bool, result ir.Type, build func() ir.Expr) ir.
 		return build()
 	}
 	f.queries.inView = true
-	body := f.closure(result, func() {
+	body := f.Closure(result, func() {
 		value := build()
-		f.emit(returns(value))
+		f.Emit(Returns(value))
 	})
 	f.queries.inView = false
-	return call(db("View"), f.task, body)
+	return Call(DB("View"), f.Task, body)
 }
 
 func (f *function) queryList(q *typed.Query) ir.Expr {
-	p := f.planner.Query(q)
-	return f.viewed(p.View, f.goType(q.Type()), func() ir.Expr {
-		found := f.temp("found", f.zero(q.Type()))
-		f.eachResult(p, func() { f.gather(field(found, "Items"), f.expr(p.Select)) })
+	p := f.Planner.Query(q)
+	return f.viewed(p.View, f.GoType(q.Type()), func() ir.Expr {
+		found := f.Temp("found", values.Zero(f.Unit, q.Type()))
+		f.eachResult(p, func() { f.gather(Field(found, "Items"), f.expr(p.Select)) })
 		return found
 	})
 }
 
 // queryOne gives the result of a query that has at most one, or nil.
 func (f *function) queryOne(q *typed.Query) ir.Expr {
-	p, elem := f.planner.Query(q), q.Select.Type()
-	optional := f.goType(&typed.Optional{Elem: typed.Plain(elem)})
+	p, elem := f.Planner.Query(q), q.Select.Type()
+	optional := f.GoType(&typed.Optional{Elem: typed.Plain(elem)})
 	return f.viewed(p.View, optional, func() ir.Expr {
-		found := f.declare("found", optional)
-		f.eachResult(p, func() { f.emit(assign(found, wrap(f.expr(p.Select), elem))) })
+		found := f.Declare("found", optional)
+		f.eachResult(p, func() { f.Emit(Assign(found, emit.Wrap(f.expr(p.Select), elem))) })
 		return found
 	})
 }
 
 func (f *function) queryCount(q *typed.Query) ir.Expr {
-	p := f.planner.Count(q)
+	p := f.Planner.Count(q)
 	if whole := p.WholeTable(); whole != nil {
-		return method(f.tables[whole.Class].descriptor, "Count", f.task)
+		return Method(f.Tables[whole.Class].Descriptor, "Count", f.Task)
 	}
-	return f.viewed(p.View, goInt64, func() ir.Expr {
-		count := f.declare("count", goInt64)
+	return f.viewed(p.View, GoInt64, func() ir.Expr {
+		count := f.Declare("count", GoInt64)
 		defer func(outer ir.Expr) { f.queries.tally = outer }(f.queries.tally)
 		f.queries.tally = count
 		f.eachResult(p, func() {
 			if p.SelectTraps {
-				f.drop(f.expr(p.Select))
+				f.Drop(f.expr(p.Select))
 			}
-			f.emit(update(count, "++", nil))
+			f.Emit(Update(count, "++", nil))
 		})
 		return count
 	})
@@ -160,13 +163,13 @@ func (f *function) guarded(conds []typed.Expr, body func()) {
 
 // filter emits body under cond, as one test with a filter that body starts with.
 func (f *function) filter(cond ir.Expr, body func()) {
-	then := f.capture(body)
+	then := f.Capture(body)
 	if len(then) == 1 {
 		if inner, ok := then[0].(*ir.If); ok && inner.Init == nil && inner.Else == nil && !looksMistaken(cond, "&&", inner.Cond) {
-			cond, then = binary(cond, "&&", inner.Cond), inner.Then
+			cond, then = Binary(cond, "&&", inner.Cond), inner.Then
 		}
 	}
-	f.emit(when(cond, then...))
+	f.Emit(When(cond, then...))
 }
 
 // window evaluates the plan's skip and take, as written. Each is nil if absent.
@@ -175,7 +178,7 @@ func (f *function) window(p *plan.Plan) (skip, take ir.Expr) {
 		if e == nil {
 			return nil
 		}
-		return f.keepAs(name, f.expr(e))
+		return f.KeepAs(name, f.expr(e))
 	}
 	if p.SkipFirst {
 		skip = evaluate("skip", p.Skip)
@@ -184,7 +187,7 @@ func (f *function) window(p *plan.Plan) (skip, take ir.Expr) {
 		skip = evaluate("skip", p.Skip)
 	}
 	if f.queries.wanted[&p.From] = take; take != nil && skip != nil {
-		f.queries.wanted[&p.From] = call(query("Reach"), skip, take)
+		f.queries.wanted[&p.From] = Call(Query("Reach"), skip, take)
 	}
 	return skip, take
 }
@@ -195,9 +198,9 @@ func (f *function) limited(p *plan.Plan, rows stage) stage {
 	if skip != nil {
 		all := rows
 		rows = func(body func()) {
-			toSkip := f.temp("toSkip", skip)
+			toSkip := f.Temp("toSkip", skip)
 			all(func() {
-				f.emit(&ir.If{Cond: binary(toSkip, ">", integer(0)), Then: []ir.Stmt{update(toSkip, "--", nil)}, Else: f.capture(body)})
+				f.Emit(&ir.If{Cond: Binary(toSkip, ">", Integer(0)), Then: []ir.Stmt{Update(toSkip, "--", nil)}, Else: f.Capture(body)})
 			})
 		}
 	}
@@ -207,20 +210,20 @@ func (f *function) limited(p *plan.Plan, rows stage) stage {
 	return func(body func()) {
 		stop := &ir.Branch{}
 		last := []ir.Stmt{stop}
-		if !samePlace(take, integer(1)) {
-			wanted := f.temp("wanted", take)
-			last = []ir.Stmt{update(wanted, "--", nil), when(binary(wanted, "==", integer(0)), stop)}
+		if !SamePlace(take, Integer(1)) {
+			wanted := f.Temp("wanted", take)
+			last = []ir.Stmt{Update(wanted, "--", nil), When(Binary(wanted, "==", Integer(0)), stop)}
 		}
-		loops := breakable(stop, f.capture(func() {
+		loops := breakable(stop, f.Capture(func() {
 			rows(func() {
 				body()
-				f.emit(last...)
+				f.Emit(last...)
 			})
 		}))
 		if n, ok := take.(*ir.Int); !ok || n.Value <= 0 {
-			loops = []ir.Stmt{when(binary(take, ">", integer(0)), loops...)}
+			loops = []ir.Stmt{When(Binary(take, ">", Integer(0)), loops...)}
 		}
-		f.emit(loops...)
+		f.Emit(loops...)
 	}
 }
 
@@ -242,7 +245,7 @@ func stoppable(list []ir.Stmt, stop *ir.Branch) []ir.Stmt {
 	if nested := nest(list, stop, deepest); !ir.Contains(&ir.Loop{Body: nested}, func(n ir.Node) bool { return n == stop }) {
 		return nested
 	}
-	stop.Loop = &ir.Loop{Range: integer(1), Body: list}
+	stop.Loop = &ir.Loop{Range: Integer(1), Body: list}
 	return []ir.Stmt{stop.Loop}
 }
 

@@ -14,9 +14,7 @@ import (
 // Two lists are taken to be one whenever their types agree, unless one is known
 // to be newer than the other.
 type resizeFacts struct {
-	facts *facts.Facts
-	calls *callGraph
-
+	facts    *facts.Facts
 	resizers []*resizers
 }
 
@@ -27,22 +25,20 @@ type resizers struct {
 	indirect map[facts.Callee]bool // direct and their callers; nil until asked for
 }
 
-func newResizeFacts(calls *callGraph, known *facts.Facts) *resizeFacts {
-	r := &resizeFacts{facts: known, calls: calls}
-	for _, c := range calls.all {
-		if fn, ok := c.(*typed.Func); ok {
-			typed.Inspect(fn.Body, func(n typed.Node) bool {
-				if list := resizedBy(n); list != nil && known.FreshVar(list) == nil {
-					of := r.find(list.Type())
-					if of == nil {
-						of = &resizers{list: list.Type()}
-						r.resizers = append(r.resizers, of)
-					}
-					of.direct = append(of.direct, fn)
+func newResizeFacts(prog *typed.Program, known *facts.Facts) *resizeFacts {
+	r := &resizeFacts{facts: known}
+	for _, fn := range prog.Funcs {
+		typed.Inspect(fn.Body, func(n typed.Node) bool {
+			if list := resizedBy(n); list != nil && known.FreshVar(list) == nil {
+				of := r.find(list.Type())
+				if of == nil {
+					of = &resizers{list: list.Type()}
+					r.resizers = append(r.resizers, of)
 				}
-				return true
-			})
-		}
+				of.direct = append(of.direct, fn)
+			}
+			return true
+		})
 	}
 	return r
 }
@@ -72,7 +68,7 @@ func (r *resizeFacts) resizersOf(list typed.Type) map[facts.Callee]bool {
 		return nil
 	}
 	if of.indirect == nil {
-		of.indirect = reachable(of.direct, r.calls.callers)
+		of.indirect = facts.Reached(of.direct, r.facts.Callers)
 	}
 	return of.indirect
 }

@@ -6,7 +6,9 @@ import (
 
 	"wo/frontend/plan"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // A tuple is a local struct that carries bindings from one loop to a later one.
@@ -33,8 +35,8 @@ type binding struct {
 
 func (f *function) newTuple(name string) *tuple {
 	t := &tuple{f: f, layout: &ir.Struct{}, fields: ir.Namer{Members: true}}
-	t.name = variable(name, t.layout)
-	f.emit(&ir.LocalType{Var: t.name})
+	t.name = Variable(name, t.layout)
+	f.Emit(&ir.LocalType{Var: t.name})
 	return t
 }
 
@@ -51,10 +53,10 @@ func (t *tuple) keep(wish string, b binding) {
 
 // keepVar carries a range variable, with its row if it ranges over a table.
 func (t *tuple) keepVar(v *typed.Var, over *plan.Table) {
-	f, name := t.f, camel(v.Name)
-	t.keep(name, binding{f.goType(v.Type), func() ir.Expr { return f.vars[v] }, func(x ir.Expr) { f.vars[v] = x }})
+	f, name := t.f, emit.Camel(v.Name)
+	t.keep(name, binding{f.GoType(v.Type), func() ir.Expr { return f.vars[v] }, func(x ir.Expr) { f.vars[v] = x }})
 	if over != nil {
-		row := pointer(f.tables[over.Class].rowType())
+		row := Pointer(f.Tables[over.Class].RowType())
 		t.keep(name+"Row", binding{row, func() ir.Expr { return f.queries.rows[v] }, func(x ir.Expr) { f.queries.rows[v] = x }})
 	}
 }
@@ -65,12 +67,12 @@ func (t *tuple) save(extra ...ir.Item) ir.Expr {
 	for _, s := range t.slots {
 		items = append(items, ir.Item{Field: s.name, Value: s.save()})
 	}
-	return composite(t.name, append(items, extra...)...)
+	return Composite(t.name, append(items, extra...)...)
 }
 
 func (t *tuple) restore(from ir.Expr) {
 	for _, s := range t.slots {
-		s.restore(field(from, s.name))
+		s.restore(Field(from, s.name))
 	}
 }
 
@@ -96,7 +98,7 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged 
 	if arranged {
 		for _, key := range p.Order {
 			exprs = append(exprs, key.Key)
-			keys = append(keys, ir.Item{Field: saved.member(keyName(key.Key), f.goType(key.Key.Type()))})
+			keys = append(keys, ir.Item{Field: saved.member(keyName(key.Key), f.GoType(key.Key.Type()))})
 		}
 	}
 
@@ -108,36 +110,36 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged 
 	}
 	window := func() []ir.Expr {
 		skip, take := f.window(p)
-		return []ir.Expr{cmp.Or(skip, ir.Expr(integer(0))), cmp.Or(take, query("All"))}
+		return []ir.Expr{cmp.Or(skip, ir.Expr(Integer(0))), cmp.Or(take, Query("All"))}
 	}
 	var list ir.Expr
 	if p.Pure && len(keys) > 0 { // the window can be known before the rows
-		ranking := f.temp("ranking", call(query("NewRanking"), append(window(), f.comparison(saved.name, keys, p.Order))...))
+		ranking := f.Temp("ranking", Call(Query("NewRanking"), append(window(), f.comparison(saved.name, keys, p.Order))...))
 		if p.Presorted == 0 {
-			rows(func() { f.emit(do(method(ranking, "Add", candidate()))) })
+			rows(func() { f.Emit(Do(Method(ranking, "Add", candidate()))) })
 		} else {
-			leading, stop := f.temp("leading", f.comparison(saved.name, keys, p.Order[:p.Presorted])), &ir.Branch{}
-			f.emit(breakable(stop, f.capture(func() {
+			leading, stop := f.Temp("leading", f.comparison(saved.name, keys, p.Order[:p.Presorted])), &ir.Branch{}
+			f.Emit(breakable(stop, f.Capture(func() {
 				rows(func() {
-					next := f.temp("next", candidate())
-					f.emit(when(method(ranking, "Settled", next, leading), stop), do(method(ranking, "Add", next)))
+					next := f.Temp("next", candidate())
+					f.Emit(When(Method(ranking, "Settled", next, leading), stop), Do(Method(ranking, "Add", next)))
 				})
 			}))...)
 		}
-		list = method(ranking, "Rows")
+		list = Method(ranking, "Rows")
 	} else {
-		list = f.declare("passed", sliceOf(saved.name))
+		list = f.Declare("passed", SliceOf(saved.name))
 		rows(func() { f.gather(list, candidate()) })
 		if arranged && (len(keys) > 0 || p.Take != nil || p.Skip != nil) {
-			cut := call(query("Window"), append([]ir.Expr{list}, window()...)...)
+			cut := Call(Query("Window"), append([]ir.Expr{list}, window()...)...)
 			if len(keys) > 0 {
-				cut.Func, cut.Args = query("Order"), append(cut.Args, f.comparison(saved.name, keys, p.Order))
+				cut.Func, cut.Args = Query("Order"), append(cut.Args, f.comparison(saved.name, keys, p.Order))
 			}
-			f.emit(assign(list, cut))
+			f.Emit(Assign(list, cut))
 		}
 	}
 	return func(body func()) {
-		f.forRange(list, variable("i", nil), variable("c", nil), func(_, c ir.Expr) {
+		f.ForRange(list, Variable("i", nil), Variable("c", nil), func(_, c ir.Expr) {
 			saved.restore(c)
 			if group != nil {
 				f.unlessEmptied(p, body)
@@ -150,51 +152,51 @@ func (f *function) collected(p *plan.Plan, rows stage, group *binding, arranged 
 
 // gather emits appending item to a slice.
 func (f *function) gather(list, item ir.Expr) {
-	f.emit(assign(list, call(query("Append"), list, asElement(item))))
+	f.Emit(Assign(list, Call(Query("Append"), list, asElement(item))))
 }
 
 func keyName(key typed.Expr) string {
 	switch key := key.(type) {
 	case *typed.ColumnRef:
-		return camel(key.Column.Name)
+		return emit.Camel(key.Column.Name)
 	case *typed.FieldRef:
-		return camel(key.Field.Name)
+		return emit.Camel(key.Field.Name)
 	}
 	return "key"
 }
 
 // comparison returns the function that orders tuples by their keys.
 func (f *function) comparison(of ir.Type, keys []ir.Item, order []typed.SortKey) ir.Expr {
-	a, b := variable("a", pointer(of)), variable("b", pointer(of))
-	return f.closure(goInt, func() {
+	a, b := Variable("a", Pointer(of)), Variable("b", Pointer(of))
+	return f.Closure(GoInt, func() {
 		for i, key := range order {
-			x, y := field(a, keys[i].Field), field(b, keys[i].Field)
+			x, y := Field(a, keys[i].Field), Field(b, keys[i].Field)
 			if key.Descending {
 				x, y = y, x
 			}
 			verdict := compareKeys(x, y, key.Key.Type())
 			if i == len(order)-1 {
-				f.emit(returns(verdict))
+				f.Emit(Returns(verdict))
 				return
 			}
-			result := variable("order", nil)
-			f.emit(&ir.If{Init: define(verdict, result), Cond: binary(result, "!=", integer(0)), Then: []ir.Stmt{returns(result)}})
+			result := Variable("order", nil)
+			f.Emit(&ir.If{Init: Define(verdict, result), Cond: Binary(result, "!=", Integer(0)), Then: []ir.Stmt{Returns(result)}})
 		}
 	}, a, b)
 }
 
 func compareKeys(x, y ir.Expr, t typed.Type) ir.Expr {
-	compare := goCmp("Compare")
+	compare := GoCmp("Compare")
 	switch typed.Plain(t) {
 	case typed.Int:
-		compare = query("CompareInts")
+		compare = Query("CompareInts")
 	case typed.Float:
-		compare = query("CompareFloats")
+		compare = Query("CompareFloats")
 	case typed.Bool:
-		compare = query("CompareBools")
+		compare = Query("CompareBools")
 	}
 	if typed.IsOptional(t) {
-		return call(query("CompareOptionals"), x, y, compare)
+		return Call(Query("CompareOptionals"), x, y, compare)
 	}
-	return call(compare, x, y)
+	return Call(compare, x, y)
 }

@@ -5,23 +5,26 @@ import (
 
 	"wo/frontend/plan"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
+	"wo/lower/values"
 )
 
 // scan evaluates a list source now, and returns the stage that walks any source.
 func (f *function) scan(s *plan.Source) stage {
 	switch {
 	case s.List != nil:
-		var items ir.Expr = field(f.expr(s.List), "Items")
+		var items ir.Expr = Field(f.expr(s.List), "Items")
 		if s.Snapshot {
-			items = call(goSlice("Clone"), items)
+			items = Call(GoSlice("Clone"), items)
 		}
-		items = f.temp("candidates", items)
+		items = f.Temp("candidates", items)
 		return func(body func()) { f.eachOf(items, s, body) }
 	case s.Value != nil:
 		return func(body func()) {
 			value := f.expr(s.Value)
-			f.initialise(f.bind(s.Var), value)
+			f.Initialise(f.bind(s.Var), value)
 			body()
 		}
 	case s.Distinct != nil:
@@ -32,58 +35,58 @@ func (f *function) scan(s *plan.Source) stage {
 
 // eachOf binds the variable of s to each element of a slice.
 func (f *function) eachOf(items ir.Expr, s *plan.Source, body func()) {
-	f.forRange(items, variable("i", nil), f.bind(s.Var), func(_, _ ir.Expr) {
+	f.ForRange(items, Variable("i", nil), f.bind(s.Var), func(_, _ ir.Expr) {
 		f.poll()
 		f.unlessVanished(body, s.Volatile)
 	})
 }
 
 func (f *function) eachDistinct(s *plan.Source, body func()) {
-	seen := f.temp("seen", f.emptyMap(s.Var.Type, goBool))
+	seen := f.Temp("seen", values.EmptyMap(f.Unit, s.Var.Type, GoBool))
 	f.eachResult(s.Distinct, func() {
 		value := f.expr(s.Distinct.Select)
-		f.initialise(f.bind(s.Var), value)
-		isRepeat := &ir.Unary{Op: "*", X: f.temp("isRepeat", method(seen, "Slot", f.vars[s.Var]))}
-		f.emit(when(not(isRepeat), append([]ir.Stmt{assign(isRepeat, goTrue)}, f.capture(body)...)...))
+		f.Initialise(f.bind(s.Var), value)
+		isRepeat := &ir.Unary{Op: "*", X: f.Temp("isRepeat", Method(seen, "Slot", f.vars[s.Var]))}
+		f.Emit(When(Not(isRepeat), append([]ir.Stmt{Assign(isRepeat, GoTrue)}, f.Capture(body)...)...))
 	})
 }
 
 func (f *function) eachRow(s *plan.Source, body func()) {
-	t, row := f.tables[s.Table.Class], variable(camel(s.Var.Name)+"Row", nil)
+	t, row := f.Tables[s.Table.Class], Variable(emit.Camel(s.Var.Name)+"Row", nil)
 	if s.ID != nil {
 		id := f.expr(s.ID)
 		if !typed.Identical(s.ID.Type(), s.Var.Type) {
-			id = convert(f.goType(s.Var.Type), id)
+			id = Convert(f.GoType(s.Var.Type), id)
 		}
-		handle, ok := f.bind(s.Var), variable("ok", nil)
-		f.initialise(handle, id)
+		handle, ok := f.bind(s.Var), Variable("ok", nil)
+		f.Initialise(handle, id)
 		f.queries.rows[s.Var] = row
-		f.emit(&ir.If{Init: define(method(t.descriptor, "Find", f.task, handle), row, ok), Cond: ok, Then: f.capture(body)})
+		f.Emit(&ir.If{Init: Define(Method(t.Descriptor, "Find", f.Task, handle), row, ok), Cond: ok, Then: f.Capture(body)})
 		return
 	}
-	rows, count := method(t.descriptor, "Scan", f.task), method(t.descriptor, "Count", f.task)
+	rows, count := Method(t.Descriptor, "Scan", f.Task), Method(t.Descriptor, "Count", f.Task)
 	switch {
 	case s.Probe != nil:
-		index, keys := t.indexes[s.Probe.Index], f.narrowing(s, db("Range"), func() ir.Expr { return f.keyRange(s.Probe) })
-		rows, count = method(index, "Scan", f.task, keys), method(index, "Count", f.task, keys)
+		index, keys := t.IndexVar[s.Probe.Index], f.narrowing(s, DB("Range"), func() ir.Expr { return f.keyRange(s.Probe) })
+		rows, count = Method(index, "Scan", f.Task, keys), Method(index, "Count", f.Task, keys)
 	case s.Selection != nil:
 		selection, where := f.selection(s)
-		rows, count = method(t.descriptor, "Select", f.task, selection), method(t.descriptor, "CountWhere", f.task, where)
+		rows, count = Method(t.Descriptor, "Select", f.Task, selection), Method(t.Descriptor, "CountWhere", f.Task, where)
 	}
 	walk := func() {
 		f.queries.rows[s.Var] = row
-		f.forRange(rows, f.bind(s.Var), row, func(_, _ ir.Expr) {
+		f.ForRange(rows, f.bind(s.Var), row, func(_, _ ir.Expr) {
 			f.poll()
 			body()
 		})
 	}
-	switch tally := update(f.queries.tally, "+=", count); {
+	switch tally := Update(f.queries.tally, "+=", count); {
 	case !s.Tallied:
 		walk()
 	case s.Narrowed == nil:
-		f.emit(tally)
+		f.Emit(tally)
 	default:
-		f.emit(&ir.If{Cond: f.vars[s.Narrowed], Then: []ir.Stmt{tally}, Else: f.capture(walk)})
+		f.Emit(&ir.If{Cond: f.vars[s.Narrowed], Then: []ir.Stmt{tally}, Else: f.Capture(walk)})
 	}
 }
 
@@ -99,7 +102,7 @@ func (f *function) unlessVanished(body func(), rows ...*plan.Volatile) {
 		inner()
 		return
 	}
-	f.emit(do(method(f.tables[row.Table.Class].descriptor, "Vanished", f.task, f.expr(row.Handle), f.closure(nil, inner))))
+	f.Emit(Do(Method(f.Tables[row.Table.Class].Descriptor, "Vanished", f.Task, f.expr(row.Handle), f.Closure(nil, inner))))
 }
 
 // join returns the stage that pairs the current row with its matches.
@@ -113,11 +116,11 @@ func (f *function) join(join *plan.Join) stage {
 		return matches
 	}
 	// Listing the matches keeps the rest of the query from being written twice.
-	found := f.declare(camel(optional.Var.Name)+"Matches", sliceOf(f.goType(optional.Var.Type)))
+	found := f.Declare(emit.Camel(optional.Var.Name)+"Matches", SliceOf(f.GoType(optional.Var.Type)))
 	return func(body func()) {
-		f.emit(assign(found, call(query("Emptied"), found)))
+		f.Emit(Assign(found, Call(Query("Emptied"), found)))
 		matches(func() { f.gather(found, f.expr(optional.Value)) })
-		f.emit(assign(found, call(query("OrNil"), found)))
+		f.Emit(Assign(found, Call(Query("OrNil"), found)))
 		f.eachOf(found, optional, body)
 	}
 }
@@ -125,11 +128,11 @@ func (f *function) join(join *plan.Join) stage {
 // hashJoin files the inner rows under their keys, and returns the stage that pairs
 // them with the current row. Go's maps treat NaN and the zeros as == does.
 func (f *function) hashJoin(join *plan.Join, inner stage) stage {
-	source, name := &join.Source, camel(join.Source.Var.Name)
+	source, name := &join.Source, emit.Camel(join.Source.Var.Name)
 	saved := f.newTuple(name + "Match")
 	saved.keepVar(source.Var, source.Table)
 	whole := f.newHashKey(name+"Key", join.Keys)
-	byKey := f.temp(name+"ByKey", composite(&ir.MapType{Key: whole.goType, Value: sliceOf(saved.name)}))
+	byKey := f.Temp(name+"ByKey", Composite(&ir.MapType{Key: whole.goType, Value: SliceOf(saved.name)}))
 	var innerKeys, outerKeys []typed.Expr
 	for _, key := range join.Keys {
 		innerKeys, outerKeys = append(innerKeys, key.Inner), append(outerKeys, key.Outer)
@@ -138,7 +141,7 @@ func (f *function) hashJoin(join *plan.Join, inner stage) stage {
 		inner(func() {
 			f.ifAllPresent(innerKeys, func(parts []ir.Expr) {
 				matches := &ir.Index{X: byKey, Args: []ir.Expr{whole.of(parts)}}
-				f.emit(assign(matches, call(global("append"), matches, saved.save())))
+				f.Emit(Assign(matches, Call(Global("append"), matches, saved.save())))
 			})
 		})
 	}
@@ -147,16 +150,16 @@ func (f *function) hashJoin(join *plan.Join, inner stage) stage {
 		file()
 	} else {
 		slice := f.newHashKey(name+"Slice", join.Keys[:join.Sliced])
-		filed := f.temp(name+"Filed", composite(&ir.MapType{Key: slice.goType, Value: goBool}))
+		filed := f.Temp(name+"Filed", Composite(&ir.MapType{Key: slice.goType, Value: GoBool}))
 		prepare = func(parts []ir.Expr) {
 			isFiled := &ir.Index{X: filed, Args: []ir.Expr{slice.of(parts)}}
-			f.emit(when(not(isFiled), append([]ir.Stmt{assign(isFiled, goTrue)}, f.capture(file)...)...))
+			f.Emit(When(Not(isFiled), append([]ir.Stmt{Assign(isFiled, GoTrue)}, f.Capture(file)...)...))
 		}
 	}
 	return func(body func()) {
 		f.ifAllPresent(outerKeys, func(parts []ir.Expr) {
 			prepare(parts)
-			f.forRange(&ir.Index{X: byKey, Args: []ir.Expr{whole.of(parts)}}, variable("i", nil), variable("match", nil), func(_, match ir.Expr) {
+			f.ForRange(&ir.Index{X: byKey, Args: []ir.Expr{whole.of(parts)}}, Variable("i", nil), Variable("match", nil), func(_, match ir.Expr) {
 				f.poll()
 				saved.restore(match)
 				f.unlessVanished(body, source.Volatile)
@@ -169,12 +172,12 @@ func (f *function) hashJoin(join *plan.Join, inner stage) stage {
 func (f *function) ifAllPresent(keys []typed.Expr, use func([]ir.Expr)) {
 	var parts, tests []ir.Expr
 	for _, key := range keys {
-		part := f.keepAs("key", f.expr(key))
+		part := f.KeepAs("key", f.expr(key))
 		if t := key.Type(); typed.IsOptional(t) {
-			if test := present(part, t); !slices.ContainsFunc(tests, func(earlier ir.Expr) bool { return ir.Same(earlier, test) }) {
+			if test := emit.Present(part, t); !slices.ContainsFunc(tests, func(earlier ir.Expr) bool { return ir.Same(earlier, test) }) {
 				tests = append(tests, test)
 			}
-			part = content(part, t)
+			part = emit.Content(part, t)
 		}
 		parts = append(parts, part)
 	}
@@ -182,7 +185,7 @@ func (f *function) ifAllPresent(keys []typed.Expr, use func([]ir.Expr)) {
 		use(parts)
 		return
 	}
-	f.filter(chain("&&", tests), func() { use(parts) })
+	f.filter(Chain("&&", tests), func() { use(parts) })
 }
 
 // A hashKey is the type of the key of a Go map: a struct, if it has several parts.
@@ -192,7 +195,7 @@ type hashKey struct {
 }
 
 func (f *function) newHashKey(name string, keys []typed.JoinKey) hashKey {
-	typeOf := func(key typed.JoinKey) ir.Type { return f.goType(typed.Plain(key.Inner.Type())) }
+	typeOf := func(key typed.JoinKey) ir.Type { return f.GoType(typed.Plain(key.Inner.Type())) }
 	if len(keys) == 1 {
 		return hashKey{goType: typeOf(keys[0])}
 	}
@@ -213,5 +216,5 @@ func (k hashKey) of(parts []ir.Expr) ir.Expr {
 	for i, name := range k.fields {
 		items[i] = ir.Item{Field: name, Value: parts[i]}
 	}
-	return composite(k.goType, items...)
+	return Composite(k.goType, items...)
 }

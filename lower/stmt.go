@@ -5,6 +5,7 @@ import (
 
 	"wo/frontend/typed"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // A sink is where the value of an expression goes. Handing it down into the arms
@@ -55,41 +56,20 @@ func (f *function) deliver(value ir.Expr, to sink) {
 	case to.target != nil:
 		f.store(to.target, value)
 	default:
-		f.drop(value)
-	}
-}
-
-// drop evaluates value for its effects alone.
-func (f *function) drop(value ir.Expr) {
-	switch value := value.(type) {
-	case nil:
-	case *ir.Call:
-		if value.Func == goLen || value.Func == goMin || value.Func == goMax { // not allowed as statements
-			for _, arg := range value.Args {
-				f.drop(arg)
-			}
-		} else {
-			f.emit(do(value))
-		}
-	case *ir.Convert:
-		f.drop(value.X)
-	default:
-		if hasCall(value) {
-			f.emit(assign(ir.Blank, value))
-		}
+		f.Drop(value)
 	}
 }
 
 // store assigns a variable or field, as Go programmers would write it.
 func (f *function) store(target, value ir.Expr) {
-	if samePlace(target, value) {
+	if SamePlace(target, value) {
 		return
 	}
-	if b, ok := value.(*ir.Binary); ok && isArithmetic(b.Op) && samePlace(target, b.X) {
-		f.emit(compound(target, b.Op, b.Y))
+	if b, ok := value.(*ir.Binary); ok && isArithmetic(b.Op) && SamePlace(target, b.X) {
+		f.Emit(compound(target, b.Op, b.Y))
 		return
 	}
-	f.emit(assign(target, value))
+	f.Emit(Assign(target, value))
 }
 
 func isArithmetic(op string) bool {
@@ -98,9 +78,9 @@ func isArithmetic(op string) bool {
 
 func compound(target ir.Expr, op string, value ir.Expr) ir.Stmt {
 	if n, ok := value.(*ir.Int); ok && n.Value == 1 && n.Spelling == nil && (op == "+" || op == "-") {
-		return update(target, op+op, nil)
+		return Update(target, op+op, nil)
 	}
-	return update(target, op+"=", value)
+	return Update(target, op+"=", value)
 }
 
 func (f *function) block(b *typed.Block, to sink) {
@@ -115,15 +95,15 @@ func (f *function) body(b *typed.Block, to sink) []ir.Stmt {
 	if b == nil {
 		return nil
 	}
-	return f.capture(func() { f.block(b, to) })
+	return f.Capture(func() { f.block(b, to) })
 }
 
 func (f *function) stmts(list []typed.Stmt) {
 	for _, s := range list {
-		first := len(f.out)
+		first := len(f.Out)
 		f.stmt(s)
-		if span := s.Where().Span; first < len(f.out) && span.File != nil {
-			f.origins[f.out[first]] = span
+		if span := s.Where().Span; first < len(f.Out) && span.File != nil {
+			f.Origins[f.Out[first]] = span
 		}
 	}
 }
@@ -131,7 +111,7 @@ func (f *function) stmts(list []typed.Stmt) {
 func (f *function) stmt(s typed.Stmt) {
 	switch s := s.(type) {
 	case *typed.Comment:
-		f.emit(&ir.Comment{Text: s.Text})
+		f.Emit(&ir.Comment{Text: s.Text})
 	case *typed.Let:
 		f.let(s)
 	case *typed.Assign:
@@ -150,7 +130,7 @@ func (f *function) stmt(s typed.Stmt) {
 		f.leave(continuing, nil)
 	case *typed.If:
 		cond := f.expr(s.Cond)
-		f.emit(&ir.If{Cond: cond, Then: f.body(s.Then, discard), Else: f.body(s.Else, discard)})
+		f.Emit(&ir.If{Cond: cond, Then: f.body(s.Then, discard), Else: f.body(s.Else, discard)})
 	case *typed.While:
 		f.expectPushes(s)
 		f.withSlices(s, func() { f.while(s) })
@@ -167,17 +147,17 @@ func (f *function) stmt(s typed.Stmt) {
 func (f *function) let(s *typed.Let) {
 	if isStatement(s.Value) {
 		v := f.bind(s.Var)
-		f.emit(&ir.Declare{Var: v})
+		f.Emit(&ir.Declare{Var: v})
 		f.into(s.Value, sink{target: v, isZero: true})
 		return
 	}
-	first := len(f.out)
+	first := len(f.Out)
 	value, v := f.expr(s.Value), f.bind(s.Var)
-	if made, ok := value.(*ir.Var); ok && slices.ContainsFunc(f.out[first:], func(s ir.Stmt) bool { return defines(s, made) }) {
+	if made, ok := value.(*ir.Var); ok && slices.ContainsFunc(f.Out[first:], func(s ir.Stmt) bool { return defines(s, made) }) {
 		made.Name, made.Mutable, f.vars[s.Var] = v.Name, v.Mutable, made // a temporary can simply stay on
 		return
 	}
-	f.initialise(v, value)
+	f.Initialise(v, value)
 }
 
 func defines(s ir.Stmt, v *ir.Var) bool {
@@ -194,7 +174,7 @@ func (f *function) assign(s *typed.Assign) {
 		}
 	case *typed.FieldRef:
 		args := f.sequence(f.operand(target.X), f.assigned(s))
-		f.store(field(args[0], f.names.of[target.Field]), args[1])
+		f.store(Field(args[0], f.Names.Of[target.Field]), args[1])
 	case *typed.ColumnRef:
 		f.setColumn(target, s.Value)
 	case *typed.Index:
@@ -202,18 +182,18 @@ func (f *function) assign(s *typed.Assign) {
 		if _, isMap := target.X.Type().(*typed.Map); isMap {
 			f.setEntry(args[0], args[1], args[2])
 		} else {
-			f.setElement(target.X, args, f.siteOf(target))
+			f.setElement(target.X, args, f.SiteOf(target))
 		}
 	}
 }
 
 // setEntry stores value in a map. For m[k] += n it looks the key up only once.
 func (f *function) setEntry(m, key, value ir.Expr) {
-	if b, ok := value.(*ir.Binary); ok && isArithmetic(b.Op) && !hasCall(b.Y) {
-		if read, ok := b.X.(*ir.Call); ok && samePlace(read.Func, field(m, "Value")) && samePlace(read.Args[0], key) {
-			f.emit(compound(&ir.Unary{Op: "*", X: method(m, "Slot", key)}, b.Op, b.Y))
+	if b, ok := value.(*ir.Binary); ok && isArithmetic(b.Op) && !HasCall(b.Y) {
+		if read, ok := b.X.(*ir.Call); ok && SamePlace(read.Func, Field(m, "Value")) && SamePlace(read.Args[0], key) {
+			f.Emit(compound(&ir.Unary{Op: "*", X: Method(m, "Slot", key)}, b.Op, b.Y))
 			return
 		}
 	}
-	f.emit(do(method(m, "Set", key, value)))
+	f.Emit(Do(Method(m, "Set", key, value)))
 }

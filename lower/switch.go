@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 func (f *function) switchOnValue(e *typed.Switch, to sink) {
@@ -14,7 +16,7 @@ func (f *function) switchOnValue(e *typed.Switch, to sink) {
 	}
 	var subject ir.Expr
 	if e.Subject != nil {
-		subject = f.keepAs("subject", f.expr(e.Subject))
+		subject = f.KeepAs("subject", f.expr(e.Subject))
 		f.vars[e.Var] = subject
 	}
 
@@ -37,7 +39,7 @@ func (f *function) switchOnValue(e *typed.Switch, to sink) {
 		s.Cases = append(s.Cases, arm)
 	}
 	compareWithTag(s, subject)
-	f.emit(withDefault(s, f.body(e.Default, to)))
+	f.Emit(WithDefault(s, f.body(e.Default, to)))
 }
 
 func anyOf(tests []typed.Expr) typed.Expr {
@@ -84,38 +86,31 @@ func compareWithTag(s *ir.Switch, subject ir.Expr) {
 		}
 	}
 	if len(cases) > 0 {
-		s.Tag, s.Cases = explicit(subject), cases
+		s.Tag, s.Cases = Explicit(subject), cases
 	}
-}
-
-func withDefault(s *ir.Switch, body []ir.Stmt) *ir.Switch {
-	if len(body) > 0 {
-		s.Cases = append(s.Cases, ir.Case{Body: body})
-	}
-	return s
 }
 
 // ifChain is for an `if`, and for labels that need statements, which may run only when reached.
 func (f *function) ifChain(tests []operand, cases []*typed.Case, otherwise *typed.Block, to sink) {
 	if len(tests) == 0 {
-		f.emit(f.body(otherwise, to)...)
+		f.Emit(f.body(otherwise, to)...)
 		return
 	}
-	f.emit(tests[0].setup...)
-	choice := when(tests[0].value, f.body(cases[0].Body, to)...)
-	rest := f.capture(func() { f.ifChain(tests[1:], cases[1:], otherwise, to) })
+	f.Emit(tests[0].setup...)
+	choice := When(tests[0].value, f.body(cases[0].Body, to)...)
+	rest := f.Capture(func() { f.ifChain(tests[1:], cases[1:], otherwise, to) })
 	if !ir.Leaves(choice.Then) {
 		choice.Else, rest = rest, nil
 	}
-	f.emit(choice)
-	f.emit(rest...)
+	f.Emit(choice)
+	f.Emit(rest...)
 }
 
 func (f *function) match(e *typed.Match, to sink) {
 	union := e.Subject.Type().(*typed.Union)
-	s := &ir.Switch{Tag: explicit(f.expr(e.Subject)), OnType: !union.Bare}
+	s := &ir.Switch{Tag: Explicit(f.expr(e.Subject)), OnType: !union.Bare}
 	if s.OnType {
-		s.Var = variable(camel(union.Name), nil)
+		s.Var = Variable(emit.Camel(union.Name), nil)
 	}
 	for _, arm := range e.Arms {
 		if len(arm.Variants) == 0 {
@@ -123,9 +118,9 @@ func (f *function) match(e *typed.Match, to sink) {
 		}
 		var c ir.Case
 		for _, v := range arm.Variants {
-			c.Labels = append(c.Labels, f.variantType(v))
+			c.Labels = append(c.Labels, f.VariantType(v))
 		}
-		c.Body = f.capture(func() {
+		c.Body = f.Capture(func() {
 			f.bindPayload(arm, s.Var)
 			f.block(arm.Body, to)
 		})
@@ -133,15 +128,15 @@ func (f *function) match(e *typed.Match, to sink) {
 	}
 	otherwise := f.body(e.Default, to)
 	if e.Default == nil && !slices.ContainsFunc(s.Cases, func(c ir.Case) bool { return !ir.Leaves(c.Body) }) {
-		otherwise = []ir.Stmt{unreachable()}
+		otherwise = []ir.Stmt{Unreachable()}
 	}
-	f.emit(withDefault(s, otherwise))
+	f.Emit(WithDefault(s, otherwise))
 }
 
 func (f *function) bindPayload(arm *typed.Arm, payload ir.Expr) {
 	for i, v := range arm.Bindings {
 		if typed.Uses(arm.Body, v) {
-			f.initialise(f.bind(v), field(payload, f.names.of[arm.Variants[0].Fields[i]]))
+			f.Initialise(f.bind(v), Field(payload, f.Names.Of[arm.Variants[0].Fields[i]]))
 		}
 	}
 }

@@ -3,58 +3,58 @@ package lower
 import (
 	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
-
-var goAny = global("any")
 
 // traitsOf lowers httpd.traits.
 func (f *function) traitsOf(e *typed.BuiltinCall) ir.Expr {
 	iface := facts.Asked(e)
-	all := f.helper("traitsOf", iface, func(g *function) *ir.Closure {
-		v := variable("v", goAny)
+	all := f.Helper("traitsOf", iface, func(g *emit.Func) *ir.Closure {
+		v := Variable("v", GoAny)
 		terms := []ir.Expr{}
 		for _, sig := range iface.Methods {
-			terms = append(terms, call(g.methodTraits(sig), v))
+			terms = append(terms, Call(methodTraits(g.Unit, sig), v))
 		}
-		return g.closure(goInt64, func() { g.emit(returns(chain("|", terms))) }, v)
+		return g.Closure(GoInt64, func() { g.Emit(Returns(Chain("|", terms))) }, v)
 	})
-	return call(all, f.expr(e.Args[0]))
+	return Call(all, f.expr(e.Args[0]))
 }
 
 // methodTraits returns the function that gives the traits of sig for a value. That
 // may come from a field of another interface.
-func (l *lowerer) methodTraits(sig *typed.Signature) ir.Expr {
-	return l.helper(camel(sig.Name)+"TraitsOf", sig.Interface, func(f *function) *ir.Closure {
-		v := variable("v", goAny)
-		return f.closure(goInt64, func() {
-			f.switchOver(v, sig.Interface, func(a alternative, it ir.Expr) {
-				class, isObject := a.concrete.(*typed.Class)
+func methodTraits(u *emit.Unit, sig *typed.Signature) ir.Expr {
+	return u.Helper(emit.Camel(sig.Name)+"TraitsOf", sig.Interface, func(f *emit.Func) *ir.Closure {
+		v := Variable("v", GoAny)
+		return f.Closure(GoInt64, func() {
+			f.SwitchOver(v, sig.Interface, func(a emit.Alternative, it ir.Expr) {
+				class, isObject := a.Concrete.(*typed.Class)
 				if !isObject {
-					class = a.concrete.(*typed.Row).Class
+					class = a.Concrete.(*typed.Row).Class
 				}
-				summary := l.traits().OfMethod(sig, class)
-				own := integer(int64(summary.Traits))
+				summary := u.Traits().OfMethod(sig, class)
+				own := Integer(int64(summary.Traits))
 				if len(summary.Questions) == 0 {
 					if own.Value != 0 {
-						f.emit(returns(own))
+						f.Emit(Returns(own))
 					}
 					return
 				}
-				found := variable("traits", goInt64)
+				found := Variable("traits", GoInt64)
 				found.Mutable = true
-				f.emit(&ir.Declare{Var: found, Value: own})
+				f.Emit(&ir.Declare{Var: found, Value: own})
 				for _, q := range summary.Questions {
 					held, present := it, []ir.Expr{}
 					for _, step := range q.Path {
-						held = field(held, l.names.of[step])
-						present = append(present, binary(held, "!=", ir.Nil))
+						held = Field(held, u.Names.Of[step])
+						present = append(present, Binary(held, "!=", ir.Nil))
 					}
-					f.emit(when(chain("&&", present), update(found, "|=", call(l.methodTraits(q.Method), held))))
+					f.Emit(When(Chain("&&", present), Update(found, "|=", Call(methodTraits(u, q.Method), held))))
 				}
-				f.emit(returns(found))
+				f.Emit(Returns(found))
 			})
-			f.emit(returns(integer(0)))
+			f.Emit(Returns(Integer(0)))
 		}, v)
 	})
 }

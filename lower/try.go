@@ -4,6 +4,7 @@ import (
 	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // A try body is a function literal, which Go's own jumps cannot leave. It returns
@@ -36,27 +37,27 @@ func (f *function) leave(kind jump, value ir.Expr) {
 	try := f.jumps.guarded
 	switch {
 	case kind != returning && f.jumps.loop != nil:
-		f.emit(&ir.Branch{Loop: f.jumps.loop, Continue: kind == continuing})
+		f.Emit(&ir.Branch{Loop: f.jumps.loop, Continue: kind == continuing})
 	case try != nil:
 		if kind == returning && value != nil {
 			if try.result == nil {
-				try.result = variable("returned", f.goType(f.source.Result))
+				try.result = Variable("returned", f.GoType(f.Source.Result))
 			}
-			f.emit(assign(try.result, value))
+			f.Emit(Assign(try.result, value))
 		}
 		try.taken[kind] = true
-		f.emit(returns(rt(jumpNames[kind])))
+		f.Emit(Returns(RT(jumpNames[kind])))
 	case value != nil:
-		f.emit(returns(value))
+		f.Emit(Returns(value))
 	default:
-		f.emit(returns())
+		f.Emit(Returns())
 	}
 }
 
 func (f *function) try(e *typed.Try, to sink) {
 	bodyTo := to
 	if to.returns {
-		bodyTo = sink{target: f.declare("result", f.goType(e.Type()))}
+		bodyTo = sink{target: f.Declare("result", f.GoType(e.Type()))}
 	}
 
 	outer, try := f.jumps, &guarded{}
@@ -65,13 +66,13 @@ func (f *function) try(e *typed.Try, to sink) {
 	f.jumps = outer
 
 	caught := f.bind(e.Err)
-	check := when(binary(caught, "!=", ir.Nil), f.body(e.Catch, to)...)
+	check := When(Binary(caught, "!=", ir.Nil), f.body(e.Catch, to)...)
 	if try.taken == (guarded{}).taken {
-		check.Init = define(call(catcher(e, "Try"), body), caught)
+		check.Init = Define(Call(catcher(e, "Try"), body), caught)
 		if len(check.Then) == 0 {
-			f.emit(do(call(catcher(e, "Try"), body)))
+			f.Emit(Do(Call(catcher(e, "Try"), body)))
 		} else {
-			f.emit(check)
+			f.Emit(check)
 		}
 	} else {
 		f.tryWithJumps(catcher(e, "TryJump"), try, body, caught, check)
@@ -84,27 +85,27 @@ func (f *function) try(e *typed.Try, to sink) {
 // catcher returns the runtime's function of that name, in the form that finds the stack if e needs it.
 func catcher(e *typed.Try, name string) ir.Expr {
 	if facts.ReadsStack(e) {
-		return field(ir.CallTable, name)
+		return Field(ir.CallTable, name)
 	}
-	return rt(name)
+	return RT(name)
 }
 
 func (f *function) tryWithJumps(catch ir.Expr, try *guarded, body *ir.Closure, caught *ir.Var, check *ir.If) {
-	body.Results = []ir.Type{rt("Jump")}
+	body.Results = []ir.Type{RT("Jump")}
 	if !ir.Leaves(body.Body) {
-		body.Body = append(body.Body, returns(rt("Fallthrough")))
+		body.Body = append(body.Body, Returns(RT("Fallthrough")))
 	}
 	var result ir.Expr
 	if try.result != nil {
-		f.emit(&ir.Declare{Var: try.result})
+		f.Emit(&ir.Declare{Var: try.result})
 		result = try.result
 	}
-	taken := variable("jump", nil)
-	f.emit(define(call(catch, body), taken, caught))
+	taken := Variable("jump", nil)
+	f.Emit(Define(Call(catch, body), taken, caught))
 	for kind, name := range jumpNames {
 		if try.taken[kind] {
-			f.emit(when(binary(taken, "==", rt(name)), f.capture(func() { f.leave(jump(kind), result) })...))
+			f.Emit(When(Binary(taken, "==", RT(name)), f.Capture(func() { f.leave(jump(kind), result) })...))
 		}
 	}
-	f.emit(check)
+	f.Emit(check)
 }

@@ -18,8 +18,10 @@ type Facts struct {
 	Concurrent bool
 	// Handlers has the interfaces whose methods run in requests.
 	Handlers []*typed.Interface
+	// Callers leads from each callee to those that may call it.
+	Callers Graph
 
-	calls   map[Callee][]Callee
+	calls   Graph
 	effects map[Callee]Effect
 	live    map[Callee]bool
 	cycle   map[Callee]int
@@ -35,13 +37,12 @@ type Callee interface{ Declared() *typed.Named }
 // Analyze studies a program without errors. The back end itself will call extra.
 func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 	f := &Facts{
-		calls:   map[Callee][]Callee{},
+		calls:   Graph{},
 		effects: map[Callee]Effect{},
-		live:    map[Callee]bool{},
 		fresh:   map[*typed.Var]bool{},
 	}
 	var funcs []Callee
-	started := map[Callee][]Callee{}
+	started := Graph{}
 	for _, fn := range prog.Funcs {
 		funcs = append(funcs, fn)
 		started[fn] = f.scan(fn)
@@ -53,6 +54,7 @@ func Analyze(prog *typed.Program, extra ...Callee) *Facts {
 			}
 		}
 	}
+	f.Callers = f.calls.reversed()
 	f.propagate()
 	f.cycle = findCycles(funcs, f.Calls)
 	f.markLive(prog, started, slices.Clone(extra))
@@ -84,17 +86,11 @@ func (f *Facts) scan(fn *typed.Func) (started []Callee) {
 
 // propagate gives each function the effects of all that it calls.
 func (f *Facts) propagate() {
-	callers := map[Callee][]Callee{}
-	for caller, callees := range f.calls {
-		for _, callee := range callees {
-			callers[callee] = append(callers[callee], caller)
-		}
-	}
 	changed := slices.Collect(maps.Keys(f.effects))
 	for len(changed) > 0 {
 		callee := changed[len(changed)-1]
 		changed = changed[:len(changed)-1]
-		for _, caller := range callers[callee] {
+		for _, caller := range f.Callers[callee] {
 			if merged := f.effects[caller] | f.effects[callee]; merged != f.effects[caller] {
 				f.effects[caller] = merged
 				changed = append(changed, caller)
@@ -103,7 +99,7 @@ func (f *Facts) propagate() {
 	}
 }
 
-func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee, pending []Callee) {
+func (f *Facts) markLive(prog *typed.Program, started Graph, pending []Callee) {
 	for _, fn := range prog.Funcs {
 		byStore := fn.Kind == typed.Default || fn.Kind == typed.Condition || fn.Kind == typed.Fill || fn.Kind == typed.Migration
 		if byStore || fn.File == nil || fn.File.Dependency == "" {
@@ -119,14 +115,9 @@ func (f *Facts) markLive(prog *typed.Program, started map[Callee][]Callee, pendi
 			}
 		}
 	}
-	for len(pending) > 0 {
-		next := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if !f.live[next] {
-			f.live[next] = true
-			f.Concurrent = f.Concurrent || f.effects[next].Has(StartsTasks)
-			pending = append(append(pending, f.calls[next]...), started[next]...)
-		}
+	f.live = Reached(pending, f.calls, started)
+	for c := range f.live {
+		f.Concurrent = f.Concurrent || f.effects[c].Has(StartsTasks)
 	}
 }
 

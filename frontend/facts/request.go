@@ -40,17 +40,6 @@ func (f *Facts) findHandlers(prog *typed.Program) {
 	}
 }
 
-// Reachable returns roots and all that they may call.
-func (f *Facts) Reachable(roots ...Callee) map[Callee]bool {
-	reached := map[Callee]bool{}
-	for pending := slices.Clone(roots); len(pending) > 0; pending = pending[1:] {
-		if next := pending[0]; !reached[next] {
-			reached[next], pending = true, append(pending, f.calls[next]...)
-		}
-	}
-	return reached
-}
-
 // Polls reports whether fn must ask if its task is cut off, in each pass of a loop or
 // a query and each step of a recursion. Only what requests can reach pays for that.
 func (f *Facts) Polls(fn *typed.Func) bool {

@@ -73,19 +73,13 @@ func (p *Planner) EachReachable(visit func(typed.Node), roots ...*typed.Func) {
 	for _, root := range slices.DeleteFunc(roots, func(fn *typed.Func) bool { return fn == nil }) {
 		pending = append(pending, root)
 	}
-	seen := map[facts.Callee]bool{}
-	for i := 0; i < len(pending); i++ {
-		if seen[pending[i]] {
-			continue
-		}
-		seen[pending[i]] = true
-		if fn, ok := pending[i].(*typed.Func); ok {
+	for callee := range p.facts.Walk(pending...) {
+		if fn, ok := callee.(*typed.Func); ok {
 			typed.Inspect(fn.Body, func(n typed.Node) bool {
 				visit(n)
 				return true
 			})
 		}
-		pending = append(pending, p.facts.Calls(pending[i])...)
 	}
 }
 

@@ -6,10 +6,11 @@ import "slices"
 // name that hides nothing in use, deals with those that are never read, and labels
 // the loops that a branch could not otherwise reach.
 func Settle(d Decl) {
-	s := &settler{reads: map[*Var]int{}, writes: map[*Var]int{}}
+	s := &settler{reads: map[*Var]int{}, writes: map[*Var]int{}, visible: map[string]*Var{}}
 	Inspect(d, s.survey)
 	if fn, ok := d.(*Func); ok && fn.Receiver != nil {
 		s.declare(fn.Receiver)
+		s.visible[fn.Receiver.Name] = nil // it shares the scope of the parameters
 	}
 	s.node(d)
 }
@@ -18,12 +19,16 @@ type settler struct {
 	reads, writes map[*Var]int
 	names, labels Namer
 	inScope       []binding
+	visible       map[string]*Var // the variable that each name means here
 
 	loop     *Loop // the innermost one
 	inSwitch bool  // a bare break would leave a switch instead
 }
 
-type binding struct{ wish, name string }
+type binding struct {
+	wish, name string
+	hides      *Var // which has taken the name already
+}
 
 func (s *settler) survey(n Node) bool {
 	switch n := n.(type) {
@@ -49,7 +54,17 @@ func (s *settler) survey(n Node) bool {
 func (s *settler) declare(v *Var) {
 	wish := v.Name
 	v.Name = s.names.Take(wish)
-	s.inScope = append(s.inScope, binding{wish, v.Name})
+	s.inScope, s.visible[v.Name] = append(s.inScope, binding{wish: wish, name: v.Name}), v
+}
+
+// declareParam lets a parameter of c hide an outer variable for which c has no use.
+func (s *settler) declareParam(v *Var, c *Closure) {
+	outer := s.visible[v.Name]
+	if outer == nil || slices.Contains(c.Params, outer) || Contains(c, func(n Node) bool { return n == outer }) {
+		s.declare(v)
+		return
+	}
+	s.inScope, s.visible[v.Name] = append(s.inScope, binding{name: v.Name, hides: outer}), v
 }
 
 // declareOrBlank declares the vars that are mentioned at all, and reports whether any is.
@@ -79,7 +94,9 @@ func (s *settler) scope(inside func()) {
 	outer := len(s.inScope)
 	inside()
 	for _, b := range slices.Backward(s.inScope[outer:]) {
-		s.names.Release(b.wish, b.name)
+		if s.visible[b.name] = b.hides; b.hides == nil {
+			s.names.Release(b.wish, b.name)
+		}
 	}
 	s.inScope = s.inScope[:outer]
 }
@@ -150,7 +167,7 @@ func (s *settler) node(n Node) {
 	case *Closure:
 		s.scope(func() {
 			for _, param := range n.Params {
-				s.declare(param)
+				s.declareParam(param, n)
 			}
 			n.Body = s.block(n.Body)
 		})

@@ -14,8 +14,8 @@ import (
 	"wo/gen"
 	"wo/gen/gopkg"
 	"wo/gen/outdir"
-	"wo/lower"
 	"wo/lower/ir"
+	"wo/lower/library"
 )
 
 // module puts a module around prog, which was lowered from u.
@@ -63,10 +63,10 @@ func (u *Unit) Package(lib Library, opts gen.Options, stderr io.Writer) (gen.Fil
 		return nil, fmt.Errorf("%s cannot hold a package: %w", lib.Dir, err)
 	}
 	var diags diag.List
-	if lower.CheckLibrary(u.Program, &diags); diags.HasErrors() {
+	if library.Check(u.Program, &diags); diags.HasErrors() {
 		return nil, cmp.Or(Show(stderr, diags.Sorted()), error(Rejected))
 	}
-	prog := lower.Library(u.Program, lib.Name)
+	prog := library.Lower(u.Program, lib.Name)
 	if lib.Verify {
 		alone, err := u.module(prog, opts)
 		if err == nil {

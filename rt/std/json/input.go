@@ -18,7 +18,7 @@ const (
 	FromForm // a query, in which a box or a list that is left out has been cleared
 )
 
-// Input is [Validate] for what a client sent.
+// Input is [Decode], with the reasons if it gives nil. It serves json.validate, and what a client sent.
 func Input[T any](t *rt.Task, source Source, text string, read Reader[T], at rt.Site) (rt.Opt[T], *rt.List[*rt.Problem]) {
 	d := &Decoder{Task: t, At: at, source: source, scanner: scan(text), lists: true}
 	v := document(d, read)

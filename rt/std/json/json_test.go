@@ -65,7 +65,7 @@ func TestEncodingACycleTraps(t *testing.T) {
 
 // problems lists what is wrong with text, one problem a line.
 func problems[T any](text string, read Reader[T]) string {
-	v, list := Validate(nil, text, read, at)
+	v, list := InputPure(FromProgram, text, read, at)
 	var lines []string
 	for _, p := range list.Items {
 		lines = append(lines, strings.TrimSpace(p.Path+" "+p.Message))

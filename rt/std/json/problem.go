@@ -20,11 +20,6 @@ type problem struct {
 	message string
 }
 
-// Validate is json.validate: [Decode], with the reasons if it gives nil.
-func Validate[T any](t *rt.Task, text string, read Reader[T], at rt.Site) (rt.Opt[T], *rt.List[*rt.Problem]) {
-	return Input(t, FromProgram, text, read, at)
-}
-
 func (d *Decoder) note(p problem) Fit {
 	if d.lists {
 		d.problems = append(d.problems, p)

@@ -1,4 +1,7 @@
-package lower
+// Package library lowers a program to a Go package for others to import. That is
+// the same Go with nothing exported, and one more file: api.go has Open, and a
+// method for each pub function of the root module.
+package library
 
 import (
 	"fmt"
@@ -7,29 +10,20 @@ import (
 
 	"wo/frontend/builtin"
 	"wo/frontend/typed"
+	"wo/lower"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	"wo/lower/schema"
+	. "wo/lower/shorthand"
 )
 
-// As a library, a program is the same Go with nothing exported, and one more
-// file: api.go has Open, and a method for each pub function of the root module.
+var host = Runtime("rt/host")
 
-var (
-	host    = from(runtimeRoot + "rt/host")
-	goError = global("error")
-)
-
-// Library lowers a program to the package name. Neither the front end nor
-// [CheckLibrary] may have found errors in it.
-func Library(prog *typed.Program, name string) *ir.Program {
-	l := newLowerer(prog, true)
-	out := l.lower(ir.APIFile, func() []ir.Decl { return newAPI(l).declare() })
-	out.Package = name
-	for _, file := range out.Files {
-		if file.Name == ir.APIFile {
-			file.PackageDoc = packageDoc(prog, name)
-		}
-	}
-	return out
+// Lower lowers a program to the package name. Neither the front end nor
+// [Check] may have found errors in it.
+func Lower(prog *typed.Program, name string) *ir.Program {
+	u := emit.NewHostedUnit(prog, mountedCallbacks(prog))
+	return lower.Package(u, name, &ir.File{Name: ir.APIFile, PackageDoc: packageDoc(prog, name), Decls: newAPI(u).declare()})
 }
 
 // entryPoints lists the functions that become methods.
@@ -62,7 +56,7 @@ func packageDoc(prog *typed.Program, name string) string {
 
 // api builds what a library exports.
 type api struct {
-	*lowerer
+	*emit.Unit
 	public  ir.Namer
 	service string // the type that Open returns
 
@@ -70,8 +64,8 @@ type api struct {
 	types     []ir.Decl
 }
 
-func newAPI(l *lowerer) *api {
-	a := &api{lowerer: l, typeNames: map[typed.Decl]string{}}
+func newAPI(u *emit.Unit) *api {
+	a := &api{Unit: u, typeNames: map[typed.Decl]string{}}
 	a.public.Reserve("Open", "ErrClosed", "Trap")
 	a.service = a.public.Take("Service")
 	return a
@@ -85,61 +79,61 @@ func (a *api) declare() []ir.Decl {
 		&ir.TypeDecl{
 			Doc:  "A " + a.service + " is the opened program. Its methods are safe for concurrent use, and\nreport a failure as a [*Trap].",
 			Name: a.service,
-			Type: &ir.Struct{Fields: []ir.Member{{Name: "host", Type: pointer(host("Host"))}}},
+			Type: &ir.Struct{Fields: []ir.Member{{Name: "host", Type: Pointer(host("Host"))}}},
 		},
 		a.open(),
 		&ir.Func{
 			Doc:      "Close ends the waits of the calls under way, lets them and the actors finish, and\ncloses the store. Later calls return [ErrClosed].",
 			Receiver: self, Name: "Close",
-			Closure: &ir.Closure{Results: []ir.Type{goError}, Body: []ir.Stmt{returns(method(field(self, "host"), "Close"))}},
+			Closure: &ir.Closure{Results: []ir.Type{GoError}, Body: []ir.Stmt{Returns(Method(Field(self, "host"), "Close"))}},
 		},
 	}
-	for _, fn := range entryPoints(a.prog) {
+	for _, fn := range entryPoints(a.Prog) {
 		decls = append(decls, a.method(fn, methods.Take(publicName(fn.Name))))
 	}
 	return append(append(decls, a.types...), a.errors()...)
 }
 
-func (a *api) receiver() *ir.Var { return variable("s", pointer(global(a.service))) }
+func (a *api) receiver() *ir.Var { return Variable("s", Pointer(Global(a.service))) }
 
 func (a *api) open() ir.Decl {
-	dir, record := variable("dir", goString), variable("e", pointer(rt("Error")))
+	dir, record := Variable("dir", GoString), Variable("e", Pointer(RT("Error")))
 	d := &ir.Func{
 		Doc:     "Open starts the program. It has no tables to store, so dir is not used.",
 		Name:    "Open",
-		Closure: &ir.Closure{Params: []*ir.Var{dir}, Results: []ir.Type{pointer(global(a.service)), goError}},
+		Closure: &ir.Closure{Params: []*ir.Var{dir}, Results: []ir.Type{Pointer(Global(a.service)), GoError}},
 	}
 	var store ir.Expr = ir.Nil
-	if a.planner.NeedsStore() {
+	if a.Planner.NeedsStore() {
 		d.Doc = "Open starts the program on the store in the directory dir, which it creates if\nthe parent exists. Services on different directories share nothing."
-		opened, err := variable("store", nil), variable("err", nil)
-		options := composite(db("Options"), append([]ir.Item{{Field: "Name", Value: text(a.prog.Name)}, {Field: "Concurrent", Value: goTrue}}, a.startOptions()...)...)
-		d.Body = []ir.Stmt{define(method(schemaVar, "OpenDir", dir, options), opened, err), when(binary(err, "!=", ir.Nil), returns(ir.Nil, err))}
+		opened, err := Variable("store", nil), Variable("err", nil)
+		options := Composite(DB("Options"), append([]ir.Item{{Field: "Name", Value: Text(a.Prog.Name)}, {Field: "Concurrent", Value: GoTrue}}, schema.StartOptions(a.Unit)...)...)
+		d.Body = []ir.Stmt{Define(Method(emit.SchemaVar, "OpenDir", dir, options), opened, err), When(Binary(err, "!=", ir.Nil), Returns(ir.Nil, err))}
 		store = opened
 	}
-	describe := &ir.Closure{Params: []*ir.Var{record}, Results: []ir.Type{goError}, Body: []ir.Stmt{returns(convert(pointer(global("Trap")), record))}}
-	service := composite(global(a.service), ir.Item{Field: "host", Value: call(host("New"), store, ir.CallTable, describe)})
-	d.Body = append(d.Body, returns(addressOf(service), ir.Nil))
+	describe := &ir.Closure{Params: []*ir.Var{record}, Results: []ir.Type{GoError}, Body: []ir.Stmt{Returns(Convert(Pointer(Global("Trap")), record))}}
+	service := Composite(Global(a.service), ir.Item{Field: "host", Value: Call(host("New"), store, ir.CallTable, describe)})
+	d.Body = append(d.Body, Returns(AddressOf(service), ir.Nil))
 	return d
 }
 
 // errors declares what methods fail with. Trap has the fields of the runtime's record.
 func (a *api) errors() []ir.Decl {
-	self := variable("t", pointer(global("Trap")))
-	sprintf := &ir.Global{Package: "fmt", Qualifier: a.names.qualifier("fmt", "fmt"), Name: "Sprintf"}
-	message := call(sprintf, text("trap %d in %s at line %d: %s"), field(self, "Code"), field(self, "Method"), field(self, "Line"), field(self, "Msg"))
+	self := Variable("t", Pointer(Global("Trap")))
+	sprintf := &ir.Global{Package: "fmt", Qualifier: a.Names.Qualifier("fmt", "fmt"), Name: "Sprintf"}
+	message := Call(sprintf, Text("trap %d in %s at line %d: %s"), Field(self, "Code"), Field(self, "Method"), Field(self, "Line"), Field(self, "Msg"))
 	return []ir.Decl{
 		&ir.Values{Doc: "ErrClosed is the error of a call after Close.", Specs: []ir.Value{{Name: "ErrClosed", Value: host("ErrClosed")}}},
 		&ir.TypeDecl{Doc: "A Trap is a failure that the program did not catch.", Name: "Trap", Type: &ir.Struct{Fields: []ir.Member{
-			{Doc: "Code is the kind of failure: 8 for fail and assert, 10 for a unique key.", Name: "Code", Type: goInt64},
-			{Doc: "Line is that of the failing operation in its .wo file.", Name: "Line", Type: goInt64},
-			{Doc: "Method is the .wo function that holds it.", Name: "Method", Type: goString},
-			{Doc: "Msg says what went wrong.", Name: "Msg", Type: goString},
-			{Doc: "Field names the column at fault, if there is one.", Name: "Field", Type: goString},
-			{Doc: "File is the .wo file of Line.", Name: "File", Type: goString},
-			{Doc: "Stack has a line for the operation, and one for each call above it.", Name: "Stack", Type: goString},
+			{Doc: "Code is the kind of failure: 8 for fail and assert, 10 for a unique key.", Name: "Code", Type: GoInt64},
+			{Doc: "Line is that of the failing operation in its .wo file.", Name: "Line", Type: GoInt64},
+			{Doc: "Method is the .wo function that holds it.", Name: "Method", Type: GoString},
+			{Doc: "Msg says what went wrong.", Name: "Msg", Type: GoString},
+			{Doc: "Field names the column at fault, if there is one.", Name: "Field", Type: GoString},
+			{Doc: "File is the .wo file of Line.", Name: "File", Type: GoString},
+			{Doc: "Stack has a line for the operation, and one for each call above it.", Name: "Stack", Type: GoString},
 		}}},
-		&ir.Func{Receiver: self, Name: "Error", Closure: &ir.Closure{Results: []ir.Type{goString}, Body: []ir.Stmt{returns(message)}}},
+		&ir.Func{Receiver: self, Name: "Error", Closure: &ir.Closure{Results: []ir.Type{GoString}, Body: []ir.Stmt{Returns(message)}}},
 	}
 }
 
@@ -150,11 +144,11 @@ func (a *api) method(fn *typed.Func, name string) ir.Decl {
 		d.Doc = fmt.Sprintf("%s calls %s in %s.", name, fn.Name, fn.File.Source.Rel)
 	}
 	for _, param := range fn.Params {
-		d.Params = append(d.Params, variable(paramName(param.Name), a.plainType(param.Type)))
+		d.Params = append(d.Params, Variable(paramName(param.Name), a.plainType(param.Type)))
 	}
 	var result ir.Type
-	entry, mode, at := host("Do"), host("Reads"), a.siteIn(fn.Name, fn.Span)
-	app := asWebApp(a.prog, fn.Result)
+	entry, mode, at := host("Do"), host("Reads"), a.SiteIn(fn.Name, fn.Span)
+	app := asWebApp(a.Prog, fn.Result)
 	if app != nil {
 		result = a.handlerType()
 	} else if fn.Result != typed.Void {
@@ -163,26 +157,26 @@ func (a *api) method(fn *typed.Func, name string) ir.Decl {
 	if result != nil {
 		entry, d.Results = host("Call"), []ir.Type{result}
 	}
-	if a.traits().OfFunc(fn)&builtin.WritesTables != 0 {
+	if a.Traits().OfFunc(fn)&builtin.WritesTables != 0 {
 		mode = host("Writes")
 	}
-	body := a.entered(result, func(f *function) {
-		cross := &crossing{api: a, function: f, border: addressOf(composite(host("Border"), ir.Item{Field: "At", Value: at}))}
+	body := a.Entered(result, func(f *emit.Func) {
+		cross := &crossing{api: a, Func: f, border: AddressOf(Composite(host("Border"), ir.Item{Field: "At", Value: at}))}
 		args := make([]ir.Expr, len(fn.Params))
 		for i, param := range fn.Params {
 			args[i] = cross.inward(d.Params[i], param.Type)
 		}
-		switch run := f.invoke(fn, args); {
+		switch run := f.Invoke(fn, args); {
 		case result == nil:
-			f.emit(do(run))
+			f.Emit(Do(run))
 		case app != nil:
-			f.emit(returns(f.mount(run, app, field(d.Receiver, "host"), at)))
+			f.Emit(Returns(mount(f, run, app, Field(d.Receiver, "host"), at)))
 		default:
-			f.emit(returns(cross.outward(run, fn.Result)))
+			f.Emit(Returns(cross.outward(run, fn.Result)))
 		}
 	})
-	d.Results = append(d.Results, goError)
-	d.Body = []ir.Stmt{returns(call(entry, field(d.Receiver, "host"), mode, at, body))}
+	d.Results = append(d.Results, GoError)
+	d.Body = []ir.Stmt{Returns(Call(entry, Field(d.Receiver, "host"), mode, at, body))}
 	return d
 }
 
@@ -211,7 +205,7 @@ func publicName(name string) string {
 		if upper := strings.ToUpper(word); slices.Contains(initialisms, upper) {
 			word = upper
 		}
-		joined += pascal(word)
+		joined += emit.Pascal(word)
 	}
 	if joined == "" || joined[0] <= '9' {
 		return "X" + joined
@@ -222,7 +216,7 @@ func publicName(name string) string {
 // paramName turns user_id into userID.
 func paramName(name string) string {
 	if parts := words(name); len(parts) > 1 {
-		return camel(parts[0]) + publicName(strings.Join(parts[1:], "_"))
+		return emit.Camel(parts[0]) + publicName(strings.Join(parts[1:], "_"))
 	}
-	return camel(name)
+	return emit.Camel(name)
 }

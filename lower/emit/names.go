@@ -1,4 +1,4 @@
-package lower
+package emit
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 	"wo/lower/ir"
 )
 
-// names spells the program's declarations in Go. Local variables wait for [ir.Settle].
-type names struct {
+// Names spells the program's declarations in Go. Local variables wait for [ir.Settle].
+type Names struct {
 	globals ir.Namer
 	files   ir.Namer
 	private bool // no global may be exported
@@ -25,38 +25,38 @@ type names struct {
 	methods   ir.Namer
 	methodFor map[string]string
 
-	of         map[typed.Decl]string
+	Of         map[typed.Decl]string
 	qualifiers map[string]string // of Go packages, by path
-	// bridges lists the methods that exist only to satisfy an interface.
-	bridges map[*typed.Class][]bridge
-	// only names the one object of each function that captures nothing.
-	only map[*typed.Class]string
+	// Bridges lists the methods that exist only to satisfy an interface.
+	Bridges map[*typed.Class][]Bridge
+	// Only names the one object of each function that captures nothing.
+	Only map[*typed.Class]string
 }
 
-// A bridge gives a class the method sig, by way of target.
-type bridge struct {
-	sig    *typed.Signature
-	target *typed.Func
+// A Bridge gives a class the method sig, by way of target.
+type Bridge struct {
+	Sig    *typed.Signature
+	Target *typed.Func
 }
 
-func newNames(prog *typed.Program, private bool) *names {
-	n := &names{
+func newNames(prog *typed.Program, private bool) *Names {
+	n := &Names{
 		private:    private,
 		methods:    ir.Namer{Members: true},
 		methodFor:  map[string]string{},
-		of:         map[typed.Decl]string{},
-		only:       map[*typed.Class]string{},
-		bridges:    map[*typed.Class][]bridge{},
+		Of:         map[typed.Decl]string{},
+		Only:       map[*typed.Class]string{},
+		Bridges:    map[*typed.Class][]Bridge{},
 		qualifiers: map[string]string{"cmp": "cmp", "math": "math", "slices": "slices"},
 	}
-	n.globals.Reserve("main", "init", schemaVar.Name, ir.CallTable.Name)
-	n.globals.Reserve(importNames...)
+	n.globals.Reserve("main", "init", SchemaVar.Name, ir.CallTable.Name)
+	n.globals.Reserve("rt", "db", "txn", "query", "json", "gocall", "cmp", "math", "slices")
 	for _, fn := range builtin.All() {
 		pkg, _ := fn.GoFunc()
 		n.globals.Reserve(path.Base(pkg))
 	}
 	if prog.Main != nil {
-		n.of[prog.Main] = n.globals.Take("run")
+		n.Of[prog.Main] = n.globals.Take("run")
 	}
 	for _, file := range prog.Files {
 		for _, d := range file.Decls {
@@ -72,21 +72,21 @@ func newNames(prog *typed.Program, private bool) *names {
 	return n
 }
 
-func (n *names) declare(d typed.Decl) {
+func (n *Names) declare(d typed.Decl) {
 	switch d := d.(type) {
 	case *typed.Func:
 		if d.Kind == typed.Default {
-			n.global(d, "default"+pascal(d.Name))
+			n.global(d, "default"+Pascal(d.Name))
 		} else if d.Kind == typed.Migration {
-			n.global(d, "migrate"+pascal(d.Name))
-		} else if n.of[d] == "" {
-			n.global(d, camel(d.Name)+ofTypes(d.TypeArgs))
+			n.global(d, "migrate"+Pascal(d.Name))
+		} else if n.Of[d] == "" {
+			n.global(d, Camel(d.Name)+ofTypes(d.TypeArgs))
 		}
 	case *typed.Union:
 		n.global(d, identifier(d.Name)+ofTypes(d.TypeArgs))
 		for _, variant := range d.Variants {
 			n.global(variant, identifier(variant.Name)+ofTypes(d.TypeArgs))
-			n.nameFields(variant.Fields, n.marker(d))
+			n.nameFields(variant.Fields, n.Marker(d))
 		}
 	case *typed.Class:
 		stem := identifier(d.Name) + ofTypes(d.TypeArgs)
@@ -94,27 +94,27 @@ func (n *names) declare(d typed.Decl) {
 			stem = closureName(d)
 		}
 		if n.global(d, stem); facts.IsStateless(d) {
-			n.only[d] = n.globals.Take("the" + exported(n.of[d]))
+			n.Only[d] = n.globals.Take("the" + Exported(n.Of[d]))
 		}
 		for _, c := range d.Consts {
-			n.global(c, camel(stem)+exported(identifier(c.Name)))
+			n.global(c, Camel(stem)+Pascal(lowered(c.Name)))
 		}
 		for _, fn := range d.Methods {
 			if fn.Self == nil {
-				n.global(fn, camel(stem)+pascal(fn.Name)+ofTypes(fn.TypeArgs))
+				n.global(fn, Camel(stem)+Pascal(fn.Name)+ofTypes(fn.TypeArgs))
 			} else {
-				n.of[fn] = n.method(fn.Name + ofTypes(fn.TypeArgs))
+				n.Of[fn] = n.method(fn.Name + ofTypes(fn.TypeArgs))
 			}
 		}
 		for _, field := range d.Fields {
 			if field.Default != nil {
-				n.global(field.Default, "default"+pascal(stem)+pascal(field.Name))
+				n.global(field.Default, "default"+Pascal(stem)+Pascal(field.Name))
 			}
 			if field.Fill != nil {
-				n.of[field.Fill] = n.methods.Take("fill" + pascal(stem) + pascal(field.Name))
+				n.Of[field.Fill] = n.methods.Take("fill" + Pascal(stem) + Pascal(field.Name))
 			}
 			for _, check := range field.Checks {
-				n.global(check.Cond, "check"+pascal(d.Name)+pascal(field.Name))
+				n.global(check.Cond, "check"+Pascal(d.Name)+Pascal(field.Name))
 			}
 		}
 	default:
@@ -123,20 +123,20 @@ func (n *names) declare(d typed.Decl) {
 }
 
 // global names d, after its module too if the plain name is gone.
-func (n *names) global(d typed.Decl, wish string) {
+func (n *Names) global(d typed.Decl, wish string) {
 	if n.private {
-		wish = camel(wish)
+		wish = Camel(lowered(wish))
 	}
 	if file := d.Declared().File; !n.globals.Free(wish) && file != nil && file.Module != "" {
-		wish = camel(path.Base(file.Module)) + exported(wish)
+		wish = Camel(path.Base(file.Module)) + Pascal(lowered(wish))
 	}
-	n.of[d] = n.globals.Take(wish)
+	n.Of[d] = n.globals.Take(wish)
 }
 
-// qualifier returns what the Go package at importPath, which calls itself name, is imported as.
-func (n *names) qualifier(importPath, name string) string {
+// Qualifier returns what the Go package at importPath, which calls itself name, is imported as.
+func (n *Names) Qualifier(importPath, name string) string {
 	if n.qualifiers[importPath] == "" {
-		if name = camel(name); !n.globals.Free(name) || name == "err" { // which jennifer would rename
+		if name = Camel(name); !n.globals.Free(name) || name == "err" { // which jennifer would rename
 			name = "go" + name
 		}
 		n.qualifiers[importPath] = n.globals.Take(name)
@@ -144,22 +144,22 @@ func (n *names) qualifier(importPath, name string) string {
 	return n.qualifiers[importPath]
 }
 
-func (n *names) method(name string) string {
+func (n *Names) method(name string) string {
 	if n.methodFor[name] == "" {
-		n.methodFor[name] = n.methods.Take(camel(name))
+		n.methodFor[name] = n.methods.Take(Camel(name))
 	}
 	return n.methodFor[name]
 }
 
-// marker is the method that makes a struct a variant of u.
-func (n *names) marker(u *typed.Union) string { return "is" + exported(n.of[u]) }
+// Marker is the method that makes a struct a variant of u.
+func (n *Names) Marker(union *typed.Union) string { return "is" + Exported(n.Of[union]) }
 
 // declareInterface gives a signature that some class meets only through an
 // adapter a name of its own, because that class has the plain one already.
-func (n *names) declareInterface(iface *typed.Interface) {
+func (n *Names) declareInterface(iface *typed.Interface) {
 	if iface.Function {
 		n.global(iface, functionTypeName(iface))
-	} else if n.of[iface] == "" {
+	} else if n.Of[iface] == "" {
 		n.global(iface, "callback")
 	}
 	for i, sig := range iface.Methods {
@@ -167,62 +167,62 @@ func (n *names) declareInterface(iface *typed.Interface) {
 			return impl.Methods[i].Kind == typed.Adapter && !slices.Contains(impl.Class.Methods, impl.Methods[i])
 		})
 		if !adapted {
-			n.of[sig] = n.method(sig.Name)
+			n.Of[sig] = n.method(sig.Name)
 			continue
 		}
-		n.of[sig] = n.methods.Take(camel(sig.Name) + "As" + exported(n.of[iface]))
+		n.Of[sig] = n.methods.Take(Camel(sig.Name) + "As" + Exported(n.Of[iface]))
 		for _, impl := range iface.Impls {
 			target := impl.Methods[i]
-			if n.of[target] == "" {
-				n.of[target] = n.of[sig]
+			if n.Of[target] == "" {
+				n.Of[target] = n.Of[sig]
 			}
-			n.bridges[impl.Class] = append(n.bridges[impl.Class], bridge{sig, target})
+			n.Bridges[impl.Class] = append(n.Bridges[impl.Class], Bridge{sig, target})
 		}
 	}
 }
 
-func (n *names) declareFields(class *typed.Class) {
+func (n *Names) declareFields(class *typed.Class) {
 	switch {
 	case class.Canonical() != class:
 		if class.Name == "" {
-			n.of[class] = n.of[class.Shape]
+			n.Of[class] = n.Of[class.Shape]
 		}
 		for i, field := range class.Fields {
-			n.of[field] = n.of[class.Shape.Fields[i]]
+			n.Of[field] = n.Of[class.Shape.Fields[i]]
 		}
 	case class.Library:
-		n.of[class] = class.Name
+		n.Of[class] = class.Name
 		for _, field := range class.Fields {
-			n.of[field] = exported(field.Name)
+			n.Of[field] = Exported(field.Name)
 		}
 	default:
 		var methods []string
 		for _, fn := range class.Methods {
-			methods = append(methods, n.of[fn])
+			methods = append(methods, n.Of[fn])
 		}
-		for _, b := range n.bridges[class] {
-			methods = append(methods, n.of[b.sig])
+		for _, b := range n.Bridges[class] {
+			methods = append(methods, n.Of[b.Sig])
 		}
 		n.nameFields(class.Fields, methods...)
 		if class.Name == "" {
-			n.global(class, camel(class.Fields[0].Name)+"Record")
+			n.global(class, Camel(class.Fields[0].Name)+"Record")
 		}
 	}
 }
 
-func (n *names) nameFields(fields []*typed.Field, methods ...string) {
+func (n *Names) nameFields(fields []*typed.Field, methods ...string) {
 	members := ir.Namer{Members: true}
 	members.Reserve(methods...)
 	for _, field := range fields {
-		n.of[field] = members.Take(camel(field.Name))
+		n.Of[field] = members.Take(Camel(field.Name))
 	}
 }
 
 var notFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// file names the Go file for a source file. It has no underscore, since Go reads
+// File names the Go file for a source file. It has no underscore, since Go reads
 // meaning into _test, _linux and a leading one.
-func (n *names) file(file *typed.File) string {
+func (n *Names) File(file *typed.File) string {
 	name := strings.TrimSuffix(path.Base(file.Source.Rel), ".wo")
 	name = strings.Trim(notFileName.ReplaceAllString(strings.ToLower(file.Module+"/"+name), "-"), "-")
 	n.files.Members = true
@@ -230,23 +230,23 @@ func (n *names) file(file *typed.File) string {
 	return strings.TrimPrefix(n.files.Take("-"+cmp.Or(name, "source")), "-") + ".wo.go"
 }
 
-// label spells t as part of a function's name.
-func (n *names) label(t typed.Type) string {
+// Label spells t as part of a function's name.
+func (n *Names) Label(t typed.Type) string {
 	switch t := t.(type) {
 	case *typed.Optional:
-		return "Optional" + n.label(t.Elem)
+		return "Optional" + n.Label(t.Elem)
 	case *typed.List:
-		return n.label(t.Elem) + "List"
+		return n.Label(t.Elem) + "List"
 	case *typed.Map:
-		return n.label(t.Key) + "To" + n.label(t.Value)
+		return n.Label(t.Key) + "To" + n.Label(t.Value)
 	case *typed.Row:
-		return n.label(t.Class)
+		return n.Label(t.Class)
 	case *typed.Actor:
 		return "Actor"
 	case typed.Decl:
-		return exported(n.of[t])
+		return Exported(n.Of[t])
 	}
-	return pascal(t.String())
+	return Pascal(t.String())
 }
 
 // typeKey is the same for two types only if they are spelled alike, which
@@ -274,8 +274,17 @@ func typeKey(t typed.Type) string {
 // identifier keeps a name's spelling as far as Go allows.
 func identifier(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
-// pascal turns max_age and max-age into MaxAge.
-func pascal(name string) string {
+// lowered turns MAX_AGE into max_age, so that it can be part of a longer name. It
+// leaves alone a name that has small letters.
+func lowered(name string) string {
+	if name == strings.ToUpper(name) {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+// Pascal turns max_age and max-age into MaxAge.
+func Pascal(name string) string {
 	var joined []byte
 	startsWord := true
 	for _, c := range []byte(name) {
@@ -292,9 +301,9 @@ func pascal(name string) string {
 	return string(joined)
 }
 
-// camel turns max_age into maxAge, and always gives an identifier.
-func camel(name string) string {
-	joined := pascal(name)
+// Camel turns max_age into maxAge, and always gives an identifier.
+func Camel(name string) string {
+	joined := Pascal(name)
 	switch {
 	case joined == "" || joined[0] <= '9':
 		return "v" + joined
@@ -304,4 +313,4 @@ func camel(name string) string {
 	return strings.ToLower(joined[:1]) + joined[1:]
 }
 
-func exported(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+func Exported(name string) string { return strings.ToUpper(name[:1]) + name[1:] }

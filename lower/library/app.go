@@ -1,17 +1,19 @@
-package lower
+package library
 
 import (
 	"slices"
 
 	"wo/frontend/facts"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // An App that a method returns is served as the framework serves one: wrapped in
 // its internal class Service, which httpd calls back.
 
-var httpd = from(runtimeRoot + "rt/std/httpd")
+var httpd = Runtime("rt/std/httpd")
 
 // A webApp is what a handler needs of the framework.
 type webApp struct {
@@ -55,13 +57,13 @@ func findNamed[D typed.Decl](list []D, name string) (found D) {
 }
 
 func (a *api) handlerType() ir.Type {
-	return &ir.Global{Package: "net/http", Qualifier: a.names.qualifier("net/http", "http"), Name: "Handler"}
+	return &ir.Global{Package: "net/http", Qualifier: a.Names.Qualifier("net/http", "http"), Name: "Handler"}
 }
 
 // mount returns the http.Handler for the App x, under the *host.Host owner.
-func (f *function) mount(x ir.Expr, app *webApp, owner, at ir.Expr) ir.Expr {
-	object, event := f.temp("app", infer(rt("Must"), x, at)), variable("event", goInt64)
-	service := f.temp("service", addressOf(f.filled(f.structType(app.service), app.service.Fields, []ir.Expr{object})))
-	callback := f.entered(nil, func(g *function) { g.drop(g.invoke(app.onEvent, []ir.Expr{service, event})) }, event)
-	return call(httpd("Mount"), f.task, owner, callback, at)
+func mount(f *emit.Func, x ir.Expr, app *webApp, owner, at ir.Expr) ir.Expr {
+	object, event := f.Temp("app", Infer(RT("Must"), x, at)), Variable("event", GoInt64)
+	service := f.Temp("service", AddressOf(f.Filled(f.StructType(app.service), app.service.Fields, []ir.Expr{object})))
+	callback := f.Entered(nil, func(g *emit.Func) { g.Drop(g.Invoke(app.onEvent, []ir.Expr{service, event})) }, event)
+	return Call(httpd("Mount"), f.Task, owner, callback, at)
 }

@@ -1,4 +1,4 @@
-package lower
+package library
 
 import (
 	"strings"
@@ -7,15 +7,17 @@ import (
 	"wo/frontend/diag"
 	"wo/frontend/source"
 	"wo/frontend/typed"
+	"wo/lower/emit"
 	"wo/lower/ir"
+	. "wo/lower/shorthand"
 )
 
 // A library's methods take and give plain Go types. Values are copied on the way,
 // so callers and the program never share one.
 
-// CheckLibrary reports the parameters and results of prog's methods that have no
+// Check reports the parameters and results of prog's methods that have no
 // plain Go type.
-func CheckLibrary(prog *typed.Program, diags *diag.List) {
+func Check(prog *typed.Program, diags *diag.List) {
 	check := func(fn *typed.Func, at source.Span, t typed.Type) {
 		typed.EachWithin(t, func(part typed.Type) {
 			if !hasPlainType(part) {
@@ -57,25 +59,25 @@ func (a *api) plainType(t typed.Type) ir.Type {
 		if plainHasNil(t.Elem) {
 			return a.plainType(t.Elem)
 		}
-		return pointer(a.plainType(t.Elem))
+		return Pointer(a.plainType(t.Elem))
 	case *typed.List:
-		return sliceOf(a.plainType(t.Elem))
+		return SliceOf(a.plainType(t.Elem))
 	case *typed.Map:
 		return &ir.MapType{Key: a.plainType(t.Key), Value: a.plainType(t.Value)}
 	case *typed.Row:
-		return goInt64
+		return GoInt64
 	case *typed.Class:
 		if typed.HoldsItself(t) {
-			return pointer(a.plainStruct(t, t.Fields))
+			return Pointer(a.plainStruct(t, t.Fields))
 		}
 		return a.plainStruct(t, t.Fields)
 	case *typed.Union:
 		return a.plainUnion(t)
 	}
 	if t == typed.Bytes {
-		return sliceOf(global("byte"))
+		return SliceOf(Global("byte"))
 	}
-	return a.goType(t)
+	return a.GoType(t)
 }
 
 // plainHasNil reports whether the plain type of t can stand for ?t too.
@@ -83,7 +85,7 @@ func plainHasNil(t typed.Type) bool {
 	if class, ok := t.(*typed.Class); ok {
 		return typed.HoldsItself(class)
 	}
-	return t == typed.Bytes || hasNil(t)
+	return t == typed.Bytes || emit.HasNil(t)
 }
 
 // plainName spells out what a declaration's own name leaves open: the type arguments of
@@ -119,7 +121,7 @@ func (a *api) plainDecl(d typed.Decl, fill func(*ir.TypeDecl)) ir.Type {
 		a.typeNames[d], a.types = name, append(a.types, decl)
 		fill(decl)
 	}
-	return global(a.typeNames[d])
+	return Global(a.typeNames[d])
 }
 
 func (a *api) plainStruct(d typed.Decl, fields []*typed.Field) ir.Type {
@@ -145,7 +147,7 @@ func (a *api) plainUnion(u *typed.Union) ir.Type {
 		decl.Type = &ir.Interface{Methods: []ir.Member{{Name: marker, Type: &ir.Closure{}}}}
 		var links []string
 		for _, v := range u.Variants {
-			receiver := variable("v", a.plainStruct(v, v.Fields))
+			receiver := Variable("v", a.plainStruct(v, v.Fields))
 			a.types = append(a.types, &ir.Func{Receiver: receiver, Name: marker, Closure: &ir.Closure{}})
 			links = append(links, "["+a.typeNames[v]+"]")
 		}
@@ -154,17 +156,17 @@ func (a *api) plainUnion(u *typed.Union) ir.Type {
 }
 
 func (a *api) declareEnumeration(u *typed.Union, decl *ir.TypeDecl) {
-	decl.Type = goInt64
-	variants, self := &ir.Values{Const: true}, variable("v", global(decl.Name))
-	spell := call(host("VariantName"), convert(goInt64, self))
+	decl.Type = GoInt64
+	variants, self := &ir.Values{Const: true}, Variable("v", Global(decl.Name))
+	spell := Call(host("VariantName"), Convert(GoInt64, self))
 	for _, v := range u.Variants {
 		name := a.public.Take(plainName(v))
 		variants.Specs = append(variants.Specs, ir.Value{Doc: publicDoc(&v.Named, name), Name: name})
-		spell.Args = append(spell.Args, text(v.Name))
+		spell.Args = append(spell.Args, Text(v.Name))
 	}
-	variants.Specs[0].Type, variants.Specs[0].Value = self.Type, global("iota")
+	variants.Specs[0].Type, variants.Specs[0].Value = self.Type, Global("iota")
 	a.types = append(a.types, variants, &ir.Func{
 		Doc: "String returns the variant's name.", Receiver: self, Name: "String",
-		Closure: &ir.Closure{Results: []ir.Type{goString}, Body: []ir.Stmt{returns(spell)}},
+		Closure: &ir.Closure{Results: []ir.Type{GoString}, Body: []ir.Stmt{Returns(spell)}},
 	})
 }

@@ -1,4 +1,4 @@
-package lower
+package emit
 
 import (
 	"strings"
@@ -55,17 +55,17 @@ func (s *speller) one(t typed.Type) {
 		if t.Name == "" {
 			s.WriteString("Record")
 		}
-		s.WriteString(pascal(t.Name))
+		s.WriteString(Pascal(t.Name))
 		s.list("Of", t.TypeArgs)
 	case *typed.Union:
-		s.WriteString(pascal(t.Name))
+		s.WriteString(Pascal(t.Name))
 		s.list("Of", t.TypeArgs)
 	case *typed.Interface:
-		if s.WriteString(pascal(t.Name)); t.Function {
+		if s.WriteString(Pascal(t.Name)); t.Function {
 			s.function(t.Methods[0])
 		}
 	default:
-		s.WriteString(pascal(t.String()))
+		s.WriteString(Pascal(t.String()))
 	}
 }
 
@@ -85,7 +85,7 @@ func (s *speller) function(sig *typed.Signature) {
 func closureName(class *typed.Class) string {
 	method := class.Methods[0]
 	if method.Kind == typed.Literal {
-		return camel(holderOf(class, method.Within)) + "Func"
+		return Camel(holderOf(class, method.Within)) + "Func"
 	}
 	name := "wrapped"
 	typed.Inspect(method.Body, func(n typed.Node) bool {
@@ -94,7 +94,7 @@ func closureName(class *typed.Class) string {
 		}
 		return true
 	})
-	return camel(name) + "Func"
+	return Camel(name) + "Func"
 }
 
 func holderOf(closure *typed.Class, within *typed.Func) string {
