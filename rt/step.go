@@ -16,6 +16,10 @@ type Steps struct {
 	Name     func() string // for the log
 	// Abandoned, if set, reports that nobody waits for the result any more.
 	Abandoned func() bool
+	// Optimistic has the first of some writing steps start on a snapshot. They may then end as Conflicted.
+	Optimistic bool
+
+	mayConflict bool
 
 	task      *Task
 	lines     []heldLine
@@ -38,6 +42,7 @@ const (
 	Finished Ending = iota
 	Halted
 	Overran
+	Conflicted // and left no trace, so that they can be run again
 )
 
 const (
@@ -56,7 +61,7 @@ func (t *Task) InSteps() bool { return t.steps != nil }
 // Run runs body as the steps of t, which has none and no block open. It returns once
 // all that they wrote or saw is on disk. Whatever leaves body undoes the current step.
 func (s *Steps) Run(t *Task, at Site, body func()) Ending {
-	s.task = t
+	s.task, s.mayConflict = t, s.Optimistic && s.Writes
 	defer s.close(!t.SkipsTurn)
 	began := time.Now()
 	t.UseTurn(s.Stateful)
@@ -71,6 +76,9 @@ func (s *Steps) Run(t *Task, at Site, body func()) Ending {
 		}
 		body()
 	})
+	if ending == Conflicted {
+		return ending // nothing is left to wait for
+	}
 	if ending != Finished {
 		t.UndoStep()
 	}
@@ -131,7 +139,7 @@ func (s *Steps) end(at Site) {
 
 // commit has the messages sent so far stand or fall with the writes that stage commits.
 func (s *Steps) commit(stage func(Session, Site), at Site) {
-	s.hasEnded = true
+	s.hasEnded, s.mayConflict = true, false
 	clear(s.parts)
 	defer func() { // any that are still open belong to a refused commit
 		s.open.decide(true, nil)
@@ -172,9 +180,9 @@ func (s *Steps) release(at Site) {
 	isDurable = true
 }
 
-// holds keeps a line for later, if it could tell of what is not on disk yet.
+// holds keeps a line for later, if it could tell of what is not on disk yet, or may be printed again.
 func (s *Steps) holds(line heldLine) bool {
-	if s == nil || len(s.lines) == 0 && (s.task.Session == nil || !s.task.Session.Ahead()) {
+	if s == nil || len(s.lines) == 0 && !s.mayConflict && (s.task.Session == nil || !s.task.Session.Ahead()) {
 		return false
 	}
 	s.lines = append(s.lines, line)
@@ -190,6 +198,9 @@ func (s *Steps) flush(at Site) {
 // wait runs block between two steps or, in a transaction block, within this one.
 func (s *Steps) wait(block func(), at Site) {
 	t := s.task
+	if t.InTransaction() {
+		s.Validate()
+	}
 	s.spent += time.Since(s.resumed)
 	defer func() { s.resumed = time.Now() }()
 	if t.InTransaction() {
@@ -221,6 +232,7 @@ func Commit(t *Task, at Site) {
 // Within a part it takes back only those of the part, and the step goes on.
 func (t *Task) UndoStep() {
 	s := t.steps
+	s.mayConflict = s.mayConflict && len(s.parts) > 0
 	s.open.decide(true, s.beforePart())
 	switch s.open = s.beforePart(); {
 	case t.Session == nil:

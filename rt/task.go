@@ -64,6 +64,9 @@ type Session interface {
 	Flush(at Site)
 	EndStep(at Site)
 	UndoStep()
+	// Validate has a step that has read a snapshot take the store instead, and reports
+	// whether all that it read is still so.
+	Validate() bool
 	// UndoPart takes back the step's writes since the latest BeginPart that has had no EndPart.
 	BeginPart()
 	UndoPart()
@@ -273,7 +276,7 @@ func (t *Task) RefuseInTransaction(at Site) {
 // Outward comes before every act that the world can see, so that nothing leaves
 // the process ahead of the disk. A step's writes are committed first, unless a block is open.
 func (t *Task) Outward(at Site) {
-	if t.steps != nil && !t.InTransaction() {
+	if t.Validate(); t.steps != nil && !t.InTransaction() {
 		t.steps.flush(at)
 	} else if t.Session != nil {
 		t.Session.AwaitDurable(at)

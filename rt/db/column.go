@@ -88,6 +88,7 @@ func (c *Column[H, R, V]) Get(t *rt.Task, h H, at rt.Site) V {
 	if s.beginRead() {
 		defer s.endRead()
 	}
+	s.sawRow(c.slot, int64(h))
 	row := stateOf[R](s.tables, c.slot).rows.find(int64(h))
 	if row == nil {
 		panic(noSuchRow(at))

@@ -28,6 +28,8 @@ func columnOf(s Subject) int {
 // remembers what it finds out.
 type Filter interface {
 	holds(s *search, id int64) bool
+	// over returns the filter for another state of the tables. For nil, it keeps no state alive.
+	over(tables) Filter
 }
 
 // None returns the filter that passes no row.

@@ -37,7 +37,7 @@ func (st *state[R]) fork(frozen cow.Clock) (_ anyState, undo func()) {
 		return st.forked, nil
 	}
 	f := &state[R]{layout: st.layout, newRow: st.newRow, copyOf: st.copyOf, rows: st.rows.fork(), entries: make([]*entries[R], len(st.entries))}
-	f.tableInfo, f.version = st.tableInfo, st.committed
+	f.tableInfo, f.version, f.recent = st.tableInfo, st.committed, st.recent.share()
 	for i, e := range st.entries {
 		f.entries[i] = e.fork(&f.rows)
 	}

@@ -88,6 +88,7 @@ func (st *state[R]) prepare() {
 
 // seal ends the open commit, whose changes now stand or fall with the numbered one.
 func (st *state[R]) seal(commit uint64) {
+	st.noteLast(&st.history.changes, st.history.open)
 	st.history.seal(commit)
 	st.rows.sweep()
 }
@@ -125,6 +126,9 @@ func (st *state[R]) undo(after uint64) {
 		count += h.commits.popBack().changes
 	}
 	if count > 0 {
+		if after < openCommit-1 { // others may have seen these
+			st.noteAll()
+		}
 		st.stir()
 		st.undoLast(count)
 		st.rows.sweep()

@@ -78,12 +78,22 @@ func appendKeys[R any](b []byte, columns []*column[R], row *R) []byte {
 // Scan yields the rows in r, under the rules of [Table.Find]. A loop that stops
 // early pays little for the rows that it did not reach.
 func (x *Index[H, R]) Scan(t *rt.Task, r Range) iter.Seq2[H, *R] {
-	return func(yield func(H, *R) bool) { scan(entriesOf(sessionOf(t).tables, x.index), &r, yield) }
+	return func(yield func(H, *R) bool) {
+		if s := sessionOf(t); s.reads == nil {
+			scan(entriesOf(s.tables, x.index), &r, yield)
+		} else {
+			scanRecorded(s, x.index, &r, yield)
+		}
+	}
 }
 
 // Count returns the number of rows in r, without reading them. It is called inside [View].
 func (x *Index[H, R]) Count(t *rt.Task, r Range) int64 {
-	return int64(count(entriesOf(sessionOf(t).tables, x.index), &r))
+	s := sessionOf(t)
+	if s.reads != nil {
+		return int64(countRecorded(s, x.index, &r))
+	}
+	return int64(count(entriesOf(s.tables, x.index), &r))
 }
 
 // Referrers returns, in id order, the rows whose leading column holds id, which
@@ -96,10 +106,9 @@ func (x *Index[H, R]) Referrers(t *rt.Task, id int64) *rt.List[H] {
 	var room [32]H
 	handles := room[:0]
 	if id != 0 {
-		scan(entriesOf(s.tables, x.index), &Range{Equal: []Key{IntKey(id)}}, func(h H, _ *R) bool {
+		for h := range x.Scan(t, Range{Equal: []Key{IntKey(id)}}) {
 			handles = append(handles, h)
-			return true
-		})
+		}
 	}
 	return &rt.List[H]{Items: append([]H(nil), handles...)}
 }

@@ -61,7 +61,11 @@ func NewSearch[H ~int64, R any](tb *Table[H, R], newIndex func() WordIndex, colu
 // Query returns the rows that match a query. It is used inside [View].
 func (x *Search[H, R]) Query(t *rt.Task, query string) WordQuery {
 	s := sessionOf(t)
-	return s.searches.parse(s.tables[x.table.slot].base().words, query)
+	q := s.searches.parse(s.tables[x.table.slot].base().words, query)
+	if s.reads != nil {
+		return recordedQuery{q, x.table.slot, query}
+	}
+	return q
 }
 
 // Matches reports whether a row has all the words of query.
@@ -71,6 +75,7 @@ func (x *Search[H, R]) Matches(t *rt.Task, h H, query string, at rt.Site) bool {
 		defer s.endRead()
 	}
 	st := stateOf[R](s.tables, x.table.slot)
+	s.sawRow(x.table.slot, int64(h))
 	row := st.rows.find(int64(h))
 	if row == nil {
 		panic(noSuchRow(at))
@@ -92,6 +97,7 @@ func (x *Search[H, R]) Relevance(t *rt.Task, h H, query string, at rt.Site) floa
 		defer s.endRead()
 	}
 	st := stateOf[R](s.tables, x.table.slot)
+	s.sawTable(x.table.slot) // a score depends on the words of all rows
 	if !st.has(int64(h)) {
 		panic(noSuchRow(at))
 	}

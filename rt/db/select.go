@@ -67,9 +67,14 @@ type selected[R any] struct {
 }
 
 func (tb *Table[H, R]) selected(t *rt.Task, sel Selection) selected[R] {
-	all := sessionOf(t).tables
-	s, set := newSelector(all, tb, sel), &stateOf[R](all, tb.slot).rows
-	if p := &s.path; p.isInPlace() && p.inOrder && p.answers == 0 && !s.idsDown && s.answeredBy(p) {
+	session := sessionOf(t)
+	s, set := newSelector(session.tables, tb, sel), &stateOf[R](session.tables, tb.slot).rows
+	p := &s.path
+	isScan := p.isInPlace() && p.inOrder && p.answers == 0 && !s.idsDown && s.answeredBy(p)
+	if session.reads != nil && (!isScan || sel.Wanted > 0) {
+		s.walk = session.recordWalk(tb.slot, s)
+	} else if isScan {
+		session.sawTable(tb.slot)
 		return selected[R]{run: set.after(0)}
 	}
 	return selected[R]{selector: s, set: set}
@@ -92,10 +97,15 @@ func (c *selected[R]) next() bool {
 
 // CountWhere returns how many rows where passes. It is called inside [View].
 func (tb *Table[H, R]) CountWhere(t *rt.Task, where Filter) int64 {
-	s := newSearch(sessionOf(t).tables, tb, where)
+	session := sessionOf(t)
+	s := newSearch(session.tables, tb, where)
 	s.counts = true
 	path := s.choose(math.MaxInt)
-	return int64(s.count(&path))
+	rows := s.count(&path)
+	if session.reads != nil {
+		session.recordCount(tb.slot, where, rows)
+	}
+	return int64(rows)
 }
 
 // A search is the work of one query on one table.
@@ -218,6 +228,8 @@ type selector struct {
 	passed   int
 	walked   int // rows of this path
 	reviewAt int // the work at which to choose again
+
+	walk *selectionWalk // nil unless the task records its reads
 }
 
 func newSelector(all tables, table readable, sel Selection) *selector {
@@ -265,7 +277,9 @@ func (s *selector) advance() bool {
 	}
 	s.walked += len(ids)
 	s.batch = s.passing(&s.path, ids)
-	s.passed += len(s.batch)
+	if s.passed += len(s.batch); s.walk != nil {
+		s.walk.follow(s)
+	}
 	return true
 }
 

@@ -11,8 +11,9 @@ type Session struct {
 	store  *Store
 	tables tables // what it reads: those of the store, or of pinned
 	pinned *snapshot
-	locks  bool // a read must take the lock or a snapshot: other tasks exist, and this one holds neither
-	open   bool // it has the store to itself, for a block or one write
+	reads  *Reads // nil unless it records them
+	locks  bool   // a read must take the lock or a snapshot: other tasks exist, and this one holds neither
+	open   bool   // it has the store to itself, for a block or one write
 
 	fills bool // it belongs to a start, and may not write
 

@@ -49,6 +49,8 @@ type snapshots struct {
 	front  atomic.Pointer[snapshot] // the one for a reader to try first
 	demand atomic.Int32             // for how many more syncs to have one ready
 
+	watchers
+
 	// These are the writer's.
 	exposed bool // a reader may fork the tables
 	changes int  // how many the open commit has made while exposed

@@ -43,6 +43,8 @@ type common struct {
 	committed int64         // the version as the last commit or undoing left it
 	forked    anyState      // a fork with that version, or nil
 	changed   chan struct{} // closed when that changes; nil if nobody waits
+	recent    recent
+	watches   int // how many watched read sets have a part for it
 
 	// Scratch space.
 	bytes  []byte

@@ -12,9 +12,15 @@ func (s *Session) Govern(steps *rt.Steps) { s.steps = steps }
 func (s *Session) InStep() bool { return s.steps != nil }
 
 func (s *Session) joinStep() {
-	if s.steps.Writes {
+	switch {
+	case s.steps.MayConflict():
+		s.reads = s.store.newReads()
+		s.reads.ofStep = true
+		s.ObserveAll() // any commit that it missed could be a conflict
+		s.pin()
+	case s.steps.Writes:
 		s.steps.Queue(s.Acquire)
-	} else {
+	default:
 		s.store.expectReaders()
 		s.pin()
 	}
@@ -24,7 +30,23 @@ func (s *Session) joinStepToWrite() {
 	if !s.steps.Writes {
 		panic(&rt.Trap{Code: rt.DB, Msg: "a step that was to only read cannot write"})
 	}
-	s.joinStep()
+	if s.steps.Validate(); !s.open {
+		s.joinStep()
+	}
+}
+
+// Validate has a step that has read a snapshot take the store instead, and reports
+// whether all that it read is still so.
+func (s *Session) Validate() bool {
+	pinned, reads := s.pinned, s.reads
+	if pinned == nil {
+		return true
+	}
+	pinned.users.Add(1) // meanwhile it keeps the tables from forgetting their recent changes
+	defer s.store.unpin(pinned)
+	s.leaveStep()
+	s.steps.Queue(s.Acquire)
+	return !reads.changedIn(s.tables)
 }
 
 // Ahead reports whether the task has written or seen what is not on disk.
@@ -70,6 +92,9 @@ func (s *Session) UndoPart() { s.returnTo(s.parts[len(s.parts)-1]) }
 func (s *Session) EndPart() { s.parts = s.parts[:len(s.parts)-1] }
 
 func (s *Session) leaveStep() {
+	if s.reads != nil && s.reads.ofStep {
+		s.reads = nil
+	}
 	if s.open {
 		s.Release()
 	} else if s.pinned != nil {

@@ -132,7 +132,7 @@ func Lookup[H ~int64, R any](t *rt.Task, tb *Table[H, R], id int64) (h rt.Opt[H]
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	if stateOf[R](s.tables, tb.slot).has(id) {
+	if s.sawRow(tb.slot, id); stateOf[R](s.tables, tb.slot).has(id) {
 		h = rt.Some(H(id))
 	}
 	return h
@@ -144,6 +144,7 @@ func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
 	if s.beginRead() {
 		defer s.endRead()
 	}
+	s.sawRow(tb.slot, int64(h))
 	row := stateOf[R](s.tables, tb.slot).rows.find(int64(h))
 	if row == nil {
 		panic(noSuchRow(at))
@@ -154,13 +155,21 @@ func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
 // Find returns a row in place. It is called inside [View], and the row is
 // valid, for reading, only there.
 func (tb *Table[H, R]) Find(t *rt.Task, h H) (*R, bool) {
-	row := stateOf[R](sessionOf(t).tables, tb.slot).rows.find(int64(h))
+	s := sessionOf(t)
+	s.sawRow(tb.slot, int64(h))
+	row := stateOf[R](s.tables, tb.slot).rows.find(int64(h))
 	return row, row != nil
 }
 
 // Scan yields every row in id order, under the rules of [Table.Find].
 func (tb *Table[H, R]) Scan(t *rt.Task) iter.Seq2[H, *R] {
-	return func(yield func(H, *R) bool) { walk[H](&stateOf[R](sessionOf(t).tables, tb.slot).rows, 0)(yield) }
+	return func(yield func(H, *R) bool) { walk[H](rowsToScan[R](t, tb.slot), 0)(yield) }
+}
+
+func rowsToScan[R any](t *rt.Task, slot int) *rowSet[R] {
+	s := sessionOf(t)
+	s.sawTable(slot)
+	return &stateOf[R](s.tables, slot).rows
 }
 
 // Count returns the number of rows.
@@ -169,7 +178,9 @@ func (tb *Table[H, R]) Count(t *rt.Task) int64 {
 	if s.beginRead() {
 		defer s.endRead()
 	}
-	return int64(stateOf[R](s.tables, tb.slot).rows.count)
+	size := stateOf[R](s.tables, tb.slot).rows.count
+	s.sawSize(tb.slot, size)
+	return int64(size)
 }
 
 // Version returns a number that grows with every change, and every undoing of one.
@@ -178,6 +189,7 @@ func (tb *Table[H, R]) Version(t *rt.Task) int64 {
 	if s.beginRead() {
 		defer s.endRead()
 	}
+	s.sawTable(tb.slot)
 	return stateOf[R](s.tables, tb.slot).version
 }
 

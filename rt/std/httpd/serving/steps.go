@@ -39,8 +39,8 @@ func Steps(t *rt.Task, traits, limitMS int64, method, path string, body rt.Callb
 		}
 		ending = steps.Run(t, at, run)
 	}
-	if ending == rt.Overran && t.InSteps() { // the time was that of the outermost request
-		t.Abandon(rt.Overran)
+	if ending != rt.Finished && ending != rt.Halted && t.InSteps() { // it concerns the outermost steps
+		t.Abandon(ending)
 	}
 	return int64(ending)
 }
