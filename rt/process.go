@@ -155,15 +155,16 @@ func (p *Process) OnStop(f func()) {
 	context.AfterFunc(p.graceOver.Context, f)
 }
 
-// Drain lets the actors finish their mail. It polls, so that they need not
-// report to anybody each time they go idle.
-func (p *Process) Drain() {
+// Drain lets the actors finish their mail, and reports whether they did. It polls, so
+// that they need not report to anybody each time they go idle.
+func (p *Process) Drain() (finished bool) {
 	for start := time.Now(); p.busyActors.Load() > 0; time.Sleep(time.Millisecond) {
 		jobRunning := p.spared.Load() > 0 && p.graceOver.Err() == nil
 		if time.Since(start) >= drainTime && !jobRunning {
-			return
+			return false
 		}
 	}
+	return true
 }
 
 // Close ends the program: it cuts off its tasks, kills its children, closes its

@@ -70,7 +70,9 @@ func (c *compiler) runPlan(p *plan.Plan, node *typed.Query, result func()) {
 
 func (c *compiler) newQuery(p *plan.Plan, node *typed.Query) *queryCompiler {
 	for _, x := range c.planner.Sorted() {
-		c.tables[x.Table.Class].indexes[x].KeepSorted()
+		if !c.isOpen { // else the first query that needs it sorts it
+			c.tables[x.Table.Class].indexes[x].KeepSorted()
+		}
 	}
 	return &queryCompiler{compiler: c, plan: p, node: node, inputs: map[*plan.Source]reg{}, buckets: map[*plan.Join]reg{}}
 }

@@ -61,6 +61,10 @@ func (c *compiler) commit(s *typed.Transaction) { c.emit(opCommit, 0, 0, 0).deta
 
 // poll checks whether the request is cut off, if one can be running here.
 func (c *compiler) poll() {
+	if c.interruptible {
+		defer c.release(c.top)
+		c.native(c.reserve(1), "heed stop", heedStop, link, 0, &typed.Place{Span: c.fn.Span, At: c.fn.Span})
+	}
 	if c.facts.Polls(c.fn) {
 		c.emit(opPoll, 0, 0, 0).detail = c.blame(&typed.Place{Span: c.fn.Span, At: c.fn.Span})
 	}

@@ -58,6 +58,9 @@ type Program struct {
 	tables     map[*typed.Class]*table
 	goSymbols  GoSymbols
 	rehearses  bool
+
+	// In a [Session], every loop heeds a stop request, and the store may be open already.
+	interruptible, isOpen bool
 }
 
 // A function is the code of a [typed.Func].
@@ -70,6 +73,14 @@ type function struct {
 
 // Compile compiles a program without errors.
 func Compile(prog *typed.Program, opts Options) *Program {
+	p := analyze(prog, opts)
+	p.declareTables()
+	p.compileFunctions()
+	return p
+}
+
+// analyze returns a program whose functions have no code yet.
+func analyze(prog *typed.Program, opts Options) *Program {
 	p := &Program{
 		source:     prog,
 		facts:      facts.Analyze(prog),
@@ -87,13 +98,15 @@ func Compile(prog *typed.Program, opts Options) *Program {
 			p.functions[fn] = &function{source: fn, recurses: p.facts.Recurses(fn)}
 		}
 	}
-	p.declareTables()
-	for _, fn := range prog.Funcs {
+	return p
+}
+
+func (p *Program) compileFunctions() {
+	for _, fn := range p.source.Funcs {
 		if compiled := p.functions[fn]; compiled != nil {
 			p.compile(compiled)
 		}
 	}
-	return p
 }
 
 // Run runs the program, which must have an entry point, and returns its exit status.

@@ -37,6 +37,7 @@ type frame struct {
 	loop         *loop // the innermost, or nil
 	transactions int   // how many are open around this point
 	inWhere      bool
+	isEntry      bool // of a console
 }
 
 // A variable is a name in scope.

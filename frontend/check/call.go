@@ -205,6 +205,9 @@ func (b *body) qualifiedBy(qualifier string) (found []*imported) {
 			imp.used, found = true, append(found, imp)
 		}
 	}
+	if found == nil && b.file.inConsole() {
+		return b.modulesCalled(qualifier)
+	}
 	return found
 }
 
@@ -259,13 +262,16 @@ func (c *checker) moduleCalled(qualifier string) string {
 
 // moduleCall calls a function of one of the imports, which share a qualifier.
 func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported, d dest) typed.Expr {
+	var all []*typed.Func
 	for _, imp := range imports {
 		if f := builtin.Lookup(imp.Module, name.Name); imp.Standard && f != nil {
 			return b.builtinCall(e, name, f, dest{})
 		}
+		if fn := b.moduleFuncs[moduleName{imp.Module, name.Name}]; fn != nil && !imp.Standard {
+			all = append(all, fn)
+		}
 	}
-	all := b.importedFuncs(name.Name, func(imp *imported, _ *typed.Func) bool { return slices.Contains(imports, imp) })
-	public := slices.DeleteFunc(slices.Clone(all), func(fn *typed.Func) bool { return !fn.Pub })
+	public := slices.DeleteFunc(slices.Clone(all), func(fn *typed.Func) bool { return !fn.Pub && !b.file.seesPrivate(fn) })
 	switch module := imports[0].Module; {
 	case len(public) > 0:
 		return b.funcCall(e, name, b.onlyFunc(name, public), d)

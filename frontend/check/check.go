@@ -134,14 +134,13 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 	c.resolveDeclarations()
 	c.checkTables()
 	c.checkBodies()
+	c.adoptLibraryDefaults()
+	c.checkEntries()
 	c.checkInstances()
 	if c.prog.UsesGo() {
 		c.confineGoValues()
 	}
-	// An implementation may need more instances, whose bodies may need more of those.
-	for c.findImplementations(); len(c.needed) > 0; c.findImplementations() {
-		c.checkInstances()
-	}
+	c.completeInstances()
 	for _, check := range c.replies {
 		check()
 	}
@@ -155,6 +154,14 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		c.reportUnusedImports(f)
 	}
 	return c.prog
+}
+
+// completeInstances finds the implementations, which may need more instances, whose
+// bodies may need more of those.
+func (c *checker) completeInstances() {
+	for c.findImplementations(); len(c.needed) > 0; c.findImplementations() {
+		c.checkInstances()
+	}
 }
 
 func (c *checker) checkBodies() {
@@ -182,6 +189,9 @@ func (c *checker) checkBodies() {
 	for _, pending := range c.bodies {
 		c.checkBody(pending)
 	}
+}
+
+func (c *checker) adoptLibraryDefaults() {
 	for _, class := range c.prog.Classes {
 		for _, field := range class.Fields {
 			if class.Library && field.Default != nil {

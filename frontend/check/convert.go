@@ -28,6 +28,7 @@ const (
 	returned       // from a function
 	operand        // of an operator
 	builtinArg     // of a free builtin
+	shown          // by a console
 )
 
 func into(t typed.Type) dest { return dest{typ: t} }

@@ -160,7 +160,7 @@ func (f *file) uses(module project.Import) bool {
 // reaches reports whether decl is in f's own module or in one that f imports,
 // and notes that the import is needed.
 func (f *file) reaches(decl *typed.Named) bool {
-	return decl.File == nil || decl.File.Module == f.Module || f.uses(project.Import{Module: decl.File.Module})
+	return decl.File == nil || decl.File.Module == f.Module || f.inConsole() || f.uses(project.Import{Module: decl.File.Module})
 }
 
 func (f *file) usesStandard(module string) bool {

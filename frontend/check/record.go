@@ -159,10 +159,10 @@ func (c *checker) groupShapes() {
 		keys := mapped(records, func(record *typed.Class) string {
 			decl, ok := written[record]
 			switch {
-			case !ok:
-				return shapeKey(record)
 			case c.abstract[record]:
 				return fmt.Sprintf("%p", record)
+			case !ok:
+				return shapeKey(record)
 			}
 			return c.writtenShapeKey(decl.file, decl.syntax.Fields)
 		})

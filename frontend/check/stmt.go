@@ -103,6 +103,8 @@ func (b *body) returnStmt(out *typed.Block, s *syntax.Return) typed.Stmt {
 	switch {
 	case b.fn.Kind == typed.Default || b.fn.Kind == typed.Fill || b.fn.Kind == typed.Condition:
 		b.diags.Report(diag.Meaningless, ret.At, "a default or an annotation has no function to return from")
+	case b.isEntry:
+		b.diags.Report(diag.Meaningless, ret.At, "an entry has no function to return from; end it with its value, or stop it with `fail(…)`")
 	case b.transactions > 0:
 		b.diags.Report(diag.LeavesTransaction, ret.At,
 			"a transaction is left only at its closing brace; lift the `return` out, or end the block first")

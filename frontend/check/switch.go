@@ -43,6 +43,9 @@ func (b *body) switchExpr(e *syntax.Switch, d dest) typed.Expr {
 	case b.join(s.ends...):
 		b.markLeaving(out)
 	case d.use != discarded:
+		if d.use == shown { // not the 0 that stands for a missing value
+			b.requireValues(s.arms...)
+		}
 		b.settle(out, outInfo, s.arms, d)
 	}
 	return out

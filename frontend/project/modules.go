@@ -92,25 +92,29 @@ func (t *tree) appendFiles(list []pending, module string) []pending {
 
 // parseReachable parses the project's files and then, wave by wave, the
 // dependency modules that the files so far use.
-func (p *Project) parseReachable(opts Options) error {
+func (p *Project) parseReachable(opts Options) (err error) {
 	var wave []pending
 	for _, module := range slices.Sorted(maps.Keys(p.own.modules)) {
 		wave = p.own.appendFiles(wave, module)
 	}
-	reached := map[string]bool{}
+	p.Files, err = p.parseWaves(wave, map[string]bool{}, opts)
+	return err
+}
+
+func (p *Project) parseWaves(wave []pending, reached map[string]bool, opts Options) (all []*File, err error) {
 	for len(wave) > 0 {
 		files, err := p.parse(wave, opts)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		p.Files, wave = append(p.Files, files...), nil
+		all, wave = append(all, files...), nil
 		for _, file := range files {
 			if wave, err = p.appendUsed(wave, file, reached); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return all, nil
 }
 
 // appendUsed adds the files of the dependency modules that file is first to use.

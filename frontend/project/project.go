@@ -47,6 +47,7 @@ type Project struct {
 	Target   string    // the directory for output
 	Manifest *Manifest // nil if there is none
 	Files    []*File   // in source order
+	Entries  []*Entry  // of a console, which come after them
 	Diags    diag.List // the syntax errors of Files
 	Embedded []string  // the paths that [Project.Embed] has looked at
 

@@ -13,6 +13,9 @@ type File struct {
 	Rel  string // from the project's root, with slashes; trap reports show this
 	Text string
 
+	// LinesBefore is how many lines come before Text, if that is part of a longer input.
+	LinesBefore int
+
 	lineStarts []int32
 }
 
@@ -44,9 +47,11 @@ func NewFile(path, rel string, content []byte) *File {
 
 // LineText returns the given 1-based line without its line break.
 func (f *File) LineText(line int) string {
-	text, _, _ := strings.Cut(f.Text[f.lineStarts[line-1]:], "\n")
+	text, _, _ := strings.Cut(f.Text[f.startOf(line):], "\n")
 	return text
 }
+
+func (f *File) startOf(line int) int32 { return f.lineStarts[line-f.LinesBefore-1] }
 
 // A Span is the bytes [Start, End) of a file. The zero Span is no place.
 type Span struct {
@@ -58,13 +63,13 @@ type Span struct {
 func (s Span) Line() int {
 	i, exact := slices.BinarySearch(s.File.lineStarts, s.Start)
 	if exact {
-		return i + 1
+		i++
 	}
-	return i
+	return s.File.LinesBefore + i
 }
 
 // Column returns the 1-based byte column at which s starts.
-func (s Span) Column() int { return int(s.Start-s.File.lineStarts[s.Line()-1]) + 1 }
+func (s Span) Column() int { return int(s.Start-s.File.startOf(s.Line())) + 1 }
 
 // Text returns the bytes that s covers.
 func (s Span) Text() string { return s.File.Text[s.Start:s.End] }

@@ -18,13 +18,7 @@ const (
 
 // Parse parses src with the given -D flags set.
 func Parse(src *source.File, flags []string, diags *diag.List) *File {
-	start := source.Span{File: src}
-	switch {
-	case len(src.Text) > MaxFileBytes:
-		diags.Report(diag.Syntax, start, "this file is larger than %d MiB; split it", MaxFileBytes>>20)
-		return &File{Source: src, Truncated: true}
-	case strings.HasPrefix(src.Text, "\xFF\xFE"), strings.HasPrefix(src.Text, "\xFE\xFF"):
-		diags.Report(diag.BadByte, start, "this file is UTF-16; save it as UTF-8")
+	if isUnreadable(src, diags) {
 		return &File{Source: src, Truncated: true}
 	}
 	p := newParser(lex(src, 0, len(src.Text), flags))
@@ -35,9 +29,26 @@ func Parse(src *source.File, flags []string, diags *diag.List) *File {
 		slices.SortFunc(file.Comments, func(a, b source.Span) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	for _, m := range p.allMistakes() {
-		diags.Report(m.code, source.Span{File: src, Start: m.start, End: m.end}, "%s", m.message).Fixes = m.fixes
+		m.report(src, diags)
 	}
 	return file
+}
+
+// isUnreadable reports a file that is not worth lexing.
+func isUnreadable(src *source.File, diags *diag.List) bool {
+	switch start := (source.Span{File: src}); {
+	case len(src.Text) > MaxFileBytes:
+		diags.Report(diag.Syntax, start, "this file is larger than %d MiB; split it", MaxFileBytes>>20)
+	case strings.HasPrefix(src.Text, "\xFF\xFE"), strings.HasPrefix(src.Text, "\xFE\xFF"):
+		diags.Report(diag.BadByte, start, "this file is UTF-16; save it as UTF-8")
+	default:
+		return false
+	}
+	return true
+}
+
+func (m mistake) report(src *source.File, diags *diag.List) {
+	diags.Report(m.code, source.Span{File: src, Start: m.start, End: m.end}, "%s", m.message).Fixes = m.fixes
 }
 
 // A parser is a recursive-descent parser over the tokens of one lexer.

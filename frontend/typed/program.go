@@ -36,6 +36,8 @@ type Program struct {
 	Funcs []*Func
 	// Migrations holds the functions of that kind, in source order.
 	Migrations []*Func
+	// Entries parallels those of the project, which has some only in a console.
+	Entries []*ConsoleEntry
 	// Classes holds every class, table and record: the library's, the
 	// declared ones in source order, then those of projections and of the
 	// results of Go functions.
