@@ -21,7 +21,7 @@ func TestEveryBuiltinIsListed(t *testing.T) {
 			listing = free
 		}
 		listed := regexp.MustCompile("`(" + f.Module + `\.)?` + f.Name + "[(`]").MatchString(listing)
-		assert.True(t, listed || f.IsEscaper() || f.Module == "httpd", "the manual lacks %s", f)
+		assert.True(t, listed || f.IsEscaper() || f.Module == "httpd" || f.Module == "jobd", "the manual lacks %s", f)
 	}
 }
 

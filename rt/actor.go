@@ -131,7 +131,7 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 	t.Pause(at)
 	l := letter{msg: msg, mark: t.mark(), spared: t.spared}
 	var r reply
-	if t.guests < maxGuests && a.claim() {
+	if t.guests < maxGuests && t.job == nil && a.claim() { // a job must be free to leave at its deadline
 		// The caller would only sleep meanwhile, so it lends its goroutine.
 		t.Wait(func() {
 			a.handle(&l, &r, t.guests+1)
@@ -148,7 +148,12 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 		case full:
 			panic(mailboxFull(at))
 		case delivered:
-			t.Wait(func() { r = <-l.caller })
+			t.Wait(func() {
+				select {
+				case r = <-l.caller:
+				case <-t.job.Expiry():
+				}
+			})
 		}
 	}
 	t.observe(r.mark)

@@ -55,7 +55,7 @@ func (p *Process) writeLine(w io.Writer, line string) {
 }
 
 // OneLine writes the control bytes of text as %XX, so that it cannot split or
-// forge a line of a log. It is httpd.one_line.
+// forge a line of a log. It is log.one_line.
 func OneLine(text string) string {
 	var line []byte
 	for _, b := range []byte(text) {

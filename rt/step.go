@@ -20,6 +20,7 @@ type Steps struct {
 	Optimistic bool
 
 	mayConflict bool
+	job         *Job // that they run, or nil
 
 	task      *Task
 	lines     []heldLine
@@ -43,6 +44,8 @@ const (
 	Halted
 	Overran
 	Conflicted // and left no trace, so that they can be run again
+	Forfeited  // by a job whose claim is gone
+	Left       // by a job, whose step is still to commit
 )
 
 const (
@@ -129,6 +132,7 @@ func (s *Steps) Queue(acquire func()) {
 	queued := s.holding.Sub(began)
 	s.spent -= queued
 	s.dropIfAbandoned(queued)
+	s.job.tookStore()
 }
 
 // end commits the current step, if there is one, without waiting for the disk.
@@ -139,6 +143,7 @@ func (s *Steps) end(at Site) {
 
 // commit has the messages sent so far stand or fall with the writes that stage commits.
 func (s *Steps) commit(stage func(Session, Site), at Site) {
+	s.job.commits()
 	s.hasEnded, s.mayConflict = true, false
 	clear(s.parts)
 	defer func() { // any that are still open belong to a refused commit
@@ -298,6 +303,7 @@ func (t *Task) Poll(at Site) {
 }
 
 func (t *Task) attendInGo(at Site) {
+	t.Reached(at)
 	t.Attend(func() string {
 		here := &Trap{At: at}
 		if calls := t.Process.Calls; calls != nil {
@@ -317,6 +323,7 @@ func (t *Task) Attend(stack func() string) {
 	}
 	t.alerted.Store(false)
 	s.noticeLongHold(stack)
+	t.job.attend()
 	if s.Limit > 0 && s.timeLeft() <= 0 {
 		s.report(fmt.Sprintf("was cut off and undone after computing for %v", s.Limit), stack)
 		t.Abandon(Overran)

@@ -29,6 +29,10 @@ type Task struct {
 	Dispatches int
 	Answer     string
 
+	// Tracer, if set, adds the task's calls to the stack of a trap. It is how the VM says where a job is.
+	Tracer func(*Trap)
+
+	job         *Job   // nil unless it is running the code of one
 	steps       *Steps // nil unless it is in one
 	alerted     atomic.Bool
 	abandonable int
@@ -184,16 +188,15 @@ func (t *Task) UseTurn(holds bool) {
 func (t *Task) Owner() *Task { return t.owner }
 
 // Context returns a context that is cancelled when t's waits must end because
-// of a stop request.
+// of a stop request, or the deadline of its job.
 func (t *Task) Context() context.Context {
 	if t.spared {
-		return t.Process.graceOver.Context
+		return t.job.within(t.Process.graceOver.Context)
 	}
-	return t.Process.stop.Context
+	return t.job.within(t.Process.stop.Context)
 }
 
-// Stopping returns a channel that is closed when t's waits must end because of
-// a stop request.
+// Stopping returns a channel that is closed when t's [Task.Context] is cancelled.
 func (t *Task) Stopping() <-chan struct{} { return t.Context().Done() }
 
 // Spare sets whether a stop request leaves t's waits alone for [Grace], and the
@@ -268,7 +271,7 @@ func (t *Task) HoldsStore() bool { return t.Session != nil && t.Session.HoldsSto
 // RefuseInTransaction traps if t has a block open. It comes before waits that
 // only another user of the tables could end.
 func (t *Task) RefuseInTransaction(at Site) {
-	if t.InTransaction() {
+	if t.Reached(at); t.InTransaction() {
 		panic(&Trap{Code: DB, Msg: "cannot wait inside a transaction", At: at})
 	}
 }
@@ -276,6 +279,7 @@ func (t *Task) RefuseInTransaction(at Site) {
 // Outward comes before every act that the world can see, so that nothing leaves
 // the process ahead of the disk. A step's writes are committed first, unless a block is open.
 func (t *Task) Outward(at Site) {
+	t.Reached(at)
 	if t.Validate(); t.steps != nil && !t.InTransaction() {
 		t.steps.flush(at)
 	} else if t.Session != nil {
@@ -304,6 +308,9 @@ func (t *Task) Pause(at Site) {
 // meanwhile, unless it has a transaction open. A spared task that has used up its grace is cut
 // off, or it would take a shortened wait for a finished one.
 func (t *Task) Wait(block func()) {
+	if t.job != nil {
+		defer t.job.waits()()
+	}
 	if t.steps == nil && !t.InTransaction() {
 		t.Leave()
 		defer t.Enter()

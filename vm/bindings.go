@@ -20,6 +20,8 @@ import (
 	message "wo/rt/std/httpd/message"
 	serving "wo/rt/std/httpd/serving"
 	websocket "wo/rt/std/httpd/websocket"
+	jobd "wo/rt/std/jobd"
+	cron "wo/rt/std/jobd/cron"
 	json "wo/rt/std/json"
 	jwt "wo/rt/std/jwt"
 	log "wo/rt/std/log"
@@ -236,9 +238,6 @@ var bindings = map[string]native{
 		httpd.CheckKeys(t, a[0].text(), a[1].text(), at)
 		return value{}
 	},
-	"httpd.connection": func(t *rt.Task, a []value, at rt.Site) value {
-		return ofInt(serving.Connection(t))
-	},
 	"httpd.content_type": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(message.ContentType(a[0].text()))
 	},
@@ -302,9 +301,6 @@ var bindings = map[string]native{
 	"httpd.network_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(limit.Network(a[0].text()))
 	},
-	"httpd.one_line": func(t *rt.Task, a []value, at rt.Site) value {
-		return ofText(rt.OneLine(a[0].text()))
-	},
 	"httpd.pairs": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofTextMap(message.Pairs(a[0].text()))
 	},
@@ -354,10 +350,6 @@ var bindings = map[string]native{
 	"httpd.socket": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofInt(httpd.Socket(t, at))
 	},
-	"httpd.spare": func(t *rt.Task, a []value, at rt.Site) value {
-		serving.Spare(t, a[0].bool())
-		return value{}
-	},
 	"httpd.spool": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(files.SpoolText(a[0].text(), at))
 	},
@@ -402,6 +394,74 @@ var bindings = map[string]native{
 	},
 	"int_to_text": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.IntToText(a[0].int()))
+	},
+	"jobd.attempt": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(jobd.Attempt(t, at))
+	},
+	"jobd.connection": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(jobd.Connection(t))
+	},
+	"jobd.enlist": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(jobd.Enlist(t, a[0].text(), a[1].text()))
+	},
+	"jobd.enlisted": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofTextList(jobd.Enlisted(t, a[0].text()))
+	},
+	"jobd.forfeit": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Forfeit(t)
+		return value{}
+	},
+	"jobd.id": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(jobd.ID(t, at))
+	},
+	"jobd.incarnation": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(jobd.Incarnation(t))
+	},
+	"jobd.is_shared": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(jobd.IsShared(t))
+	},
+	"jobd.is_stopping": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(jobd.IsStopping(t))
+	},
+	"jobd.leave": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Leave(t, a[0].text(), at)
+		return value{}
+	},
+	"jobd.next_due": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(cron.Next(a[0].text(), a[1].text(), a[2].int(), at))
+	},
+	"jobd.next_round": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.NextRound(t)
+		return value{}
+	},
+	"jobd.parting": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(jobd.Parting(t))
+	},
+	"jobd.random": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(jobd.Random(a[0].int()))
+	},
+	"jobd.round": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofInt(jobd.Round(t))
+	},
+	"jobd.run": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Run(t, a[0].int(), a[1].int(), a[2].text(), a[3].int(), a[4].int(), a[5].callback(), at)
+		return value{}
+	},
+	"jobd.spare": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Spare(t, a[0].bool())
+		return value{}
+	},
+	"jobd.undo": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Undo(t)
+		return value{}
+	},
+	"jobd.unwatch": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Unwatch(t, a[0].text())
+		return value{}
+	},
+	"jobd.watch": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.Watch(t, a[0].text())
+		return value{}
 	},
 	"join": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.Join(a[0].textList(), a[1].text()))
@@ -453,6 +513,9 @@ var bindings = map[string]native{
 	"log.info": func(t *rt.Task, a []value, at rt.Site) value {
 		log.Info(t, a[0].text(), a[1].textMap(), at)
 		return value{}
+	},
+	"log.one_line": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(rt.OneLine(a[0].text()))
 	},
 	"log.warn": func(t *rt.Task, a []value, at rt.Site) value {
 		log.Warn(t, a[0].text(), a[1].textMap(), at)
@@ -745,7 +808,7 @@ var bindings = map[string]native{
 		return ofTimeParts(calendar.Parts(a[0].int(), a[1].text(), at))
 	},
 	"time.sleep": func(t *rt.Task, a []value, at rt.Site) value {
-		time.Sleep(t, a[0].int())
+		time.Sleep(t, a[0].int(), at)
 		return value{}
 	},
 	"time.start_of": func(t *rt.Task, a []value, at rt.Site) value {

@@ -14,7 +14,7 @@ type reader = json.Reader[value]
 // takes the text and its caller's link.
 func (p *Program) decoderOf(e *typed.BuiltinCall) native {
 	source := inputSources[e.Func]
-	readTarget := (&readers{p, map[typed.Type]reader{}, e.Func.DecodesInput()}).of(e.Target)
+	readTarget := (&readers{p, map[typed.Type]reader{}, e.Func}).of(e.Target)
 	optional := func(o rt.Opt[value]) value { return either(o.OK && needsMark(e.Target), o.Val.some(), o.Val) }
 	return func(t *rt.Task, args []value, at rt.Site) value {
 		text, depth := args[0].text(), args[1].int()
@@ -32,13 +32,14 @@ func (p *Program) decoderOf(e *typed.BuiltinCall) native {
 
 var inputSources = map[*builtin.Func]json.Source{
 	builtin.BodyInput: json.FromBody, builtin.QueryInput: json.FromQuery, builtin.FormInput: json.FromForm,
+	builtin.DecodePayload: json.FromPayload, builtin.DecodeWholePayload: json.FromWholePayload,
 }
 
 // readers makes the reader of each type within one that is decoded.
 type readers struct {
 	program *Program
 	known   map[typed.Type]reader
-	ofInput bool // they read what a client sent
+	decoder *builtin.Func // that they read for
 }
 
 func (r *readers) of(t typed.Type) reader {
@@ -61,6 +62,7 @@ func converting[T any](read json.Reader[T], of func(T) value) reader {
 var basicReaders = map[typed.Basic]reader{
 	typed.Int: converting(json.Int, ofInt), typed.Float: converting(json.Float, ofFloat), typed.Bool: converting(json.Bool, ofBool),
 	typed.Text: converting(json.Text, ofText), typed.Bytes: converting(json.Bytes, ofText), typed.JSON: converting(json.Value, ofText),
+	typed.HTML: converting(json.Text, ofText),
 }
 
 func (r *readers) build(t typed.Type) reader {
@@ -93,7 +95,7 @@ func (r *readers) build(t typed.Type) reader {
 	case *typed.Union:
 		return r.union(t)
 	case *typed.Row:
-		if r.ofInput && t.Class.Table != nil {
+		if (r.decoder.DecodesInput() || r.decoder.DecodesPayload()) && t.Class.Table != nil {
 			return converting(func(d *json.Decoder) (int64, json.Fit) {
 				return json.Row(d, func(id int64) rt.Opt[int64] { return db.Lookup(d.Task, r.program.tables[t.Class].Table, id) })
 			}, ofInt)
@@ -133,6 +135,9 @@ func (r *readers) object(fields []*typed.Field) reader {
 	o := &objectReader{program: r.program, fields: fields, byKey: map[string]int{}}
 	for i, field := range fields {
 		o.readers, o.byKey[field.JSONName] = append(o.readers, r.of(field.Type)), i
+		if r.decoder.DecodesPayload() && field.KeepsFormerKey(fields) {
+			o.byKey[field.Was] = i
+		}
 	}
 	return o.read
 }

@@ -15,12 +15,17 @@ type encoder struct {
 	inColumn    bool // where a handle is only its id
 }
 
-// encoderOf returns the native for a call of json.encode or json.encode_with_secrets.
+// encoderOf returns the native for a call of an encoding builtin.
 func (p *Program) encoderOf(e *typed.BuiltinCall) native {
+	isPayload := e.Func == builtin.EncodePayload
+	withSecrets := isPayload || e.Func == builtin.JSONEncodeWithSecrets
 	encode := func(out *json.Encoder, v value) {
-		encoder{Encoder: out, program: p, withSecrets: e.Func == builtin.JSONEncodeWithSecrets}.encode(e.Args[0].Type(), v)
+		encoder{Encoder: out, program: p, withSecrets: withSecrets, inColumn: isPayload}.encode(e.Args[0].Type(), v)
 	}
 	return func(task *rt.Task, args []value, at rt.Site) value {
+		if isPayload {
+			return ofText(json.EncodePayload(task, args[0], encode, at))
+		}
 		return ofText(json.Encode(task, args[0], encode, at))
 	}
 }

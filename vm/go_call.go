@@ -153,10 +153,16 @@ func (p *Program) goCall(e *typed.GoCall) native {
 		}
 		return result(callee(t, args), at)
 	}
+	waitsInJobs, manner := p.facts.WaitsInJobs(fn), gocall.Manner{Waits: class == facts.GoWaits, IsDeaf: facts.IsDeaf(fn)}
 	return func(t *rt.Task, a []value, at rt.Site) (v value) {
 		args := make([]reflect.Value, len(a))
 		for i, convert := range converters {
 			args[i] = convert(t, a[i], at)
+		}
+		if waitsInJobs {
+			given := new(value) // which a call that is left behind may yet fill
+			gocall.Outward(t, manner, at, func() { *given = guarded(t, args, at) })
+			return *given
 		}
 		if class == facts.GoWaits {
 			t.Depart(at)

@@ -44,6 +44,11 @@ var idleMachines = sync.Pool{New: func() any {
 func (f *function) call(t *rt.Task, depth int64, at rt.Site, args ...value) value {
 	m := idleMachines.Get().(*machine)
 	m.task, m.firstCall.callee, m.firstCall.at = t, f, at
+	if t.Job() != nil {
+		outer := t.Tracer
+		t.Tracer = m.trace
+		defer func() { t.Tracer = outer }()
+	}
 	m.stack[0] = ofInt(depth)
 	copy(m.stack[2:], args)
 	result := m.run(&m.start[0], 0)

@@ -40,6 +40,7 @@ func (p position) inheritedSite() rt.Site {
 
 // attend has the task look at its clock, at the instruction in.
 func (m *machine) attend(in *instr, regs window) {
+	m.task.Reached(m.site(in, regs))
 	m.task.Attend(func() string {
 		here := &rt.Trap{At: m.site(in, regs)}
 		m.trace(here)

@@ -99,6 +99,7 @@ const (
 	Concurrent                   // starts other tasks
 	Flushes                      // in a step, it first commits the writes so far
 	Waits                        // it ends a step, and lets other writers in
+	Polled                       // it runs its callback as a job, whose loops a deadline must be able to end
 )
 
 // Op names a builtin that is generic, and that each back end therefore compiles
@@ -148,6 +149,8 @@ const (
 	TableVersion // () -> Int, with BuiltinCall.Table
 	TableWait    // (Int, Int), with BuiltinCall.Table
 	Traits       // (interface value) -> Int, a set of [StepTraits] for all its methods
+	EachClass    // (generic function); it becomes a list of calls
+	AboutClass   // (value, …); it becomes a literal
 	Encode       // (value) -> Text
 	Decode       // (?Text) -> ?Target, or json.validate's record; the node stands for the `as` too
 )
@@ -205,7 +208,7 @@ var TrapCodes = map[string]int64{
 
 // Modules lists the standard modules.
 var Modules = []string{
-	"csv", "env", "fetch", "fs", "httpd", "json", "jwt", "log", "mail", "math", "money", "net", "password", "proc", "regex", "signal", "term", "text", "time", "url", "uuid",
+	"csv", "env", "fetch", "fs", "httpd", "jobd", "json", "jwt", "log", "mail", "math", "money", "net", "password", "proc", "regex", "signal", "term", "text", "time", "url", "uuid",
 }
 
 // IsModule reports whether name is a standard module.

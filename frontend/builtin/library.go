@@ -30,6 +30,7 @@ var library = []*Func{
 	named("log.info", logParams, Void, held, "rt/std/log.Info"),
 	named("log.warn", logParams, Void, held, "rt/std/log.Warn"),
 	named("log.error", logParams, Void, held, "rt/std/log.Error"),
+	plain("log.one_line", takes{Text}, Text, 0, "rt.OneLine"),
 
 	named("money.parse", slices.Concat(params{ofText}, moneyOptions), OptInt, Traps, "rt/std/money.Parse"),
 	named("money.format", slices.Concat(params{{Name: "units", Type: Int}}, moneyOptions, params{optionalText("group", "")}), Text, Traps, "rt/std/money.Format"),

@@ -19,7 +19,7 @@ const waits = outward | Waits
 // asks is the traits of a question about what the task is doing, which may have no answer.
 const asks = Task | Observes | Traps
 
-var table = slices.Concat(spoken, library, forServing, forAccounts, escapers())
+var table = slices.Concat(spoken, library, forServing, forJobs, forAccounts, escapers())
 
 // spoken has the rows that programs can name.
 var spoken = []*Func{
@@ -140,16 +140,13 @@ var spoken = []*Func{
 	plain("fs.remove", takes{Text}, Void, outward, "rt/std/fs.Remove"),
 
 	// These exist for the framework. Apps may not rely on them.
-	plain("httpd.connection", nil, Int, Task|Observes, "rt/std/httpd/serving.Connection"),
 	plain("httpd.has_closed", takes{Int}, Bool, Task|Observes, "rt/std/httpd/serving.HasClosed"),
-	plain("httpd.spare", takes{Bool}, Void, Task|Acts, "rt/std/httpd/serving.Spare"),
 	generic("httpd.traits", 1, 0, Traits),
 	plain("httpd.steps", takes{Int, Int, Text, Text, Callback}, Int, held, "rt/std/httpd/serving.Steps"),
 	plain("httpd.undo", nil, Void, held, "rt/std/httpd/serving.Undo"),
 	plain("httpd.in_turn", takes{Callback}, Void, held, "rt/std/httpd/serving.InTurn"),
 	plain("httpd.halt", takes{Text}, Void, held, "rt/std/httpd/serving.Halt"),
 	plain("httpd.halted", nil, Text, Task|Acts, "rt/std/httpd/serving.Halted"),
-	plain("httpd.one_line", takes{Text}, Text, 0, "rt.OneLine"),
 
 	generic("json.encode", 1, Traps, Encode),
 	generic("json.encode_with_secrets", 1, Traps, Encode),
@@ -212,7 +209,7 @@ var spoken = []*Func{
 
 	plain("time.now", nil, Int, Observes, "rt.Now"),
 	plain("time.ticks", nil, Int, Observes, "rt/std/time.Ticks"),
-	plain("time.sleep", takes{Int}, Void, Task|Acts|Waits, "rt/std/time.Sleep"),
+	plain("time.sleep", takes{Int}, Void, held|Waits, "rt/std/time.Sleep"),
 	plain("time.local", takes{Int}, TimeParts, 0, "rt/std/time.Local"),
 	plain("time.iso", takes{Int}, Text, 0, "rt/std/time.ISO"),
 	generic("time.after", 3, held, After),

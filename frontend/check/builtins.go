@@ -127,6 +127,10 @@ func (b *body) builtinCall(e *syntax.Call, name syntax.Ident, f *builtin.Func, d
 		return b.emptyMap(e, d)
 	case builtin.Embed:
 		return b.embed(e)
+	case builtin.EachClass:
+		return b.eachClass(e)
+	case builtin.AboutClass:
+		return b.aboutClass(e, f)
 	case builtin.AssertEqual:
 		return b.assertEqual(e, name)
 	case builtin.Trust:
@@ -201,7 +205,11 @@ func (u *builtinUse) check() typed.Type {
 	case builtin.Traits:
 		return u.checkTraits()
 	case builtin.Encode:
-		u.out.Args = append(u.out.Args, u.encoded(u.next()))
+		if f == builtin.EncodePayload { // whose class jobd.name_of has judged
+			u.takePlain()
+		} else {
+			u.out.Args = append(u.out.Args, u.encoded(u.next()))
+		}
 		return typed.Text
 	}
 	return u.checkContainer()

@@ -51,6 +51,8 @@ type instances struct {
 	resolving int         // how many declarations are
 	requestAt source.Span // the use that led to the instance being checked
 	tooMany   bool
+
+	rosters rosters
 }
 
 func newInstances() instances {

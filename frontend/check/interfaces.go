@@ -136,6 +136,7 @@ func (c *checker) noteConversion(from typed.Type, to *typed.Interface) {
 
 // findImplementations fills in the Impls of every interface.
 func (c *checker) findImplementations() {
+	c.growRosters()
 	seen := map[typed.Type]bool{}
 	for _, class := range c.prog.Classes {
 		if class.Table != nil {

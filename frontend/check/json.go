@@ -54,11 +54,13 @@ func (b *body) as(e *syntax.As) typed.Expr {
 		b.reportArgumentCount(call, f.String(), 1, diag.Meaningless)
 		return b.badCall(call)
 	}
-	if !b.isDecodable(target, f, e.Type.Span()) {
-		return b.badCall(call)
+	if !f.DecodesPayload() { // whose class jobd.name_of has judged
+		if !b.isDecodable(target, f, e.Type.Span()) {
+			return b.badCall(call)
+		}
+		b.refuseFunctions(target, e.Type.Span())
+		b.refuseHTML(target, e.Type.Span())
 	}
-	b.refuseFunctions(target, e.Type.Span())
-	b.refuseHTML(target, e.Type.Span())
 	result := optionalOf(target)
 	if f != builtin.JSONDecode {
 		if result = b.validation(e.Span(), result); result == typed.Invalid {

@@ -227,7 +227,10 @@ func (f *Facts) ofBuiltin(call *typed.BuiltinCall) (effects Effect) {
 	if call.Table != nil {
 		effects |= readsRows
 	}
-	if call.Func.Op == builtin.Encode {
+	if call.Func == builtin.DecodeWholePayload {
+		effects |= readsRows
+	}
+	if call.Func.Op == builtin.Encode && call.Func != builtin.EncodePayload {
 		typed.EachWithin(call.Args[0].Type(), func(t typed.Type) {
 			if row, ok := t.(*typed.Row); ok && !row.Ref {
 				effects |= readsRows

@@ -28,6 +28,7 @@ type Facts struct {
 	fresh   map[*typed.Var]bool
 
 	inRequests map[Callee]bool
+	goInJobs   map[*typed.GoFunc]bool
 }
 
 // A Callee is a *typed.Func, or a *typed.Signature, which counts as calling each

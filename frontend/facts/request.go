@@ -20,7 +20,7 @@ func Asked(n typed.Node) *typed.Interface {
 
 // findHandlers fills in Handlers, and gives the task to the functions that poll it.
 func (f *Facts) findHandlers(prog *typed.Program) {
-	var methods []Callee
+	methods := f.findJobs(prog)
 	for _, fn := range prog.Funcs {
 		typed.Inspect(fn.Body, func(n typed.Node) bool {
 			if iface := Asked(n); iface != nil && f.live[fn] && !slices.Contains(f.Handlers, iface) {
@@ -41,7 +41,7 @@ func (f *Facts) findHandlers(prog *typed.Program) {
 }
 
 // Polls reports whether fn must ask if its task is cut off, in each pass of a loop or
-// a query and each step of a recursion. Only what requests can reach pays for that.
+// a query and each step of a recursion. Only what requests and jobs can reach pays for that.
 func (f *Facts) Polls(fn *typed.Func) bool {
 	return f.inRequests[fn] && fn.Kind != typed.Default && fn.Kind != typed.Condition
 }

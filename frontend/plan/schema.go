@@ -194,12 +194,7 @@ func describe(t typed.Type) *Decl {
 		}
 	case *typed.Interface:
 		for _, impl := range t.Impls {
-			c := Case{impl.Class.Name, impl.Class.Was, impl.Class.Fields}
-			if file := impl.Class.File; file != nil && file.Dependency != "" {
-				if c.Name = file.Dependency + "/" + c.Name; c.Was != "" {
-					c.Was = file.Dependency + "/" + c.Was
-				}
-			}
+			c := Case{impl.Class.Stored(impl.Class.Name), impl.Class.Stored(impl.Class.Was), impl.Class.Fields}
 			if impl.Class.Table != nil {
 				c.Fields = rowID
 			}

@@ -28,30 +28,31 @@ func (m *Manifest) Blame(dep Dependency, err error) error {
 
 // Vet returns what keeps the directory dir from serving as dep.
 func (m *Manifest) Vet(dep Dependency, dir string) error {
-	return m.Blame(dep, checkDependency(dir, m.DirectoryOf(dep)))
+	_, err := checkDependency(dir, m.DirectoryOf(dep))
+	return m.Blame(dep, err)
 }
 
-// checkDependency checks the manifest in dir, which the user knows as shownDir.
-func checkDependency(dir, shownDir string) error {
+// checkDependency checks the manifest in dir, which the user knows as shownDir, and returns its name.
+func checkDependency(dir, shownDir string) (name string, err error) {
 	file, err := ReadBeside(dir, manifestName)
 	if err != nil {
-		return fmt.Errorf("cannot be read: %w", err)
+		return "", fmt.Errorf("cannot be read: %w", err)
 	}
 	if file == nil {
-		return fmt.Errorf("has no %s in %s", manifestName, shownDir)
+		return "", fmt.Errorf("has no %s in %s", manifestName, shownDir)
 	}
 	file.Path = below(shownDir, manifestName)
 	top, err := parseTOML(file)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if len(top.section("deps").values) > 0 {
-		return errors.New("has dependencies of its own, which only a project may have")
+		return "", errors.New("has dependencies of its own, which only a project may have")
 	}
-	if m := decodeManifest(top, dir); top.err == nil && m.Name == "" {
-		return fmt.Errorf("has no `name` in its %s", manifestName)
+	if name = decodeManifest(top, dir).Name; top.err == nil && name == "" {
+		return "", fmt.Errorf("has no `name` in its %s", manifestName)
 	}
-	return top.err
+	return name, top.err
 }
 
 func (p *Project) openDependencies(fetch func(*Manifest) error) error {
@@ -62,10 +63,12 @@ func (p *Project) openDependencies(fetch func(*Manifest) error) error {
 		}
 	}
 	for _, dep := range m.Dependencies {
-		if err := m.Vet(dep, m.DirectoryOf(dep)); err != nil {
-			return err
+		home := diskTree(dep.Key, m.DirectoryOf(dep))
+		name, err := checkDependency(home.dir, home.dir)
+		if err != nil {
+			return m.Blame(dep, err)
 		}
-		p.dependencies[dep.Key] = diskTree(dep.Key, m.DirectoryOf(dep))
+		home.name, p.dependencies[dep.Key] = name, home
 	}
 	return nil
 }

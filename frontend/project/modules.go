@@ -59,7 +59,11 @@ func usePath(use *syntax.Use) string {
 func (p *Project) locate(from *File, written string) (*tree, string) {
 	first, _, _ := strings.Cut(written, "/")
 	if from.Dependency != "" && first != from.Dependency {
-		return p.dependencies[from.Dependency], path.Join(from.Dependency, written)
+		home, module := p.dependencies[from.Dependency], path.Join(from.Dependency, written)
+		if written == home.name && !home.has(module) && !builtin.IsModule(written) { // it cannot know its key
+			return home, from.Dependency
+		}
+		return home, module
 	}
 	return cmp.Or(p.dependencies[first], p.own), written
 }

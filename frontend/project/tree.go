@@ -20,6 +20,7 @@ const maxDirectories = 100_000
 // A tree is the source files below one root: the project's or a dependency's.
 type tree struct {
 	key  string // "" for the project
+	name string // in a dependency's manifest
 	dir  string // the root, as diagnostics show it
 	fsys fs.FS
 

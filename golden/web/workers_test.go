@@ -29,7 +29,7 @@ not yet: 0 pending
 waited 0 ms: true
 dead: 0
 `, outcome.Stdout)
-		assert.Regexp(t, `^(job .* \(flaky\): trap .*: out of%0Apaper\n(  at .*\n)+){4}$`, outcome.Stderr)
+		assert.Regexp(t, `^(job .* \(flaky\): trap .*: out of%0Apaper\n(  at .*\n)+){4}job 1 \(flaky\) is dead after attempt 4: out of%0Apaper\n$`, outcome.Stderr)
 	})
 }
 
@@ -43,7 +43,6 @@ func TestStoppedWorkerFinishesOnlyItsOwnJob(t *testing.T) {
 	})
 }
 
-// The retry delay is an hour, which an interrupted job must not wait for.
 func TestCrashUsesUpAnAttempt(t *testing.T) {
 	suite.OnBoth(t, "workers", func(t *testing.T, workers batchtest.Program) {
 		data := t.TempDir()
@@ -53,7 +52,9 @@ func TestCrashUsesUpAnAttempt(t *testing.T) {
 			worker.Stop(syscall.SIGKILL)
 		}
 		assert.Equal(t, "pending a after 2\n", workers.Run(t, data, "list").Stdout)
-		assert.Equal(t, batch.Outcome{}, workers.Run(t, data, "work", ""))
+		assert.Equal(t, batch.Outcome{Stderr: `job 1 (slow) has failed: attempt 2 ended with its process
+job 1 (slow) is dead after attempt 2: its last attempt did not finish
+`}, workers.Run(t, data, "work", ""))
 		assert.Equal(t, "dead a after 2\n", workers.Run(t, data, "list").Stdout)
 	})
 }
@@ -63,7 +64,7 @@ func TestFailingJobsStarveNobody(t *testing.T) {
 	suite.OnBoth(t, "workers", func(t *testing.T, workers batchtest.Program) {
 		outcome := workers.Run(t, "", "tally", "20000", "200", "4")
 		assert.Regexp(t, "^20000 tallied, 200 left\n", outcome.Stdout)
-		assert.Empty(t, outcome.Stderr)
+		assert.NotContains(t, outcome.Stderr, "(tally)")
 	})
 }
 

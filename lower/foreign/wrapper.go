@@ -70,6 +70,12 @@ func wrap(f *emit.Func, fn *typed.GoFunc) *ir.Closure {
 // call emits the body of fn's wrapper.
 func call(f *emit.Func, fn *typed.GoFunc, foreign *ir.Call) {
 	class := facts.ClassOfGo(fn)
+	if f.Facts.WaitsInJobs(fn) {
+		waits, isDeaf := Boolean(class == facts.GoWaits), Boolean(facts.IsDeaf(fn))
+		manner := Composite(GoCall("Manner"), ir.Item{Field: "Waits", Value: waits}, ir.Item{Field: "IsDeaf", Value: isDeaf})
+		callWithin(f, fn, foreign, func(call ir.Expr) *ir.Call { return Call(GoCall("Outward"), f.Task, manner, f.At, call) })
+		return
+	}
 	if class == facts.GoWaits {
 		f.Emit(Do(Method(f.Task, "Depart", f.At)))
 	} else if class != facts.GoComputes {
@@ -82,11 +88,16 @@ func call(f *emit.Func, fn *typed.GoFunc, foreign *ir.Call) {
 		}
 		return
 	}
+	callWithin(f, fn, foreign, func(call ir.Expr) *ir.Call { return Method(f.Task, "Wait", call) })
+}
+
+// callWithin emits the call as a function literal, which run hands to the runtime.
+func callWithin(f *emit.Func, fn *typed.GoFunc, foreign *ir.Call, run func(call ir.Expr) *ir.Call) {
 	var result ir.Expr
 	if fn.Result != typed.Void {
 		result = f.Declare("result", f.GoType(fn.Result))
 	}
-	f.Emit(Do(Method(f.Task, "Wait", f.Closure(nil, func() {
+	f.Emit(Do(run(f.Closure(nil, func() {
 		guard(f, fn, foreign, func(value ir.Expr) ir.Stmt { return Assign(result, value) })
 	}))))
 	if result != nil {

@@ -21,7 +21,7 @@ var (
 
 // Decode lowers the call e of a decoding builtin, given its input.
 func Decode(f *emit.Func, e *typed.BuiltinCall, input ir.Expr) ir.Expr {
-	read := decoderOf(f.Unit, e.Target, e.Func.DecodesInput())
+	read := decoderOf(f.Unit, e.Target, dialectOf(e.Func))
 	if slices.ContainsFunc(facts.Callees(e), f.RecursesThrough) {
 		d := Variable("d", decoderType)
 		read = &ir.Closure{
@@ -39,23 +39,41 @@ func Decode(f *emit.Func, e *typed.BuiltinCall, input ir.Expr) ir.Expr {
 	return AddressOf(Elements(f.StructType(e.Type().(*typed.Class)), []ir.Expr{emit.FromOpt(value, e.Target), problems}))
 }
 
-// inputSources names the json.Source of each decoder of what a client sent.
-var inputSources = map[*builtin.Func]string{builtin.BodyInput: "FromBody", builtin.QueryInput: "FromQuery", builtin.FormInput: "FromForm"}
+// inputSources names the json.Source of each decoder of what a client sent, or of a payload.
+var inputSources = map[*builtin.Func]string{
+	builtin.BodyInput: "FromBody", builtin.QueryInput: "FromQuery", builtin.FormInput: "FromForm",
+	builtin.DecodePayload: "FromPayload", builtin.DecodeWholePayload: "FromWholePayload",
+}
+
+// A dialect is a family of readers, by the word that starts their names.
+type dialect string
+
+const (
+	ofProgram dialect = "decode"
+	ofInput   dialect = "input"  // what a client sent
+	ofPayload dialect = "resume" // a job's
+)
+
+func dialectOf(f *builtin.Func) dialect {
+	switch {
+	case f.DecodesInput():
+		return ofInput
+	case f.DecodesPayload():
+		return ofPayload
+	}
+	return ofProgram
+}
 
 // decoderOf returns the json.Reader of a t.
-func decoderOf(u *emit.Unit, t typed.Type, ofInput bool) ir.Expr {
+func decoderOf(u *emit.Unit, t typed.Type, in dialect) ir.Expr {
 	if basic, ok := t.(typed.Basic); ok {
 		return JSON(leaf(basic))
 	}
 	if typed.Plain(t) == typed.JSON {
 		return JSON("OptionalValue")
 	}
-	job := "decode"
-	if ofInput {
-		job = "input"
-	}
-	return u.Helper(job, t, func(f *emit.Func) *ir.Closure {
-		r := reader{f, Variable("d", decoderType), ofInput}
+	return u.Helper(string(in), t, func(f *emit.Func) *ir.Closure {
+		r := reader{f, Variable("d", decoderType), in}
 		f.Task, f.Depth, f.At = Field(r.d, "Task"), Field(r.d, "Calls"), Field(r.d, "At")
 		return r.reading(t, func() { r.parts(t) }, r.d)
 	})
@@ -65,10 +83,10 @@ func decoderOf(u *emit.Unit, t typed.Type, ofInput bool) ir.Expr {
 type reader struct {
 	*emit.Func
 	d       *ir.Var
-	ofInput bool // it reads what a client sent
+	dialect dialect
 }
 
-func (r reader) decoder(t typed.Type) ir.Expr { return decoderOf(r.Unit, t, r.ofInput) }
+func (r reader) decoder(t typed.Type) ir.Expr { return decoderOf(r.Unit, t, r.dialect) }
 
 // reading returns a function literal that gives a t and its fit.
 func (r reader) reading(t typed.Type, body func(), param *ir.Var) *ir.Closure {
@@ -96,7 +114,7 @@ func (r reader) parts(t typed.Type) {
 	case *typed.Class:
 		r.object(r.StructType(t), t.Fields)
 	case *typed.Row:
-		if table := r.Tables[t.Class]; r.ofInput && table != nil {
+		if table := r.Tables[t.Class]; r.dialect != ofProgram && table != nil {
 			id := Variable("id", GoInt64)
 			find := r.Closure(r.GoType(&typed.Optional{Elem: t}), func() { r.Emit(Returns(Call(DB("Lookup"), r.Task, table.Descriptor, id))) }, id)
 			r.Emit(Returns(Call(JSON("Row"), r.d, find)))
@@ -177,11 +195,11 @@ func (r reader) object(structType ir.Type, fields []*typed.Field) {
 		}
 		parts[i] = fieldReading{part, Field(v, r.Names.Of[part]), fit}
 	}
-	r.members(parts)
+	r.members(parts, fields)
 
 	var defaults []ir.Stmt
 	for _, part := range parts {
-		if r.ofInput && part.CanBeCleared() {
+		if r.dialect == ofInput && part.CanBeCleared() {
 			r.Emit(part.ifAbsent(part.set(Call(JSON("Cleared"), r.d, r.decoder(part.Type)))))
 		}
 		if part.Default != nil {
@@ -200,7 +218,7 @@ func (r reader) object(structType ir.Type, fields []*typed.Field) {
 }
 
 // members emits the loop over an object's keys.
-func (r reader) members(parts []fieldReading) {
+func (r reader) members(parts []fieldReading, fields []*typed.Field) {
 	key, more, next := Variable("key", nil), Variable("more", nil), Method(r.d, "NextKey")
 	keys := &ir.Switch{Tag: key}
 	for _, part := range parts {
@@ -208,7 +226,11 @@ func (r reader) members(parts []fieldReading) {
 		if part.NullMeansDefault() {
 			read = Call(JSON("Defaulted"), r.d, r.decoder(part.Type))
 		}
-		keys.Cases = append(keys.Cases, ir.Case{Labels: []ir.Expr{Text(part.JSONName)}, Body: []ir.Stmt{part.set(read)}})
+		labels := []ir.Expr{Text(part.JSONName)}
+		if r.dialect == ofPayload && part.KeepsFormerKey(fields) {
+			labels = append(labels, Text(part.Was))
+		}
+		keys.Cases = append(keys.Cases, ir.Case{Labels: labels, Body: []ir.Stmt{part.set(read)}})
 	}
 	r.Emit(&ir.Loop{
 		Init: Define(next, key, more), Cond: more, Post: &ir.Assign{Targets: []ir.Expr{key, more}, Op: "=", Value: next},

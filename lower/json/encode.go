@@ -15,6 +15,10 @@ import (
 
 // Encode lowers the call e of an encoding builtin, given its value.
 func Encode(f *emit.Func, e *typed.BuiltinCall, value ir.Expr) ir.Expr {
+	if e.Func == builtin.EncodePayload {
+		write := encoder(f.Unit, e.Args[0].Type(), style{withSecrets: true, inColumn: true})
+		return callRuntime(f, "EncodePayload", Explicit(value), write, f.SiteOf(e))
+	}
 	write := encoder(f.Unit, e.Args[0].Type(), style{withSecrets: e.Func == builtin.JSONEncodeWithSecrets})
 	return callRuntime(f, "Encode", Explicit(value), write, f.SiteOf(e))
 }

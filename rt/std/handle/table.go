@@ -45,7 +45,7 @@ func tableOf(t *rt.Task) *table {
 		for id, file := range [standardHandles]*os.File{os.Stdin, os.Stdout, os.Stderr} {
 			tab.handles[int64(id)] = newHandle(file, standardStream(file))
 		}
-		t.Process.OnStop(tab.interrupt)
+		t.Process.OnInterrupt(tab.interrupt)
 	})
 	return tab
 }
@@ -82,6 +82,7 @@ func Find(t *rt.Task, id int64) *Handle {
 
 // Get returns the handle id, which must be open.
 func Get(t *rt.Task, id int64, at rt.Site) *Handle {
+	t.Reached(at)
 	h := Find(t, id)
 	if h == nil {
 		syserr.Check(syscall.EBADF, at)

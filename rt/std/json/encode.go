@@ -21,8 +21,9 @@ type Encoder struct {
 	Task *rt.Task // for reading rows
 	At   rt.Site
 
-	buf   []byte
-	depth int
+	buf     []byte
+	depth   int
+	isExact bool // see EncodePayload
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -73,6 +74,9 @@ func (e *Encoder) Bool(b bool) { e.extend(strconv.AppendBool(e.buf, b)) }
 // Float writes x, or null if it is not finite.
 func (e *Encoder) Float(x float64) {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
+		if e.isExact {
+			panic(rt.BadValue(e.At, "a job cannot hold the Float %s, which JSON lacks", rt.FloatToText(x)))
+		}
 		e.Null()
 		return
 	}
@@ -85,11 +89,12 @@ func (e *Encoder) Bytes(b string) {
 }
 
 // Text writes s as a string, escaping only what JSON forbids.
-func (e *Encoder) Text(s string) { e.extend(appendString(e.buf, s)) }
+func (e *Encoder) Text(s string) { e.extend(appendString(e.buf, s, !e.isExact)) }
 
-func appendString(buf []byte, s string) []byte {
+// appendString mends the bytes that are no UTF-8, if s is unchecked.
+func appendString(buf []byte, s string, unchecked bool) []byte {
 	buf = append(buf, '"')
-	for unchecked := true; ; {
+	for {
 		n := plainPrefix(s, unchecked)
 		buf = append(buf, s[:n]...)
 		switch {

@@ -12,8 +12,10 @@ type Source uint8
 // The sources. The last two are documents that [Form] has made, in which every
 // value is a string, or an array of those that one name was given.
 const (
-	FromProgram Source = iota
-	FromBody           // JSON that a client sent
+	FromProgram      Source = iota
+	FromPayload             // of a job, whose rows may have been deleted since
+	FromWholePayload        // the same, but they must exist
+	FromBody                // JSON that a client sent
 	FromQuery
 	FromForm // a query, in which a box or a list that is left out has been cleared
 )
@@ -28,13 +30,16 @@ func Input[T any](t *rt.Task, source Source, text string, read Reader[T], at rt.
 	return v, located(text, d.problems)
 }
 
-// Row reads the id of a row that exists.
-func Row[H any](d *Decoder, find func(id int64) rt.Opt[H]) (none H, _ Fit) {
+// Row reads the id of a row that exists, or in a payload once did.
+func Row[H ~int64](d *Decoder, find func(id int64) rt.Opt[H]) (none H, _ Fit) {
 	d.peek()
 	start := d.pos
 	id, fit := Int(d)
 	if fit != Fits {
 		return none, fit
+	}
+	if d.source == FromPayload {
+		return H(id), Fits
 	}
 	if row := find(id); row.OK {
 		return row.Val, Fits

@@ -114,7 +114,7 @@ func (l *locator) walk() {
 func appendKey(path []byte, key string) []byte {
 	switch {
 	case key == "" || strings.ContainsAny(key, ".[]") || plainPrefix(key, false) < len(key):
-		return append(appendString(append(path, '['), key), ']')
+		return append(appendString(append(path, '['), key, true), ']')
 	case len(path) > 0:
 		path = append(path, '.')
 	}

@@ -52,7 +52,7 @@ func ConnectUnix(t *rt.Task, path string, at rt.Site) int64 {
 		if t.Context().Err() != nil {
 			panic(rt.ErrCutOff)
 		}
-		time.Sleep(t, 5)
+		time.Sleep(t, 5, at)
 	}
 }
 

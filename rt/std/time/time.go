@@ -17,10 +17,11 @@ var origin = time.Now()
 func Ticks() int64 { return time.Since(origin).Microseconds() + 1 }
 
 // Sleep is time.sleep.
-func Sleep(t *rt.Task, ms int64) {
+func Sleep(t *rt.Task, ms int64, at rt.Site) {
 	if ms <= 0 {
 		return
 	}
+	t.Reached(at)
 	t.Wait(func() {
 		timer := time.NewTimer(rt.Millis(ms))
 		defer timer.Stop()

@@ -35,11 +35,11 @@ func TestZoneRules(t *testing.T) {
 func TestSleepEndsAtAStopRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		task, start := rttest.NewTask(t), time.Now()
-		Sleep(task, 250)
-		Sleep(task, math.MinInt64)
+		Sleep(task, 250, "")
+		Sleep(task, math.MinInt64, "")
 		time.AfterFunc(time.Second, task.Process.RequestStop)
-		Sleep(task, math.MaxInt64)
-		Sleep(task, 1000)
+		Sleep(task, math.MaxInt64, "")
+		Sleep(task, 1000, "")
 		assert.Equal(t, 1250*time.Millisecond, time.Since(start))
 	})
 }

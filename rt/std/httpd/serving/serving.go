@@ -1,5 +1,5 @@
-// Package serving has the members of httpd that jobs use. They are apart so that
-// a program with jobs but no server does not link net/http.
+// Package serving has the members of httpd that need no socket. They are apart so
+// that a program which drains jobs but has no server does not link net/http.
 package serving
 
 import (
@@ -52,14 +52,6 @@ func Forget(p *rt.Process, number int64) {
 	delete(r.open, number)
 }
 
-// Connection is httpd.connection: the one that t is serving, or 0.
-func Connection(t *rt.Task) int64 {
-	if turn, ok := t.Turn.(Turn); ok {
-		return turn.Connection()
-	}
-	return 0
-}
-
 // HasClosed is httpd.has_closed.
 func HasClosed(t *rt.Task, number int64) bool {
 	r := rt.State[registry](t.Process)
@@ -68,6 +60,3 @@ func HasClosed(t *rt.Task, number int64) bool {
 	r.mu.Unlock()
 	return c == nil || c.Closed()
 }
-
-// Spare is httpd.spare.
-func Spare(t *rt.Task, on bool) { t.Spare(on) }

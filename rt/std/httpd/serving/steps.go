@@ -65,7 +65,7 @@ func InTurn(t *rt.Task, body rt.Callback, _ rt.Site) {
 
 // Halt is httpd.halt. It abandons the innermost [Steps], with an answer that [Halted] then gives.
 func Halt(t *rt.Task, answer string, at rt.Site) {
-	rt.Assert(t.CanAbandon(), "halt needs a request to answer", at)
+	rt.Assert(t.CanAbandon() && (t.Job() == nil || t.Dispatches > 0), "halt needs a request to answer", at)
 	t.Answer = answer
 	t.Abandon(rt.Halted)
 }
