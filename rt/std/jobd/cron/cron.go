@@ -1,8 +1,8 @@
 // Package cron finds the due times of a schedule. It is apart so that only programs
 // with schedules link the parser and the zones.
 //
-// The library is asked only about wall times, held as if in UTC. In a zone it would
-// drop a time that the clocks skip, and fire twice at one that they repeat.
+// The library is asked only about wall times, held as if in UTC. In a zone its Next
+// gives a repeated time twice, and a skipped one must mean what it does in time.date.
 package cron
 
 import (
@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gdgvda/cron"
+	"github.com/netresearch/go-cron"
 
 	"wo/rt"
 	"wo/rt/std/calendar"
@@ -28,15 +28,8 @@ func parse(pattern string) (cron.Schedule, error) {
 	case strings.HasPrefix(pattern, "@every"):
 		return nil, errors.New("it must name times, as */5 * * * * does")
 	}
-	parser, err := cron.NewDefaultParser(cron.StandardOptions | cron.SecondOptional)
-	if err != nil {
-		return nil, err
-	}
-	schedule, err := parser.Parse(pattern)
-	if err != nil {
-		return nil, err
-	}
-	return schedule.WithLocation(time.UTC), nil
+	const fields = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow
+	return cron.NewParser(fields | cron.Descriptor | cron.Extended | cron.DowOrDom).Parse(pattern)
 }
 
 // Next is jobd.next_due: the first due time of pattern that is later than ms.

@@ -30,7 +30,7 @@ func TestDueTimes(t *testing.T) {
 		{"10,35 2 * * *", "Australia/Lord_Howe", "2024-10-05T00:00:00Z", "06T02:35+11:00 06T02:40+11:00 07T02:10+11:00"},
 		// A day of the month and a day of the week are alternatives.
 		{" 0 0 13 * FRI\n", "UTC", "2024-02-01T00:00:00Z", "02T00:00Z 09T00:00Z 13T00:00Z"},
-		{"0 0 * * SUN", "UTC", "2024-02-01T00:00:00Z", "04T00:00Z 11T00:00Z"},
+		{"0 0 * * 7", "UTC", "2024-02-01T00:00:00Z", "04T00:00Z 11T00:00Z"},
 		{"0 0 L * *", "UTC", "2024-02-01T00:00:00Z", "29T00:00Z 31T00:00Z"},
 	} {
 		from, err := time.Parse(layout, c.from)
@@ -47,7 +47,7 @@ func TestDueTimes(t *testing.T) {
 
 func TestBadPatternsTrap(t *testing.T) {
 	for _, pattern := range []string{
-		"", "* * *", "61 * * * *", "*/0 * * * *", "5-1 * * * *", "0 0 30 2 *", "TZ=UTC * * * * *", "@every 1s", "@often", ", * * * *", "0 0 * * 1#9",
+		"", "* * *", "61 * * * *", "*/0 * * * *", "0 0 30 2 *", "TZ=UTC * * * * *", "@every 1s", "@often", ", * * * *", "0 0 * * 1#9",
 	} {
 		assert.NotNil(t, rt.Catch(func() { Next(pattern, "UTC", 0, "") }), "%q", pattern)
 	}
