@@ -82,6 +82,10 @@ type Session interface {
 	// disk. It traps, once, if one of them was lost.
 	AwaitDurable(at Site)
 
+	// BeginWait and EndWait come around a wait, after which the task may know of other processes' commits.
+	BeginWait()
+	EndWait()
+
 	// Refused reports whether a commit has failed the task since it last asked.
 	Refused() bool
 
@@ -314,6 +318,10 @@ func (t *Task) Wait(block func()) {
 	if t.steps == nil && !t.InTransaction() {
 		t.Leave()
 		defer t.Enter()
+		if t.Session != nil {
+			t.Session.BeginWait()
+			defer t.Session.EndWait()
+		}
 	}
 	if t.steps != nil {
 		t.steps.wait(block, "")

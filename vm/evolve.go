@@ -47,6 +47,9 @@ func (c *columnOf[V]) declareFill(p *Program, field *typed.Field, fill plan.Fill
 	if c.FillReads(reads...); fill.Queries {
 		c.FillQueries()
 	}
+	if fill.Varies {
+		c.DefaultVaries()
+	}
 	if fill.Default != nil {
 		c.SetDefault(storedDefault(p, field, c.codec))
 	}

@@ -16,6 +16,8 @@ type Fill struct {
 	Reads []*typed.Field
 	// Queries is true if it may use an index.
 	Queries bool
+	// Varies is true if the default may not always give the same value.
+	Varies bool
 }
 
 // NeedsStore reports whether the program opens a store before main.
@@ -26,6 +28,10 @@ func (p *Planner) Fill(column *typed.Field) (fill Fill) {
 	if column.Fill == nil || column.WasType != nil {
 		fill.Default = column.Default
 	}
+	p.EachReachable(func(n typed.Node) {
+		call, isBuiltin := n.(*typed.BuiltinCall)
+		fill.Varies = fill.Varies || isBuiltin && call.Func.Has(builtin.Observes) || p.facts.Direct(n).Has(facts.ReadsTables|facts.Acts)
+	}, fill.Default)
 	read := map[*typed.Field]bool{}
 	p.EachReachable(func(n typed.Node) {
 		switch n := n.(type) {

@@ -55,6 +55,9 @@ func tableHistory(u *emit.Unit, t *emit.Table) (list []ir.Stmt) {
 		if fill.Default != nil {
 			tell("SetDefault", storedDefault(u, column, u.StoredType(column.Type), values.Stored))
 		}
+		if fill.Varies {
+			tell("DefaultVaries")
+		}
 		var reads []ir.Expr
 		for _, read := range fill.Reads {
 			reads = append(reads, columnDescriptor(u, read))

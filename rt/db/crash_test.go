@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/tools"
 	"wo/rt/db/vfs"
 	"wo/rt/db/vfs/crashfs"
@@ -140,7 +141,7 @@ func (tr *trial) cutPower() {
 }
 
 func noStore(err error) bool {
-	return errors.Is(err, disk.ErrNoStore) || errors.Is(err, fs.ErrNotExist)
+	return errors.Is(err, journal.ErrNoStore) || errors.Is(err, fs.ErrNotExist)
 }
 
 // succeeded reports whether err is nil. Only the trial's fault excuses any other.
@@ -326,8 +327,8 @@ func TestNoFailureOrPowerCutBreaksAPromise(t *testing.T) {
 	assert.GreaterOrEqual(t, len(c.states), 5_000)
 
 	// The harness is worth what it catches, so take away each sync in turn.
-	require.Len(t, c.syncs, 12, "a first draft, the directory, what a rewrite builds on, a new log, the mark, a snapshot or schema change, "+
-		"a snapshot's name, the removal of old files, a commit, an erasure, and a recovered log and its name")
+	require.Len(t, c.syncs, 11, "a first draft, the directory, what a rewrite builds on, a new log, the mark, a snapshot or an entry, "+
+		"a snapshot's name, the removal of old files, an erasure, and a recovered log and its name")
 	for _, site := range slices.Sorted(maps.Keys(c.syncs)) {
 		failure := runCampaign(t, site).failure
 		assert.Error(t, failure, "nothing went wrong without the sync at %s", site)

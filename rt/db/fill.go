@@ -18,6 +18,7 @@ type fillRules struct {
 
 	reads        []*columnInfo
 	readsIndexes bool
+	varies       bool // the default does
 }
 
 // A filler appends the value for a row. It may trap.
@@ -64,6 +65,21 @@ func (c *columnInfo) FillReads(columns ...Fillable) {
 
 // FillQueries says that the default or the fill may use indexes.
 func (c *columnInfo) FillQueries() { c.readsIndexes = true }
+
+// DefaultVaries says that the default may not always give the same value.
+func (c *columnInfo) DefaultVaries() { c.varies = true }
+
+// constant returns the value that every row would get which lacks the column, if there is one that needs no check.
+func (c *columnInfo) constant(t *rt.Task) (value []byte, ok bool) {
+	switch {
+	case c.byFill != nil || c.byConversion != nil || c.varies || c.needsRow:
+		return nil, false
+	case c.byDefault == nil:
+		return []byte(storedNil), c.optional
+	}
+	err := attempt(t, func() { value = c.byDefault([]byte{}, t, 0, Blob{}) })
+	return value, err == nil
+}
 
 // complete deals with the values that could not be read as they are stored. Those
 // that only lack fields get them; any other is a reason to refuse the start.

@@ -12,7 +12,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/db"
-	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/tools"
 )
 
@@ -28,7 +28,7 @@ func TestAStoreOfEachVersionOpens(t *testing.T) {
 	info, err := tools.Store{Path: "testdata/v2"}.Info()
 	require.NoError(t, err)
 	assert.Equal(t, "24910087ab56bb236bb5da11", hex.EncodeToString(info.Identity[:]))
-	assert.Equal(t, disk.Position{Commit: 15, Time: 0x18f6fb152c3569bc, Sum: 0xb2aa20ec}, info.Last)
+	assert.Equal(t, journal.Position{Commit: 15, Time: 0x18f6fb152c3569bc, Sum: 0xb2aa20ec}, info.Last)
 }
 
 // opensWhole starts the program that wrote v1 on a copy of a store.

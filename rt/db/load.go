@@ -254,9 +254,13 @@ type loadable interface {
 func (st *state[R]) arrangeCells() {
 	st.inCells = nil
 	for position, cell := range st.cellOf {
-		st.inCells = append(st.inCells, make([]*column[R], max(0, cell+1-len(st.inCells)))...)
-		st.inCells[cell] = st.columns[position]
+		st.putInCell(cell, st.columns[position])
 	}
+}
+
+func (st *state[R]) putInCell(cell int, c *column[R]) {
+	st.inCells = append(st.inCells, make([]*column[R], max(0, cell+1-len(st.inCells)))...)
+	st.inCells[cell] = c
 }
 
 func (st *state[R]) load(id int64) {

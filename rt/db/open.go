@@ -9,6 +9,8 @@ import (
 
 	"wo/rt"
 	"wo/rt/db/disk"
+	"wo/rt/db/guest"
+	"wo/rt/db/journal"
 	"wo/rt/db/vfs"
 	"wo/rt/db/wire"
 )
@@ -22,6 +24,8 @@ type Options struct {
 	Concurrent bool
 	// InMemory asks for an empty store that touches no file, whatever the environment says.
 	InMemory bool
+	// Private is for a guest whose writes are to touch only its own copy.
+	Private bool
 
 	Retired []string      // the tables and columns that it leaves out on purpose
 	Calls   *rt.CallTable // for the stacks of traps in fills and migrations
@@ -91,11 +95,11 @@ func (s *Store) attachDefault(dir *disk.Dir, o *Options) error {
 	s.persistent = true
 	s.create = func() error {
 		// An earlier attempt of ours may have made a store; rows can only be another's.
-		refuseRows := func(image *disk.Image) error {
+		refuseRows := func(image journal.Image) error {
 			if image == nil {
 				return nil
 			}
-			return image.Replay(func(*wire.Op) error {
+			return journal.Replay(image, func(*wire.Op) error {
 				return fmt.Errorf("another process has written to %s since this one started; start the program again", dir.Path)
 			})
 		}
@@ -112,7 +116,7 @@ func (s *Store) attach(dir *disk.Dir, o *Options, announce bool) error {
 
 // claim makes and locks the directory, has read take it in, and has write hand it
 // to the log. Where there is no store yet, those two get nil.
-func (s *Store) claim(dir *disk.Dir, announce bool, read func(*disk.Image) error, write func(*disk.Dir, *disk.Layout) error) error {
+func (s *Store) claim(dir *disk.Dir, announce bool, read func(journal.Image) error, write func(*disk.Dir, *disk.Layout) error) error {
 	created, err := dir.Make()
 	if err != nil {
 		return err
@@ -120,7 +124,8 @@ func (s *Store) claim(dir *disk.Dir, announce bool, read func(*disk.Image) error
 	if created && announce {
 		s.report(fmt.Sprintf("created %s for this program's data; set WO_DATA to keep it elsewhere", dir.Path))
 	}
-	if err := dir.Lock(); err != nil {
+	waiting := func() { s.report("waiting for a tool to finish with the store in " + dir.Path) }
+	if err := guest.AwaitLock(dir, waiting); err != nil {
 		return err
 	}
 	var layout *disk.Layout
@@ -128,18 +133,21 @@ func (s *Store) claim(dir *disk.Dir, announce bool, read func(*disk.Image) error
 	if err == nil {
 		layout, err = &image.Layout, read(image)
 		image.Close()
-	} else if errors.Is(err, disk.ErrNoStore) {
+	} else if errors.Is(err, journal.ErrNoStore) {
 		err = read(nil)
 	}
 	if err == nil {
 		err = write(dir, layout)
 	}
 	if err == nil {
+		if dir.IsReal() {
+			s.serveGuests(dir.Path)
+		}
 		return nil
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("cannot open the store: %w; check the disk, its free space and the permissions of %s", err, dir.Path)
 	}
-	_ = dir.Close() // the log may have done so already
+	_ = dir.Close() // its journal may have done so already
 	return err
 }

@@ -2,7 +2,7 @@ package db
 
 import (
 	"wo/rt"
-	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 )
 
 // A Session is one task's standing with a store. It holds the task's share of
@@ -16,6 +16,12 @@ type Session struct {
 	open   bool   // it has the store to itself, for a block or one write
 
 	fills bool // it belongs to a start, and may not write
+
+	// See share.go.
+	stale     bool // other processes may have committed what the task has heard of
+	claimed   bool // it has a part in the right to write
+	unvouched bool // and has staged nothing that the journal would refuse if that were lost
+	resting   bool
 
 	steps      *rt.Steps // nil outside them
 	savepoints []savepoint
@@ -96,6 +102,9 @@ func (s *Session) enter(isBrief bool) (mustEnd bool) {
 		s.joinStep()
 		return false
 	}
+	if s.stale {
+		s.refresh()
+	}
 	if store := s.store; isBrief && store.mu.TryRLock() {
 		if !store.log.Unsettled() {
 			s.locks = false
@@ -127,7 +136,7 @@ func (s *Session) pin() {
 func (s *Session) unpin() {
 	s.searches.forget()
 	s.store.unpin(s.pinned)
-	s.pinned, s.tables, s.locks = nil, s.store.tables, true
+	s.pinned, s.tables, s.locks = nil, s.store.declared, true
 }
 
 // beginWrite reports whether the write is a commit of its own.
@@ -182,6 +191,9 @@ func (s *Session) Acquire() {
 	if s.pinned != nil {
 		panic(&rt.Trap{Code: rt.DB, Msg: "cannot write while reading a snapshot"})
 	}
+	if s.store.mayBeStale.Load() {
+		s.claim()
+	}
 	if s.store.concurrent {
 		s.store.mu.Lock()
 		s.store.settle()
@@ -192,7 +204,11 @@ func (s *Session) Acquire() {
 
 // Release lets other tasks at the store again.
 func (s *Session) Release() {
-	s.open = false
+	if s.open = false; s.claimed {
+		s.vouch()
+		s.claimed = false
+		defer s.store.log.Yield()
+	}
 	if s.store.concurrent {
 		s.locks = true
 		s.store.mu.Unlock()
@@ -207,7 +223,10 @@ func (s *Session) Stage() (commit uint64, ok bool) {
 	switch {
 	case commit != 0:
 		s.see(commit)
-	case err == disk.ErrClosed && s.store.endsProcess: // main has returned, which ends other tasks without a word
+		s.unvouched = false
+	case err == nil:
+		s.vouch()
+	case err == journal.ErrClosed && s.store.endsProcess: // main has returned, which ends other tasks without a word
 		s.Undo()
 		s.Release()
 		panic(rt.ErrCutOff)
@@ -229,8 +248,9 @@ func (s *Session) Await(commit uint64) bool {
 		return false
 	}
 	// Let go now of the old rows, which may be large, unless that would mean waiting.
-	if store := s.store; !store.concurrent {
+	if store := s.store; !store.concurrent && !s.resting {
 		store.forget(commit)
+		s.letGuestsIn()
 	} else if store.mu.TryLock() {
 		store.forget(store.log.Durable())
 		store.mu.Unlock()
@@ -275,7 +295,7 @@ func (s *Session) Seen() rt.Mark {
 func (s *Session) Observe(m rt.Mark) {
 	earlier := min(m.Commit, s.seen)
 	s.lost = s.lost || m.Lost || s.store.log.Lost(earlier)
-	s.seen = max(m.Commit, s.seen)
+	s.seen, s.stale = max(m.Commit, s.seen), s.store.mayBeStale.Load()
 }
 
 // ObserveAll counts every commit so far as seen.

@@ -212,7 +212,7 @@ func (s *Store) endChange() {
 // publish runs finish, which ends a commit or undoes some, and has later readers see
 // the outcome. Its last numbered commit is latest.
 func (s *Store) publish(latest uint64, finish func()) {
-	if s.concurrent {
+	if s.concurrent || s.lone { // a guest's commit can come while the one task watches a table
 		s.latch.Lock()
 		defer s.latch.Unlock()
 		s.advance(latest) // first, since finish wakes tasks that then read

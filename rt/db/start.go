@@ -11,6 +11,7 @@ import (
 
 	"wo/rt"
 	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -24,6 +25,7 @@ type start struct {
 	name    string // of the store, in messages
 	retired []string
 	task    *rt.Task
+	stored  *shape.Schema // as it was
 	change  *shape.Change
 	loaders []*loader // by number
 	steps   []shape.Step
@@ -56,7 +58,10 @@ func (s *Store) newStart(dir string, o *Options) *start {
 }
 
 // prepare does the work in memory. image is nil for a new store.
-func (st *start) prepare(image *disk.Image) error {
+func (st *start) prepare(image journal.Image) error {
+	if err := st.plan(image); err != nil {
+		return err
+	}
 	if err := st.load(image); err != nil {
 		return err
 	}
@@ -92,32 +97,35 @@ func (st *start) misfit(cause error) error {
 	return fmt.Errorf("%s does not fit this program, and is left as it was:\n%w", st.name, cause)
 }
 
-func (st *start) load(image *disk.Image) error {
-	s, stored := st.store, new(shape.Schema)
-	wanted, err := s.schema.shape(st.task.Process.NewTask())
+func (st *start) plan(image journal.Image) error {
+	wanted, err := st.store.schema.shape(st.task.Process.NewTask())
 	if err != nil {
 		return err
 	}
-	if image != nil {
-		if stored, err = shape.Decode(image.Schema); err != nil {
+	if st.stored = new(shape.Schema); image != nil {
+		if st.stored, err = shape.Decode(image.Current().Schema); err != nil {
 			return image.Malformed(err)
 		}
 	}
-	st.change = shape.Plan(stored, wanted, st.retired)
+	st.change = shape.Plan(st.stored, wanted, st.retired)
+	return nil
+}
+
+func (st *start) load(image journal.Image) error {
+	s := st.store
 	for number, t := range st.change.Tables {
-		var table anyState
 		if t.Declared >= 0 {
-			table = s.tables[s.schema.durable[t.Declared].info().slot]
+			s.numbered = append(s.numbered, s.tables[s.schema.durable[t.Declared].info().slot])
 		} else {
-			table = s.addDormantTable(t.Name)
+			s.addDormantTable(t.Name)
 		}
-		st.loaders = append(st.loaders, newLoader(table, number, t))
+		st.loaders = append(st.loaders, newLoader(s.numbered[number], number, t))
 	}
 	if image == nil {
 		return nil
 	}
-	err = image.Replay(func(op *wire.Op) error {
-		if op.Table >= len(stored.Tables) {
+	err := journal.Replay(image, func(op *wire.Op) error {
+		if op.Table >= len(st.stored.Tables) {
 			return wire.ErrMalformed
 		}
 		return st.loaders[op.Table].apply(op)
@@ -186,7 +194,7 @@ func (st *start) migrate() error {
 		}
 	}
 	if len(s.redo) > 0 {
-		st.ops, st.size, s.redo = append(st.ops, disk.Ops(s.redo)), st.size+int64(s.growth), nil
+		st.ops, st.size, s.redo = append(st.ops, journal.Ops(s.redo)), st.size+int64(s.growth), nil
 	}
 	s.seal(0)
 	s.forget(0)
@@ -221,15 +229,22 @@ func (st *start) log(op *wire.Op, growth int) {
 	*last = wire.AppendOp(*last, op)
 }
 
-func (st *start) emit(emit disk.Emit) (err error) {
-	var op wire.Op
-	for _, chunk := range st.ops {
-		for r := (wire.Reader{Data: chunk}); len(r.Data) > 0 && err == nil; {
-			r.Op(&op)
-			err = emit(&op)
+// entry returns the start's commit, to follow h. constants are for the processes that follow it.
+func (st *start) entry(h *journal.Head, schema []byte, constants []wire.Op) (journal.Entry, error) {
+	return h.Change(schema, func(emit journal.Emit) (err error) {
+		for i := 0; i < len(constants) && err == nil; i++ {
+			err = emit(&constants[i])
 		}
-	}
-	return err
+		var op wire.Op
+		for i, chunk := range st.ops {
+			st.ops[i] = nil // the entry has its own copy
+			for r := (wire.Reader{Data: chunk}); len(r.Data) > 0 && err == nil; {
+				r.Op(&op)
+				err = emit(&op)
+			}
+		}
+		return err
+	})
 }
 
 // create makes the store, or replaces one without rows whose layout is old.
@@ -239,22 +254,11 @@ func (st *start) create(dir *disk.Dir, old *disk.Layout) error {
 	if st.ops != nil { // the migrations must not count as run before what they wrote is there
 		first = new(shape.Schema).Encode()
 	}
-	layout, err := dir.Replace(old, first, func(disk.Emit) error { return nil })
-	if err == nil {
-		err = st.store.log.Start(dir, layout, 0)
-	}
-	if err != nil || st.ops == nil {
+	layout, err := dir.Replace(old, first, func(journal.Emit) error { return nil })
+	if err != nil {
 		return err
 	}
-	return st.write(schema)
-}
-
-func (st *start) write(schema []byte) error {
-	err := st.store.log.ChangeSchema(schema, st.size, st.emit)
-	if err != nil {
-		_ = st.store.log.Close() // the failure to report is the commit's
-	}
-	return err
+	return st.own(dir, layout, schema, st.ops != nil)
 }
 
 // commit hands the store to the log, and writes what the start has done, if anything.
@@ -262,16 +266,40 @@ func (st *start) commit(dir *disk.Dir, layout *disk.Layout) error {
 	if layout == nil {
 		return st.create(dir, nil)
 	}
-	if err := st.store.log.Start(dir, layout, st.size); err != nil {
-		return err
-	}
 	schema, changed := st.change.Result()
-	if !changed && st.ops == nil {
-		return nil
+	changed = changed || st.ops != nil
+	err := st.own(dir, layout, schema, changed)
+	if err == nil && changed {
+		st.announce()
 	}
-	if err := st.write(schema); err != nil {
+	return err
+}
+
+func (st *start) own(dir *disk.Dir, layout *disk.Layout, schema []byte, mustWrite bool) (err error) {
+	result, err := shape.Decode(schema)
+	if err != nil {
 		return err
 	}
+	j, err := dir.Own(layout, st.size, st.store.report)
+	if err != nil {
+		return err
+	}
+	defer closeUnless(&err, j)
+	if mustWrite {
+		constants, _ := st.constantFills(result) // without them, guests must load again
+		e, err := st.entry(j.Head(), schema, constants)
+		if err == nil {
+			err = j.Append(e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return st.store.own(j, result)
+}
+
+// announce tells what the start has changed in a store that was there.
+func (st *start) announce() {
 	var texts []string
 	for _, step := range st.steps {
 		texts = append(texts, step.Text)
@@ -279,7 +307,6 @@ func (st *start) commit(dir *disk.Dir, layout *disk.Layout) error {
 	if texts != nil {
 		st.store.report(fmt.Sprintf("migrated %s:\n  %s", st.name, strings.Join(texts, "\n  ")))
 	}
-	return nil
 }
 
 // A Rehearsal is what starting a program would do.
@@ -295,7 +322,7 @@ type Rehearsal struct {
 // Rehearse does in memory all that opening a store would, and shows nothing that
 // the program prints. Code that must not run may panic with [rt.ErrCutOff]. image
 // is nil for a store that does not exist. An error is a failure to read it.
-func (s *Schema) Rehearse(image *disk.Image, dir string, o Options) (Rehearsal, error) {
+func (s *Schema) Rehearse(image journal.Image, dir string, o Options) (Rehearsal, error) {
 	o.Stderr = io.Discard
 	store := o.store(s)
 	if len(s.durable) == 0 { // such a program leaves the directory alone
@@ -303,6 +330,9 @@ func (s *Schema) Rehearse(image *disk.Image, dir string, o Options) (Rehearsal, 
 	}
 	st := store.newStart(dir, &o)
 	st.task.Process.Stdout = io.Discard
+	if err := st.plan(image); err != nil {
+		return Rehearsal{}, err
+	}
 	if err := st.load(image); err != nil {
 		return Rehearsal{}, err
 	}

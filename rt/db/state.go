@@ -36,6 +36,8 @@ type common struct {
 	referrers []*referrer
 	words     WordIndex // nil unless the table is searched
 
+	dormantRefs map[int]*dormantRefs // by cell
+
 	lastID  int64
 	version int64
 
@@ -76,6 +78,7 @@ type anyState interface {
 	fork(frozen cow.Clock) (_ anyState, undo func())
 
 	loadable
+	feedable
 	indexBuilders() []func()
 }
 

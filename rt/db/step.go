@@ -12,6 +12,9 @@ func (s *Session) Govern(steps *rt.Steps) { s.steps = steps }
 func (s *Session) InStep() bool { return s.steps != nil }
 
 func (s *Session) joinStep() {
+	if s.store.mayBeStale.Load() && (!s.steps.Writes || s.steps.MayConflict()) {
+		s.refresh()
+	}
 	switch {
 	case s.steps.MayConflict():
 		s.reads = s.store.newReads()

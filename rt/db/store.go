@@ -1,13 +1,14 @@
 package db
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
 
 	"wo/rt"
-	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/wire"
 )
 
@@ -17,7 +18,8 @@ import (
 // waits for the disk while holding the store, except a block that prints.
 type Store struct {
 	schema      *Schema
-	log         *disk.Log // never started if the rows live in memory only
+	log         *journal.Log // never started if the rows live in memory only
+	declared    tables       // the first of tables, which are all that tasks name
 	persistent  bool
 	concurrent  bool
 	stderr      io.Writer
@@ -32,6 +34,7 @@ type Store struct {
 	atRisk  []int     // those of the tables with changes that are not yet safe
 
 	snapshots
+	sharing
 
 	notice string       // to be reported at the first write to a durable table
 	create func() error // if set, makes the data directory, at the first commit that needs it
@@ -41,10 +44,12 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 	s.linked.Do(s.link)
 	store := &Store{schema: s, concurrent: concurrent, stderr: stderr}
 	store.exposed = concurrent
-	store.log = disk.NewLog(store.report, store.syncStarts, store.commitsLost)
+	store.log = journal.NewLog(store.report, store.syncStarts, store.commitsLost)
+	store.behind, store.fallBehind = context.WithCancelCause(context.Background())
 	for _, t := range s.tables {
 		store.tables = append(store.tables, t.newState(store))
 	}
+	store.declared = store.tables
 	for _, st := range store.tables {
 		st.joinTargets()
 	}
@@ -53,16 +58,24 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 
 // NewSession returns the session of a new task.
 func (s *Store) NewSession() rt.Session {
-	return &Session{store: s, tables: s.tables, locks: s.concurrent}
+	return &Session{store: s, tables: s.declared, locks: s.concurrent, stale: s.mayBeStale.Load()}
 }
 
 // Close waits for the commits and the compaction under way, and releases the
 // data directory. It does not wait for an open block, which can no longer commit.
-func (s *Store) Close() error { return s.log.Close() }
+func (s *Store) Close() error {
+	s.stopSharing()
+	return s.log.Close()
+}
 
 // Compact folds the log into a new snapshot now, as the store does by itself
 // whenever most of the disk that it uses is history.
-func (s *Store) Compact() error { return s.log.Compact() }
+func (s *Store) Compact() error {
+	if s.owned == nil {
+		return nil
+	}
+	return s.owned.Compact()
+}
 
 func (s *Store) report(message string) { fmt.Fprintln(s.stderr, "wo:", message) }
 
@@ -80,14 +93,14 @@ func (s *Store) logs(table *tableInfo) bool {
 
 // openOp returns the open commit with the start of one more operation.
 func (s *Store) openOp(verb wire.Verb, table int, id int64) []byte {
-	return wire.AppendHead(disk.GrowCommit(s.redo), verb, table, id)
+	return wire.AppendHead(journal.GrowCommit(s.redo), verb, table, id)
 }
 
 // stage hands the open commit to the log and returns its number, or 0 if it has
 // nothing for the disk. After a refusal the commit is still open.
 func (s *Store) stage() (commit uint64, err error) {
 	if s.log.Unsettled() {
-		return 0, disk.ErrUnsettled
+		return 0, journal.ErrUnsettled
 	}
 	if len(s.redo) > 0 {
 		if commit, err = s.appendToLog(); err != nil {
@@ -120,6 +133,9 @@ func (s *Store) seal(latest uint64) {
 }
 
 func (s *Store) appendToLog() (commit uint64, err error) {
+	if s.private {
+		return 0, journal.ErrRevoked
+	}
 	if s.create != nil {
 		if err := s.create(); err != nil {
 			s.report("commit failed: " + err.Error())

@@ -202,7 +202,7 @@ func (tb *Table[H, R]) Wait(t *rt.Task, seen, ms int64, at rt.Site) {
 }
 
 func (s *Session) awaitChange(slot int, seen, ms int64, stopping <-chan struct{}) {
-	if changed := s.store.tables[slot].base().watch(seen); changed != nil {
+	if changed := s.store.declared[slot].base().watch(seen); changed != nil {
 		var deadline <-chan time.Time
 		if ms > 0 {
 			deadline = time.After(rt.Millis(ms))

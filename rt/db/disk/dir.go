@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"wo/rt/db/journal"
 	"wo/rt/db/vfs"
 )
 
@@ -18,6 +19,9 @@ type Dir struct {
 	Path string
 	// Progress, if set, is told the number of bytes in each frame that is read.
 	Progress func(bytes int64)
+	// OnLock, if set, is called once the directory is locked, and its result, unless nil, just before that ends.
+	OnLock    func() (unlocking func())
+	unlocking func()
 
 	fs      vfs.FS
 	handle  vfs.Dir
@@ -35,6 +39,9 @@ func NewDir(files vfs.FS, path string) *Dir {
 	}
 	return &Dir{fs: files, Path: path}
 }
+
+// IsReal reports whether the directory is in the real file system, where other processes can find it.
+func (d *Dir) IsReal() bool { return d.fs == vfs.OS{} }
 
 // Absent reports whether there is nothing at the path.
 func (d *Dir) Absent() bool {
@@ -64,6 +71,9 @@ func (d *Dir) Open() (err error) {
 	return err
 }
 
+// ErrLocked is why [Dir.Lock] fails while another process has the directory.
+var ErrLocked = errors.New("is locked: another process has it open; stop that one, or use another directory")
+
 // Lock opens the directory and claims it, as whoever changes it must.
 func (d *Dir) Lock() error {
 	err := d.Open()
@@ -73,15 +83,24 @@ func (d *Dir) Lock() error {
 		}
 	}
 	if errors.Is(err, vfs.ErrLocked) {
-		return fmt.Errorf("the store in %s is locked: another process has it open; stop that one, or use another directory", d.Path)
+		return fmt.Errorf("the store in %s %w", d.Path, ErrLocked)
 	} else if err != nil {
 		return fmt.Errorf("cannot use %s as a data directory: %w; name a directory that can be read and written", d.Path, err)
+	}
+	if d.OnLock != nil && d.IsReal() {
+		d.unlocking = d.OnLock()
 	}
 	return nil
 }
 
 // Close gives the directory up.
-func (d *Dir) Close() error { return d.handle.Close() }
+func (d *Dir) Close() error {
+	if d.unlocking != nil {
+		d.unlocking()
+		d.unlocking = nil
+	}
+	return d.handle.Close()
+}
 
 const (
 	snapshotPrefix = "snapshot-"
@@ -149,16 +168,14 @@ func (d *Dir) Files(yield func(path string, size int64) bool) {
 
 // A Layout says which files make up a store, and what they lead to.
 type Layout struct {
+	journal.Head
 	Version  int
-	Identity Identity
 	Snapshot File
-	Logs     []File   // at least one, numbered from the snapshot's number on
-	Schema   []byte   // the latest
-	End      Position // of the last whole commit
+	Logs     []File // at least one, numbered from the snapshot's number on
 
-	base       Position // of the snapshot
-	unfinished int64    // how many bytes an interrupted write has left after End
-	fresh      bool     // all of it is known to be synced
+	base       journal.Position // of the snapshot
+	unfinished int64            // how many bytes an interrupted write has left after End
+	fresh      bool             // all of it is known to be synced
 }
 
 // A File is a snapshot or a log.

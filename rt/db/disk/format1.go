@@ -1,6 +1,10 @@
 package disk
 
-import "hash/crc32"
+import (
+	"hash/crc32"
+
+	"wo/rt/db/journal"
+)
 
 // format1 reads the frames of one file of version 1 as if they were chained, with
 // a frame's number in place of its checksum. Such a store has no mark.
@@ -11,31 +15,31 @@ import "hash/crc32"
 // A snapshot numbers its frames from 0, which has the schema, and ends with an
 // empty one. Log frames count on from one log to the next.
 type format1 struct {
-	header   Identity // the salt, and the number of the first log frame
-	number   uint64   // of the file
+	header   journal.Identity // the salt, and the number of the first log frame
+	number   uint64           // of the file
 	snapshot bool
 }
 
 func (format1) headerSize() int { return 16 }
 
-func (f format1) parse(b []byte, offset int64) (h head, ok bool) {
+func (f format1) parse(b []byte, offset int64) (h journal.Header, ok bool) {
 	if len(b) < f.headerSize() {
-		return head{}, false
+		return journal.Header{}, false
 	}
 	number, file := le.Uint32(b), 2*f.number
-	h = head{kind: plainFrame, length: int64(le.Uint32(b[4:])), payloadSum: le.Uint32(b[8:])}
+	h = journal.Header{Kind: journal.Plain, Length: int64(le.Uint32(b[4:])), PayloadSum: le.Uint32(b[8:])}
 	h.Commit, h.Sum = uint64(number), number
 	if f.snapshot {
 		first := le.Uint32(f.header[8:])
 		h.Commit, h.Sum, file = uint64(first-1), first+number, file+1
 		if number == 0 {
-			h.kind |= holdsSchema
+			h.Kind |= journal.HoldsSchema
 		}
-		if h.length > 0 {
-			h.kind |= continues
+		if h.Length > 0 {
+			h.Kind |= journal.Continues
 		}
 	}
-	h.previous = h.Sum - 1
+	h.Previous = h.Sum - 1
 	covered := le.AppendUint64(le.AppendUint64(f.header[:8:8], file), uint64(offset))
 	return h, le.Uint32(b[12:]) == crc32.ChecksumIEEE(append(covered, b[:12]...))
 }

@@ -10,15 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"wo/rt/db/journal"
 	"wo/rt/db/vfs"
 	"wo/rt/db/wire"
 )
 
-// What a directory can hold in place of a store.
-var (
-	ErrNoStore        = errors.New("no store")
-	ErrUnfinishedCopy = errors.New("an unfinished backup, salvage or import; let that finish, run it again, or remove the directory")
-)
+// ErrUnfinishedCopy is what a directory can hold in place of a store.
+var ErrUnfinishedCopy = errors.New("an unfinished backup, salvage or import; let that finish, run it again, or remove the directory")
 
 // A Damage is a place where stored data is not as it was written.
 type Damage struct {
@@ -59,7 +57,7 @@ func (d *Dir) Salvage() (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := im.Replay(func(*wire.Op) error { return nil }); err != nil { // finds what damage the survey cannot
+	if err := journal.Replay(im, func(*wire.Op) error { return nil }); err != nil { // finds what damage the survey cannot
 		im.Close()
 		return nil, err
 	}
@@ -135,7 +133,7 @@ func (d *Dir) explainNoSnapshot(names []string) error {
 	case len(logs) > 0 || has(markName) || has(laterDraft):
 		return lost
 	}
-	return fmt.Errorf("%s holds %w", d.Path, ErrNoStore)
+	return fmt.Errorf("%s holds %w", d.Path, journal.ErrNoStore)
 }
 
 // Close closes the files.
@@ -154,19 +152,19 @@ func (im *Image) readHeader() (err error) {
 	if im.Snapshot.Size, err = im.snapshot.Size(); err != nil {
 		return err
 	}
-	start := make([]byte, snapshotHeader+frameHeader)
+	start := make([]byte, snapshotHeader+journal.HeaderSize)
 	if _, err := im.snapshot.ReadAt(start, 0); err != nil && err != io.EOF {
 		return err
 	}
 	if !bytes.HasPrefix(start, []byte(magic)) || !isSealed(start[:snapshotHeader]) {
 		return &Damage{Path: im.snapshotPath(), Cause: "the header fails its checksum"}
 	}
-	if im.Version, im.Identity = int(le.Uint32(start[8:])), Identity(start[12:]); im.Version > Version {
+	if im.Version, im.Identity = int(le.Uint32(start[8:])), journal.Identity(start[12:]); im.Version > Version {
 		return fmt.Errorf("the store in %s is in a newer format (version %d; this program reads up to version %d); build the program with a newer wo",
 			im.dir.Path, im.Version, Version)
 	}
 	first, _ := im.framing(im.Snapshot.Number, true).parse(start[snapshotHeader:], snapshotHeader) // the reader verifies it
-	im.base = Position{first.Commit, first.Time, first.previous}
+	im.base = journal.Position{Commit: first.Commit, Time: first.Time, Sum: first.Previous}
 	return im.rewind()
 }
 
@@ -176,8 +174,8 @@ func (im *Image) rewind() error {
 	for i := range im.Logs {
 		im.Logs[i].Size = 0
 	}
-	return im.snapshotFrames().yield(func(r record) error {
-		if im.Schema = r.data; !r.schema {
+	return im.snapshotFrames().yield(func(kind journal.Kind, payload []byte) error {
+		if im.Schema = payload; !kind.Is(journal.HoldsSchema) {
 			return wire.ErrMalformed
 		}
 		return nil
@@ -193,46 +191,40 @@ func (im *Image) framing(number uint64, snapshot bool) framing {
 	if im.Version == 1 {
 		return format1{im.Identity, number, snapshot}
 	}
-	return im.Identity.chain()
+	return format2{im.Identity.Chain()}
 }
 
-func (im *Image) frames(f vfs.File, path string, framing framing, from, limit int64, after Position) *frameReader {
+func (im *Image) frames(f vfs.File, path string, framing framing, from, limit int64, after journal.Position) *frameReader {
 	in := bufio.NewReaderSize(io.NewSectionReader(f, from, limit-from), int(min(limit, 128<<10)))
-	return &frameReader{framing: framing, file: f, path: path, in: in, limit: limit, progress: im.dir.Progress, head: head{Position: after}, end: from}
+	return &frameReader{framing: framing, file: f, path: path, in: in, limit: limit, progress: im.dir.Progress, Header: journal.Header{Position: after}, end: from}
 }
 
 func (im *Image) snapshotFrames() *frameReader {
 	return im.frames(im.snapshot, im.snapshotPath(), im.framing(im.Snapshot.Number, true), snapshotHeader, im.Snapshot.Size, im.base)
 }
 
-func (im *Image) logFrames(i int, limit int64, after Position) *frameReader {
+func (im *Image) logFrames(i int, limit int64, after journal.Position) *frameReader {
 	return im.frames(im.logs[i], im.logPath(i), im.framing(im.Logs[i].Number, false), 0, limit, after)
 }
 
-// A record is what one frame holds: a schema, or operations under the last schema before it.
-type record struct {
-	schema bool
-	data   []byte // valid until the next record is read
-}
-
 // yield reads a frame that must be there.
-func (r *frameReader) yield(each func(record) error) error {
-	if err := r.next(true); err == errNoFrame {
+func (r *frameReader) yield(each func(journal.Kind, []byte) error) error {
+	if err := r.next(true); err == journal.ErrNoFrame {
 		return &Damage{r.path, r.end, err.Error()}
 	} else if err != nil {
 		return err
 	}
-	err := each(record{r.is(holdsSchema), r.payload})
+	err := each(r.Kind, r.payload)
 	if errors.Is(err, wire.ErrMalformed) {
 		return &Damage{r.path, r.start, err.Error()}
 	}
 	return err
 }
 
-// readSnapshot yields the records of the snapshot, of which the first is a schema.
-func (im *Image) readSnapshot(each func(record) error) error {
-	r := im.snapshotFrames()
-	for more := true; more; more = r.is(continues) {
+// ReplaySnapshot emits the operations of the snapshot.
+func (im *Image) ReplaySnapshot(emit journal.Emit) error {
+	r, each := im.snapshotFrames(), journal.Operations(emit)
+	for more := true; more; more = r.Is(journal.Continues) {
 		if err := r.yield(each); err != nil {
 			return im.cutShort(err, im.rewind)
 		}
@@ -243,9 +235,9 @@ func (im *Image) readSnapshot(each func(record) error) error {
 	return nil
 }
 
-// readLogs yields the records of the whole commits in the logs.
-func (im *Image) readLogs(each func(record) error) error {
-	at := im.base
+// ReplayLog emits the operations of the whole commits in the logs.
+func (im *Image) ReplayLog(emit journal.Emit) error {
+	at, each := im.base, journal.Operations(emit)
 	for i, log := range im.Logs {
 		r := im.logFrames(i, log.Size, at)
 		for r.end < r.limit {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 
+	"wo/rt/db/journal"
 	"wo/rt/db/vfs"
 )
 
@@ -16,17 +17,17 @@ import (
 //
 //	copy | identity 12 | log 8 | commit 8 | time 8 | frame checksum 4 | closed 1 | zeros | checksum 4 |
 type mark struct {
-	identity Identity
-	log      uint64   // no log after this one holds a commit
-	synced   Position // is in the snapshot or in a log
-	closed   bool     // and nothing has been written after it
+	identity journal.Identity
+	log      uint64           // no log after this one holds a commit
+	synced   journal.Position // is in the snapshot or in a log
+	closed   bool             // and nothing has been written after it
 }
 
 func (l *Layout) mark(closed bool) mark { return mark{l.Identity, l.active().Number, l.End, closed} }
 
 func (m mark) encode() []byte {
 	b := make([]byte, sector-4, sector)
-	fields := m.synced.append(le.AppendUint64(append(b[:0], m.identity[:]...), m.log))
+	fields := m.synced.Append(le.AppendUint64(append(b[:0], m.identity[:]...), m.log))
 	if m.closed {
 		b[len(fields)] = 1
 	}
@@ -34,8 +35,7 @@ func (m mark) encode() []byte {
 }
 
 func decodeMark(b []byte) mark {
-	synced := Position{le.Uint64(b[20:]), int64(le.Uint64(b[28:])), le.Uint32(b[36:])}
-	return mark{Identity(b), le.Uint64(b[12:]), synced, b[40] == 1}
+	return mark{journal.Identity(b), le.Uint64(b[12:]), journal.DecodePosition(b[20:]), b[40] == 1}
 }
 
 // A markFile is the open file of a mark.

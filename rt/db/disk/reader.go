@@ -3,14 +3,12 @@ package disk
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"hash/crc32"
 	"io"
 	"slices"
-)
 
-// errNoFrame says that what comes next is not the next frame of the chain.
-var errNoFrame = errors.New("the record there is cut short or fails its checksum")
+	"wo/rt/db/journal"
+)
 
 // A frameReader reads consecutive frames.
 type frameReader struct {
@@ -22,7 +20,7 @@ type frameReader struct {
 	progress func(bytes int64)
 
 	// The frame just read: its header and payload, and where it starts and ends.
-	head
+	journal.Header
 	payload    []byte
 	start, end int64
 }
@@ -31,31 +29,31 @@ type frameReader struct {
 func (r *frameReader) next(keep bool) error {
 	size := int64(r.headerSize()) + 1
 	if r.limit-r.end < size {
-		return errNoFrame
+		return journal.ErrNoFrame
 	}
 	header, err := r.in.Peek(r.headerSize())
 	if err != nil {
 		return err
 	}
 	h, ok := r.parse(header, r.end)
-	if size += h.length; !ok || h.previous != r.Sum || size > r.limit-r.end {
-		return errNoFrame
+	if size += h.Length; !ok || h.Previous != r.Sum || size > r.limit-r.end {
+		return journal.ErrNoFrame
 	}
 	_, _ = r.in.Discard(len(header)) // what was peeked is there
 	read := r.skip
-	if keep || h.is(holdsSchema) {
+	if keep || h.Is(journal.HoldsSchema) {
 		read = r.keep
 	}
-	sum, err := read(int(h.length))
+	sum, err := read(int(h.Length))
 	if err != nil {
 		return err
 	}
 	if last, err := r.in.ReadByte(); err != nil {
 		return err
-	} else if last != frameEnd || sum != h.payloadSum {
-		return errNoFrame
+	} else if last != journal.FrameEnd || sum != h.PayloadSum {
+		return journal.ErrNoFrame
 	}
-	r.head, r.start, r.end = h, r.end, r.end+size
+	r.Header, r.start, r.end = h, r.end, r.end+size
 	if r.progress != nil {
 		r.progress(size)
 	}
@@ -98,7 +96,7 @@ func (r *frameReader) tail() (*tail, error) {
 // is the frame with zeros for its end or for some sectors. Any other flaw came later.
 func (t *tail) unfinished(after uint64) bool {
 	if h, ok := t.parse(t.bytes, t.offset); ok {
-		size := int64(t.headerSize()) + h.length + 1
+		size := int64(t.headerSize()) + h.Length + 1
 		return int64(t.written) < size || int64(t.written) == size && t.lacksSectorBefore(t.written)
 	}
 	if t.written >= t.headerSize() && !t.lacksSectorBefore(t.headerSize()) {
@@ -129,5 +127,5 @@ func (t *tail) grew() bool {
 		return false
 	}
 	rest := t.bytes[t.headerSize():]
-	return h.length < int64(len(rest)) && rest[h.length] == frameEnd && crc32.ChecksumIEEE(rest[:h.length]) == h.payloadSum
+	return h.Length < int64(len(rest)) && rest[h.Length] == journal.FrameEnd && crc32.ChecksumIEEE(rest[:h.Length]) == h.PayloadSum
 }

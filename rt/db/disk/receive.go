@@ -3,6 +3,8 @@ package disk
 import (
 	"errors"
 	"fmt"
+
+	"wo/rt/db/journal"
 )
 
 // ErrOccupied is why [Dir.Receive] refuses a directory.
@@ -33,7 +35,7 @@ func (d *Dir) receive(work func() error) error {
 	}
 	held := d.explainNoSnapshot(names)
 	again := errors.Is(held, ErrUnfinishedCopy)
-	if len(numbers(names, snapshotPrefix)) > 0 || !again && !errors.Is(held, ErrNoStore) {
+	if len(numbers(names, snapshotPrefix)) > 0 || !again && !errors.Is(held, journal.ErrNoStore) {
 		return fmt.Errorf("%s %w", d.Path, ErrOccupied)
 	}
 	d.copying = true

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
-	"time"
 
+	"wo/rt/db/journal"
 	"wo/rt/db/vfs"
 )
 
@@ -17,10 +16,10 @@ import (
 //
 // That counts as a commit, but no frame leads to it, so whoever follows the log
 // must start again from the snapshot.
-func (d *Dir) Replace(old *Layout, schema []byte, fill func(Emit) error) (*Layout, error) {
-	contents := Layout{Identity: newIdentity(), Schema: schema, End: leap(0)}
+func (d *Dir) Replace(old *Layout, schema []byte, fill func(journal.Emit) error) (*Layout, error) {
+	contents := journal.Head{Identity: journal.NewIdentity(), Schema: schema, End: journal.Leap(0)}
 	if old != nil {
-		contents.End = leap(old.End.Commit + 1)
+		contents.End = journal.Leap(old.End.Commit + 1)
 	}
 	if old != nil && old.Version == Version {
 		contents.Identity = old.Identity
@@ -28,27 +27,18 @@ func (d *Dir) Replace(old *Layout, schema []byte, fill func(Emit) error) (*Layou
 	return d.install(old, &contents, fill)
 }
 
-func newIdentity() (id Identity) {
-	le.PutUint64(id[:], rand.Uint64())
-	le.PutUint32(id[8:], rand.Uint32())
-	return id
-}
-
-// leap returns a position that no frame leads to.
-func leap(commit uint64) Position { return Position{commit, time.Now().UnixNano(), rand.Uint32()} }
-
 // Compact rewrites the store as a snapshot, and nothing else. fill emits the rows of the image.
-func (d *Dir) Compact(im *Image, fill func(Emit) error) (*Layout, error) {
-	return d.install(&im.Layout, im.contents(), fill)
+func (d *Dir) Compact(im *Image, fill func(journal.Emit) error) (*Layout, error) {
+	return d.install(&im.Layout, im.Contents(), fill)
 }
 
-// contents describes a store with the rows of the image. It is the same store at
+// Contents describes a store with the rows of the image. It is the same store at
 // the same commit, unless the image is damaged, or too old to have a history.
-func (im *Image) contents() *Layout {
+func (im *Image) Contents() *journal.Head {
 	if im.Damage == nil && im.Version == Version {
-		return &im.Layout
+		return &im.Head
 	}
-	return &Layout{Identity: newIdentity(), Schema: im.Schema, End: leap(im.End.Commit)}
+	return &journal.Head{Identity: journal.NewIdentity(), Schema: im.Schema, End: journal.Leap(im.End.Commit)}
 }
 
 // upgrade rewrites a store of an earlier version.
@@ -59,23 +49,23 @@ func (d *Dir) upgrade(old *Layout) (*Layout, error) {
 	}
 	defer files.close()
 	im := &Image{Layout: *old, handles: files, dir: d}
-	folded, err := im.Fold()
+	folded, err := journal.Fold(im)
 	if err != nil {
 		return nil, err
 	}
 	return d.Compact(im, folded.Rows)
 }
 
-// Copy makes a store of the rows that fill emits, which are those of an image.
-func (d *Dir) Copy(from *Image, fill func(Emit) error) error {
-	_, err := d.install(nil, from.contents(), fill)
+// Copy makes a store of the rows that fill emits, which are those at h.
+func (d *Dir) Copy(h *journal.Head, fill func(journal.Emit) error) error {
+	_, err := d.install(nil, h, fill)
 	return err
 }
 
 // install writes a store with the identity, schema and position of contents, in
 // place of old, if any. The rename of the snapshot is the moment of change.
-func (d *Dir) install(old, contents *Layout, fill func(Emit) error) (_ *Layout, err error) {
-	layout := &Layout{Version: Version, Identity: contents.Identity, Schema: contents.Schema, End: contents.End, base: contents.End, fresh: true}
+func (d *Dir) install(old *Layout, contents *journal.Head, fill func(journal.Emit) error) (_ *Layout, err error) {
+	layout := &Layout{Version: Version, Head: *contents, base: contents.End, fresh: true}
 	number, draft := uint64(1), newDraft
 	switch {
 	case old != nil:

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+
+	"wo/rt/db/journal"
 )
 
 // A survey reads through the logs of an image to find where its last whole commit
@@ -62,10 +64,10 @@ func (s *survey) readLog(i int) error {
 		if s.barrier != nil && s.barrier.Offset == r.start && s.barrier.Path == r.path {
 			return s.barrier
 		}
-		if r.is(holdsSchema) {
+		if r.Is(journal.HoldsSchema) {
 			schema = bytes.Clone(r.payload)
 		}
-		if r.is(continues) {
+		if r.Is(journal.Continues) {
 			continue
 		}
 		log.Size, s.End, s.Schema = r.end, r.Position, schema
@@ -74,7 +76,7 @@ func (s *survey) readLog(i int) error {
 		}
 		s.reached = s.reached || s.End == s.least.synced
 	}
-	if err != errNoFrame {
+	if err != journal.ErrNoFrame {
 		return err
 	}
 	return s.judgeTail(i, r)
@@ -87,9 +89,9 @@ func (s *survey) judgeTail(i int, r *frameReader) error {
 		return err
 	}
 	left := r.end + int64(t.written) - s.Logs[i].Size
-	bad := &Damage{r.path, r.end, errNoFrame.Error()}
+	bad := &Damage{r.path, r.end, journal.ErrNoFrame.Error()}
 	h, valid := t.parse(t.bytes, r.end)
-	switch foreign := valid && h.previous != r.Sum; {
+	switch foreign := valid && h.Previous != r.Sum; {
 	case foreign && r.end == 0 && i > 0:
 		return &Damage{s.logPath(i - 1), s.Logs[i-1].Size, "records are missing from here on"}
 	case foreign:

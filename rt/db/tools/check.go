@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -74,7 +75,7 @@ type keyCheck struct {
 
 type reference struct{ holder, target int64 }
 
-func check(schema *shape.Schema, rows func(disk.Emit) error) (*Verdict, error) {
+func check(schema *shape.Schema, rows func(journal.Emit) error) (*Verdict, error) {
 	c := checker{schema: schema}
 	for _, t := range schema.Tables {
 		seen := tableCheck{refs: make([][]reference, len(t.Columns))}

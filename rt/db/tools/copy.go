@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/wire"
 )
 
@@ -23,9 +24,9 @@ func (s Store) Backup(dest string) (summary *Summary, err error) {
 	return summary, err
 }
 
-func (c *contents) copyTo(dir *disk.Dir, rows func(disk.Emit) error) (*Summary, error) {
+func (c *contents) copyTo(dir *disk.Dir, rows func(journal.Emit) error) (*Summary, error) {
 	summary := newSummary(c.schema)
-	return summary, dir.Copy(c.Image, func(emit disk.Emit) error {
+	return summary, dir.Copy(c.Contents(), func(emit journal.Emit) error {
 		return rows(func(op *wire.Op) error { return errors.Join(summary.count(op), emit(op)) })
 	})
 }
@@ -88,7 +89,7 @@ func (s Store) salvageTo(dir *disk.Dir) (*Salvage, error) {
 
 // rowsReservingRefs is rows, except that an id which a ref holds counts as issued
 // even if its row is lost. A new row must not inherit the old one's referrers.
-func (c *contents) rowsReservingRefs(emit disk.Emit) error {
+func (c *contents) rowsReservingRefs(emit journal.Emit) error {
 	lastIDs := map[string]int64{}
 	var cells [][]byte
 	err := c.rows(func(op *wire.Op) (err error) {

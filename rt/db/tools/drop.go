@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -32,7 +33,7 @@ func (s Store) Drop(name string) (rows int64, err error) {
 		}
 		var cells [][]byte
 		var row []byte
-		_, err = dir.Replace(&c.Layout, shape.NewSchema(kept, c.schema.Migrations).Encode(), func(emit disk.Emit) error {
+		_, err = dir.Replace(&c.Layout, shape.NewSchema(kept, c.schema.Migrations).Encode(), func(emit journal.Emit) error {
 			return c.rows(func(op *wire.Op) (err error) {
 				if op.Table != table || op.Verb != wire.Insert {
 					return emit(op)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"wo/rt/db/disk"
+	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -90,7 +91,7 @@ func (im *importer) keep(c *contents) error {
 
 func (im *importer) read(r io.Reader, progress func(int64)) (rows int64, err error) {
 	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, disk.MaxRow)
+	lines.Buffer(nil, journal.MaxRow)
 	empty := true
 	for number := 1; lines.Scan(); number++ {
 		if progress != nil {
@@ -208,7 +209,7 @@ func (im *importer) adoptMigrations(theirs []string) error {
 	return nil
 }
 
-func (im *importer) rows(emit disk.Emit) error {
+func (im *importer) rows(emit journal.Emit) error {
 	for number, described := range im.schema.Tables {
 		t := im.table(described.Name)
 		slices.SortFunc(t.rows, func(a, b importedRow) int { return cmp.Compare(a.id, b.id) })

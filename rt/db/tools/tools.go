@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"wo/rt/db/disk"
+	"wo/rt/db/guest"
+	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/vfs"
 	"wo/rt/db/wire"
@@ -26,7 +28,7 @@ type Store struct {
 }
 
 func (s Store) dir(path string) *disk.Dir {
-	dir := disk.NewDir(s.FS, path)
+	dir := guest.AsTool(disk.NewDir(s.FS, path))
 	dir.Progress = s.Progress
 	return dir
 }
@@ -36,7 +38,7 @@ type contents struct {
 	*disk.Image
 	dir    *disk.Dir
 	schema *shape.Schema
-	folded *disk.Folded
+	folded *journal.Folded
 }
 
 // Close closes the files and the directory.
@@ -45,18 +47,9 @@ func (c *contents) Close() {
 	c.dir.Close()
 }
 
-// read opens the store. A running program can remove or extend a file under a
-// reader, so a failure is believed only when it repeats.
+// read opens the store, on which a program may be running.
 func (s Store) read() (*contents, error) {
-	const attempts = 100
-	var previous string
-	for attempt := 1; ; attempt++ {
-		c, err := s.open((*disk.Dir).Open, (*disk.Dir).Read)
-		if err == nil || err.Error() == previous || attempt == attempts {
-			return c, err
-		}
-		previous = err.Error()
-	}
+	return disk.Believed(func() (*contents, error) { return s.open((*disk.Dir).Open, (*disk.Dir).Read) })
 }
 
 // rewrite locks the store and opens it, for work that replaces its contents.
@@ -78,7 +71,7 @@ func (s Store) open(enter func(*disk.Dir) error, read func(*disk.Dir) (*disk.Ima
 		c.dir.Close()
 		return nil, err
 	}
-	if c.folded, err = c.Fold(); err != nil {
+	if c.folded, err = journal.Fold(c.Image); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -87,7 +80,7 @@ func (s Store) open(enter func(*disk.Dir) error, read func(*disk.Dir) (*disk.Ima
 }
 
 // rows emits the live rows and last ids.
-func (c *contents) rows(emit disk.Emit) error { return c.folded.Rows(emit) }
+func (c *contents) rows(emit journal.Emit) error { return c.folded.Rows(emit) }
 
 func (c *contents) table(name string) (int, error) {
 	number := shape.Index(c.schema.Tables, name)
@@ -122,8 +115,8 @@ type File struct {
 type Info struct {
 	*Summary
 	Version  int
-	Identity disk.Identity
-	Last     disk.Position
+	Identity journal.Identity
+	Last     journal.Position
 	Files    []File
 }
 
@@ -181,4 +174,6 @@ func (s *Summary) Rows() (rows int64) {
 }
 
 // absent reports whether err is for a store that was never created.
-func absent(err error) bool { return errors.Is(err, disk.ErrNoStore) || errors.Is(err, fs.ErrNotExist) }
+func absent(err error) bool {
+	return errors.Is(err, journal.ErrNoStore) || errors.Is(err, fs.ErrNotExist)
+}

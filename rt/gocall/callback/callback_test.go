@@ -70,6 +70,8 @@ func (s *store) NewSession() rt.Session {
 func (s session) HoldsStore() bool   { return s.open }
 func (session) AwaitDurable(rt.Site) {}
 func (session) ObserveAll()          {}
+func (session) BeginWait()           {}
+func (session) EndWait()             {}
 
 func TestATransactionThatWaitsForAGuestIsNoDeadlock(t *testing.T) {
 	defer func(was time.Duration) { patience = was }(patience)

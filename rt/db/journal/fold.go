@@ -1,4 +1,4 @@
-package disk
+package journal
 
 import (
 	"fmt"
@@ -7,12 +7,12 @@ import (
 	"wo/rt/db/wire"
 )
 
-// A Folded is an image reduced to the rows that it ends with. Only what the logs
+// A Folded is an image reduced to the rows that it ends with. Only what the log
 // did to rows after inserting them is held in memory; the rows stream past.
 type Folded struct {
 	Schema *shape.Schema // the latest
 
-	image  *Image
+	image  Image
 	tables []foldedTable
 }
 
@@ -32,9 +32,9 @@ type fate struct {
 	room  [8]byte // spares most values an allocation of their own
 }
 
-// Fold reads the logs.
-func (im *Image) Fold() (*Folded, error) {
-	schema, err := shape.Decode(im.Schema)
+// Fold reads the log of an image.
+func Fold(im Image) (*Folded, error) {
+	schema, err := shape.Decode(im.Current().Schema)
 	if err != nil {
 		return nil, im.Malformed(err)
 	}
@@ -47,7 +47,7 @@ func (im *Image) Fold() (*Folded, error) {
 		}
 		f.tables = append(f.tables, t)
 	}
-	return f, im.readLogs(operations(f.note))
+	return f, im.ReplayLog(f.note)
 }
 
 func (f *Folded) note(op *wire.Op) error {
@@ -93,7 +93,7 @@ func (f *Folded) Rows(emit Emit) error {
 			passes[i].cursors = append(passes[i].cursors, fillCursor{rest: wire.Reader{Data: fills}})
 		}
 	}
-	err := f.image.Replay(func(op *wire.Op) error {
+	err := Replay(f.image, func(op *wire.Op) error {
 		if op.Table >= len(passes) {
 			return wire.ErrMalformed
 		}

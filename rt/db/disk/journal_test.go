@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"wo/rt/db/journal"
 	"wo/rt/db/vfs/crashfs"
 	"wo/rt/db/wire"
 )
@@ -17,10 +18,10 @@ func TestASchemaChangeOfManyFramesIsOneCommit(t *testing.T) {
 	fs, dice := crashfs.New(1), rand.New(rand.NewPCG(1, 1))
 	dir := NewDir(fs, "/")
 	require.NoError(t, dir.Lock())
-	layout, err := dir.Replace(nil, []byte("old"), func(Emit) error { return nil })
+	layout, err := dir.Replace(nil, []byte("old"), func(journal.Emit) error { return nil })
 	require.NoError(t, err)
-	log := NewLog(func(string) {}, nil, nil)
-	require.NoError(t, log.Start(dir, layout, 0))
+	j, err := dir.Own(layout, rows*rowSize, func(string) {})
+	require.NoError(t, err)
 
 	changed := func(fs *crashfs.FS) bool {
 		dir := NewDir(fs, "/")
@@ -28,25 +29,30 @@ func TestASchemaChangeOfManyFramesIsOneCommit(t *testing.T) {
 		im, err := dir.Read()
 		require.NoError(t, err)
 		size := 0
-		require.NoError(t, im.readLogs(func(r record) error { size += len(r.data); return nil }))
+		require.NoError(t, im.ReplayLog(func(op *wire.Op) error { size += len(op.Body); return nil }))
 		changed := string(im.Schema) == "new"
 		require.Equal(t, changed, im.End.Commit == 1)
 		require.Equal(t, changed, size > 0)
-		require.Equal(t, changed, size > rows*rowSize)
+		require.Equal(t, changed, size == rows*rowSize)
 		return changed
 	}
-	fs.Intercept = func(crashfs.Call) error {
-		changed(fs.Crash(dice))
+	e, err := j.Head().Change([]byte("new"), func(emit journal.Emit) error {
+		for id := range int64(rows) {
+			require.NoError(t, emit(&wire.Op{Verb: wire.Insert, ID: id + 1, Body: make([]byte, rowSize)}))
+		}
 		return nil
-	}
+	})
+	require.NoError(t, err)
 	for _, outcome := range []error{syscall.ENOSPC, nil} {
-		err := log.ChangeSchema([]byte("new"), rows*rowSize, func(emit Emit) error {
-			for id := range int64(rows) {
-				require.NoError(t, emit(&wire.Op{Verb: wire.Insert, ID: id + 1, Body: make([]byte, rowSize)}))
+		calls := 0
+		fs.Intercept = func(crashfs.Call) error {
+			changed(fs.Crash(dice))
+			if calls++; calls == 5 { // the third frame's write
+				return outcome
 			}
-			return outcome
-		})
-		assert.Equal(t, outcome, err)
+			return nil
+		}
+		assert.ErrorIs(t, j.Append(e), outcome)
 		assert.Equal(t, outcome == nil, changed(fs.Crash(dice)))
 		assert.Equal(t, outcome == nil, changed(fs.Kill()))
 	}

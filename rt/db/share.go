@@ -1,0 +1,153 @@
+package db
+
+// How a store's tasks get on with other processes. Where there are none, each of the
+// hooks here costs a load.
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"wo/rt"
+	"wo/rt/db/disk"
+	"wo/rt/db/guest"
+	"wo/rt/db/journal"
+	"wo/rt/db/shape"
+)
+
+// sharing is the part of a [Store] that deals with other processes.
+type sharing struct {
+	numbered []anyState // the durable tables, as the journal numbers them; the store's lock guards it
+	follower *follower  // nil without a journal
+
+	owned *disk.Journal // nil unless the store has a directory to itself
+	host  *guest.Host   // nil unless it serves guests there
+	lone  bool          // its one task holds the lock, but for when it rests
+
+	private    bool
+	hasPeers   atomic.Bool
+	mayBeStale atomic.Bool
+	behind     context.Context
+	fallBehind context.CancelCauseFunc
+}
+
+// Shared reports whether other programs may be running on the store. Tools do not count.
+func (s *Store) Shared() bool { return s.hasPeers.Load() }
+
+// Behind returns a context that ends, with an [ErrLeftBehind] as its cause, once the store is of no more use.
+func (s *Store) Behind() context.Context { return s.behind }
+
+// Health returns why the store cannot commit, or nil.
+func (s *Store) Health() error {
+	if err := s.refresh(); err != nil || s.log.Shared() || s.owned == nil {
+		return err
+	}
+	return s.owned.Err()
+}
+
+func (s *Store) refresh() error {
+	if s.log.Shared() {
+		return s.follower.refresh()
+	}
+	return context.Cause(s.behind)
+}
+
+func (s *Session) unavailable(cause error) {
+	if errors.Is(cause, journal.ErrClosed) && s.store.endsProcess {
+		panic(rt.ErrCutOff)
+	}
+	s.refused = true
+	panic(&rt.Trap{Code: rt.IO, Msg: cause.Error()})
+}
+
+// refresh comes before the first read of a step, and of any task that may have heard from outside.
+func (s *Session) refresh() {
+	if err := s.store.refresh(); err != nil {
+		s.unavailable(err)
+	}
+	s.stale = false
+}
+
+// claim comes before the task takes the lock of a store that may be stale.
+func (s *Session) claim() {
+	if store := s.store; !store.log.Shared() || store.private {
+		s.refresh()
+	} else if err := store.log.Claim(); err != nil {
+		s.unavailable(err)
+	} else {
+		s.claimed, s.unvouched, s.stale = true, true, false
+	}
+}
+
+// vouch has the task's output wait until what it has read is known to have been current.
+func (s *Session) vouch() {
+	if s.unvouched {
+		s.see(s.store.log.Vouch())
+		s.unvouched = false
+	}
+}
+
+// BeginWait lets guests at a store that has one task.
+func (s *Session) BeginWait() {
+	if store := s.store; store.lone && !s.open && !s.resting && store.log.Latest() == store.log.Durable() {
+		s.resting = true
+		store.mu.Unlock()
+	}
+}
+
+// EndWait follows BeginWait, and the wait.
+func (s *Session) EndWait() {
+	if s.stale = s.store.mayBeStale.Load(); s.resting {
+		s.store.mu.Lock()
+		s.resting = false
+	}
+}
+
+// letGuestsIn is a rest that takes no time, for a lone task that commits and never waits.
+func (s *Session) letGuestsIn() {
+	if s.store.lone && !s.resting {
+		s.BeginWait()
+		s.EndWait()
+	}
+}
+
+// own has the store go on in a directory that it has to itself. stored is the schema there.
+func (s *Store) own(j *disk.Journal, stored *shape.Schema) error {
+	h := j.Head()
+	s.owned, s.follower = j, &follower{store: s, journal: j, identity: h.Identity, stored: stored}
+	return s.log.Start(j, h)
+}
+
+// serveGuests follows own. A program that cannot have guests is better than none.
+func (s *Store) serveGuests(dir string) {
+	var err error
+	if s.lone = !s.concurrent; s.lone {
+		s.mu.Lock()
+	}
+	if s.host, err = guest.Serve(dir, s.owned, lender{s}); err != nil {
+		s.report("tools cannot write to the store while this program runs: " + err.Error())
+	}
+}
+
+// A lender is a store as its host sees it.
+type lender struct{ *Store }
+
+func (l lender) Lend() (giveBack func()) {
+	l.mu.Lock()
+	l.log.Await(l.log.Latest())
+	l.settle()
+	return l.mu.Unlock
+}
+
+func (l lender) Adopt(e journal.Entry) {
+	_ = l.adopt(e.End(), func() error { return l.follower.apply(e) }) // Behind tells of a failure
+}
+
+func (s *Store) stopSharing() {
+	if s.host != nil {
+		s.host.Close()
+	}
+	if s.follower != nil && s.follower.stop != nil {
+		s.follower.stop()
+	}
+}
