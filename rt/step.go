@@ -13,7 +13,9 @@ type Steps struct {
 	Writes   bool          // they may write to tables, and so go one at a time; else each reads a snapshot
 	Stateful bool          // they use objects that others change, and so take the task's turn
 	Limit    time.Duration // on the time spent outside waits; 0 for none
-	Name     func() string // for the log
+	Name     func() string // for the log; if nil, long holds of the store are not logged
+	// Discreet holds all their lines while they have the store, so that a slow reader of those stalls no writer.
+	Discreet bool
 	// Abandoned, if set, reports that nobody waits for the result any more.
 	Abandoned func() bool
 	// Optimistic has the first of some writing steps start on a snapshot. They may then end as Conflicted.
@@ -187,7 +189,7 @@ func (s *Steps) release(at Site) {
 
 // holds keeps a line for later, if it could tell of what is not on disk yet, or may be printed again.
 func (s *Steps) holds(line heldLine) bool {
-	if s == nil || len(s.lines) == 0 && !s.mayConflict && (s.task.Session == nil || !s.task.Session.Ahead()) {
+	if s == nil || len(s.lines) == 0 && !s.mayConflict && !(s.Discreet && s.task.HoldsStore()) && (s.task.Session == nil || !s.task.Session.Ahead()) {
 		return false
 	}
 	s.lines = append(s.lines, line)
@@ -350,7 +352,9 @@ func (s *Steps) patience() time.Duration {
 
 func (s *Steps) noticeLongHold(stack func() string) {
 	if held := time.Since(s.holding); !s.holding.IsZero() && held >= longHold {
-		s.holding = time.Time{}
+		if s.holding = (time.Time{}); s.Name == nil {
+			return
+		}
 		s.report(fmt.Sprintf("has held up all other writers for %v", held.Round(time.Millisecond)), stack)
 	}
 }

@@ -34,7 +34,9 @@ func NewSession(prog *typed.Program, opts Options) *Session {
 }
 
 // Schema returns what to open the store with.
-func (s *Session) Schema() (*db.Schema, db.Options) { return s.project.schema, s.project.storeOptions() }
+func (s *Session) Schema() (*db.Schema, db.Options) {
+	return s.project.schema, s.project.storeOptions()
+}
 
 // Tables returns the classes of the tables, by their names in the store.
 func (s *Session) Tables() map[string]*typed.Class {

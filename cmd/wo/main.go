@@ -37,7 +37,7 @@ func execute(args []string) error {
 		return fmt.Errorf("%w; see `%s -h`", err, command.CommandPath())
 	})
 	root.AddCommand(newNew(), newRun(), newBuild(), newCheck(), newTest(), newFmt(), newDiff(), newDump(), newUpdate(), dbcmd.New(newPlan()),
-		newExplain(), newLSP(), newVersion())
+		newConsole(), newExplain(), newLSP(), newVersion())
 	root.SetArgs(withLongFlags(root, args))
 	return root.Execute()
 }

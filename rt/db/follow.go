@@ -92,6 +92,9 @@ func (f *follower) ask() {
 
 // catchUp applies the entries that the store lacks, having taken the right to write if lock is set.
 func (f *follower) catchUp(lock bool) error {
+	if f.store.diverted.Load() {
+		return errDiverted
+	}
 	read := f.journal.Follow
 	if lock {
 		read = f.journal.Lock
@@ -125,6 +128,9 @@ func (f *follower) advance(end journal.Position, change func() error) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.diverted.Load() {
+		return errDiverted
+	}
 	if s.log.Forsake(); s.log.Has(end) {
 		return nil
 	}

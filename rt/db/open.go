@@ -24,7 +24,7 @@ type Options struct {
 	Concurrent bool
 	// InMemory asks for an empty store that touches no file, whatever the environment says.
 	InMemory bool
-	// Private is for a guest whose writes are to touch only its own copy.
+	// Private is for a guest whose writes are to touch only its own copy, until [Store.Discard].
 	Private bool
 
 	Retired []string      // the tables and columns that it leaves out on purpose
@@ -48,24 +48,58 @@ func (o *Options) store(s *Schema) *Store {
 func (s *Schema) Open(o Options) (rt.Store, error) {
 	store := o.store(s)
 	store.endsProcess = true
-	var err error
-	switch data, ephemeral := os.Getenv("WO_DATA"), os.Getenv("WO_EPHEMERAL") == "1"; {
-	case len(s.durable) == 0 || o.InMemory || ephemeral && data == "":
+	where, isDefault, err := s.place(&o)
+	switch {
+	case err != nil:
+	case where == "":
+		if isDefault {
+			store.notice = "rows are kept in memory only, and are lost at exit; set WO_DATA to a directory to keep them, or WO_EPHEMERAL=1 to say that this is meant"
+		}
 		err = store.newStart("", &o).prepare(nil)
-	case ephemeral:
-		err = errors.New("WO_DATA asks for rows on disk, and WO_EPHEMERAL=1 for rows in memory only; unset one of them")
-	case data != "":
-		err = store.attach(disk.NewDir(o.FS, data), &o, false)
-	case !o.HasManifest:
-		store.notice = "rows are kept in memory only, and are lost at exit; set WO_DATA to a directory to keep them, or WO_EPHEMERAL=1 to say that this is meant"
-		err = store.newStart("", &o).prepare(nil)
+	case isDefault:
+		err = store.attachDefault(disk.NewDir(o.FS, where), &o)
 	default:
-		err = store.attachDefault(disk.NewDir(o.FS, o.Name+".data"), &o)
+		err = store.attach(disk.NewDir(o.FS, where), &o, false)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return store, nil
+}
+
+// place returns where a program keeps its rows, which is "" for memory, and whether nobody has said so.
+func (s *Schema) place(o *Options) (where string, isDefault bool, err error) {
+	s.linked.Do(s.link)
+	switch data, ephemeral := os.Getenv("WO_DATA"), os.Getenv("WO_EPHEMERAL") == "1"; {
+	case len(s.durable) == 0 || o.InMemory || ephemeral && data == "":
+		return "", false, nil
+	case ephemeral:
+		return "", false, errors.New("WO_DATA asks for rows on disk, and WO_EPHEMERAL=1 for rows in memory only; unset one of them")
+	case data != "":
+		return data, false, nil
+	case !o.HasManifest:
+		return "", true, nil
+	}
+	return o.Name + ".data", true, nil
+}
+
+// OpenAsTool is [Schema.OpenGuest] in the place that [Schema.Open] would choose. If that
+// is memory, the tool gets a store of its own, and where is "".
+func (s *Schema) OpenAsTool(o Options) (store *Store, where string, err error) {
+	if where, _, err = s.place(&o); err != nil {
+		return nil, "", err
+	}
+	if where != "" {
+		store, err = s.OpenGuest(where, o)
+		return store, where, err
+	}
+	own, err := s.Open(o)
+	if err != nil {
+		return nil, "", err
+	}
+	store = own.(*Store)
+	store.private = o.Private
+	return store, "", nil
 }
 
 // OpenDir opens the store in a directory, which it creates if the parent exists.

@@ -25,6 +25,7 @@ type sharing struct {
 	lone  bool          // its one task holds the lock, but for when it rests
 
 	private    bool
+	diverted   atomic.Bool // it has private commits; changed under the store's lock
 	hasPeers   atomic.Bool
 	mayBeStale atomic.Bool
 	behind     context.Context
@@ -47,7 +48,9 @@ func (s *Store) Health() error {
 
 func (s *Store) refresh() error {
 	if s.log.Shared() {
-		return s.follower.refresh()
+		if err := s.follower.refresh(); !errors.Is(err, errDiverted) {
+			return err
+		}
 	}
 	return context.Cause(s.behind)
 }

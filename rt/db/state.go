@@ -72,6 +72,7 @@ type anyState interface {
 	seal(commit uint64)
 	forget(durable uint64) (more bool)
 	undo(after uint64)
+	openChanges() deque[change]
 	mark() (changes int)
 	undoTo(changes int)
 

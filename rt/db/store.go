@@ -32,6 +32,7 @@ type Store struct {
 	touched []int     // the slots of the tables that it changed
 	stirred []*common // the tables whose version it moved on, if only by undoing
 	atRisk  []int     // those of the tables with changes that are not yet safe
+	ledger  *ledger   // nil unless a tool asks what it has changed
 
 	snapshots
 	sharing
@@ -102,10 +103,17 @@ func (s *Store) stage() (commit uint64, err error) {
 	if s.log.Unsettled() {
 		return 0, journal.ErrUnsettled
 	}
-	if len(s.redo) > 0 {
+	if len(s.redo) > 0 && !s.private {
 		if commit, err = s.appendToLog(); err != nil {
 			return 0, err
 		}
+	}
+	if s.ledger != nil {
+		s.enterInLedger()
+	}
+	if s.private {
+		s.sealPrivately()
+		return 0, nil
 	}
 	// Even a commit that writes no file builds on those before it, and falls with them.
 	latest, durable := s.log.Latest(), s.log.Durable()
@@ -115,7 +123,10 @@ func (s *Store) stage() (commit uint64, err error) {
 }
 
 // seal ends the open commit, whose changes now stand or fall with the numbered one.
-func (s *Store) seal(latest uint64) {
+func (s *Store) seal(latest uint64) { s.sealAs(latest, latest) }
+
+// sealAs is seal for changes that the histories are to keep under another number.
+func (s *Store) sealAs(number, latest uint64) {
 	for _, slot := range s.touched {
 		s.tables[slot].prepare()
 		if !slices.Contains(s.atRisk, slot) {
@@ -125,7 +136,7 @@ func (s *Store) seal(latest uint64) {
 	if len(s.stirred) > 0 {
 		s.publish(latest, func() {
 			for _, slot := range s.touched {
-				s.tables[slot].seal(latest)
+				s.tables[slot].seal(number)
 			}
 		})
 	}
@@ -133,9 +144,6 @@ func (s *Store) seal(latest uint64) {
 }
 
 func (s *Store) appendToLog() (commit uint64, err error) {
-	if s.private {
-		return 0, journal.ErrRevoked
-	}
 	if s.create != nil {
 		if err := s.create(); err != nil {
 			s.report("commit failed: " + err.Error())

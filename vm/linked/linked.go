@@ -21,8 +21,8 @@ import (
 	"wo/frontend/diag"
 	"wo/frontend/gosig"
 	"wo/frontend/project"
-	"wo/frontend/typed"
 	"wo/vm"
+	"wo/vm/console"
 	"wo/vm/tests"
 )
 
@@ -39,6 +39,8 @@ type Job struct {
 	Texts map[string][]byte // of the sources, by their absolute paths
 	Tests bool              // run the tests, and not main
 	Match string            // the regular expression that chooses tests
+
+	Console *console.Options // if set, run a console, and not main
 }
 
 // jobVariable names the file with the job.
@@ -85,9 +87,13 @@ func (lib Library) work() (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	prog, err := lib.Check(job)
+	loaded, err := lib.Check(job)
 	if err != nil {
 		return 0, err
+	}
+	prog := loaded.Program
+	if job.Console != nil {
+		return console.Run(loaded.Project, prog, lib.Symbols, *job.Console)
 	}
 	compiled := vm.Compile(prog, vm.Options{Go: lib.Symbols})
 	if !job.Tests {
@@ -104,7 +110,7 @@ func (lib Library) work() (status int, err error) {
 }
 
 // Check returns the program of job, which was without errors a moment ago.
-func (lib Library) Check(job Job) (*typed.Program, error) {
+func (lib Library) Check(job Job) (*frontend.Result, error) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // nearly all that it allocates stays
 	loaded, err := frontend.Load(job.Path, project.Options{
 		Flags: job.Flags, Tests: job.Tests, Overlay: job.Texts, Framework: framework.Files,
@@ -113,8 +119,8 @@ func (lib Library) Check(job Job) (*typed.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if loaded.HasErrors() || loaded.Program.Main == nil && !job.Tests {
+	if loaded.HasErrors() || loaded.Program.Main == nil && !job.Tests && job.Console == nil {
 		return nil, cmp.Or(diag.Render(os.Stderr, loaded.Diagnostics), errors.New("files came or went while the program was starting"))
 	}
-	return loaded.Program, nil
+	return loaded, nil
 }

@@ -32,9 +32,9 @@ func Main(entries map[string]Entry) {
 		entry.Main()
 		return
 	}
-	prog, err := entry.Library.Check(linked.Job{Path: path})
+	loaded, err := entry.Library.Check(linked.Job{Path: path})
 	if err != nil {
 		log.Fatal(err)
 	}
-	os.Exit(vm.Compile(prog, vm.Options{Scan: on == Scan, Go: entry.Library.Symbols}).Run(os.Args[1:]))
+	os.Exit(vm.Compile(loaded.Program, vm.Options{Scan: on == Scan, Go: entry.Library.Symbols}).Run(os.Args[1:]))
 }
