@@ -44,34 +44,42 @@ func routes(products int) []route {
 func (w *workshop) underLoad(label string, p program) side {
 	return side{label, func(size int) ([]sample, error) {
 		return w.onFreshStore(p, size, func(server *exec.Cmd) (samples []sample, err error) {
-			// With a pipe, the client would spend its share of the machine on reading the log.
-			log, err := os.CreateTemp(w.dir, "log")
-			if err != nil {
-				return nil, err
-			}
-			defer log.Close()
-			server.Stdout, server.Stderr = log, log
-			if err := server.Start(); err != nil {
-				return nil, err
-			}
-			defer server.Wait()
-			defer server.Process.Kill()
-			address, err := awaitAddress(log.Name())
-			if err != nil {
-				return nil, err
-			}
-			for _, r := range routes(size) {
-				rate, p99, err := r.load(address, max(1, size*r.requests/connections))
-				if err != nil {
-					return nil, fmt.Errorf("%s: %w", r.row, err)
+			err = w.whileServing(server, func(address string) error {
+				for _, r := range routes(size) {
+					rate, p99, err := r.load(address, max(1, size*r.requests/connections))
+					if err != nil {
+						return fmt.Errorf("%s: %w", r.row, err)
+					}
+					if samples = append(samples, rate); r.status == "201" {
+						samples = append(samples, p99)
+					}
 				}
-				if samples = append(samples, rate); r.status == "201" {
-					samples = append(samples, p99)
-				}
-			}
-			return samples, nil
+				return nil
+			})
+			return samples, err
 		})
 	}}
+}
+
+// whileServing starts a server that prints where it listens, and kills it after use.
+func (w *workshop) whileServing(server *exec.Cmd, use func(address string) error) error {
+	// With a pipe, the client would spend its share of the machine on reading the log.
+	log, err := os.CreateTemp(w.dir, "log")
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	server.Stdout, server.Stderr = log, log
+	if err := server.Start(); err != nil {
+		return err
+	}
+	defer server.Wait()
+	defer server.Process.Kill()
+	address, err := awaitAddress(log.Name())
+	if err != nil {
+		return err
+	}
+	return use(address)
 }
 
 var listening = regexp.MustCompile(`listening on (127\.0\.0\.1:\d+)\n`)

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -34,7 +35,8 @@ func run(pattern, scales string, rounds int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	all := suites(&workshop{dir: dir, built: map[string]string{}})
+	w := &workshop{dir: dir, built: map[string]string{}}
+	all := suites(w)
 
 	for word := range strings.SplitSeq(scales, ",") {
 		scale, err := strconv.ParseFloat(word, 64)
@@ -53,6 +55,13 @@ func run(pattern, scales string, rounds int) error {
 			report.add(comparisons)
 		}
 		report.finish()
+		if wanted.MatchString("live") {
+			const source = "programs/live"
+			clients := max(1, int(scale*liveClients))
+			if err := errors.Join(w.measureLive("built", w.compiled(source), clients), w.measureLive("VM", w.interpreted(source), clients)); err != nil {
+				return fmt.Errorf("live: %w", err)
+			}
+		}
 		if wanted.MatchString("memory") {
 			fmt.Printf("a row of three Ints takes %.1f bytes; the target is 48\n", bytesPerRow(max(1, int(scale*1e6))))
 		}

@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds the library as the root of a dependency.
 //
-//go:embed wo.toml *.wo */*.wo */*/*.wo
+//go:embed wo.toml *.wo */*.wo */*/*.wo internal/live.js
 var Files embed.FS

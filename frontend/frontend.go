@@ -12,6 +12,7 @@ import (
 
 	"wo/frontend/check"
 	"wo/frontend/diag"
+	"wo/frontend/facts"
 	"wo/frontend/own"
 	"wo/frontend/project"
 	"wo/frontend/source"
@@ -71,7 +72,9 @@ func Check(proj *project.Project) *Result {
 	diags.Merge(&proj.Diags)
 	prog := check.Program(proj, &diags)
 	if own.Check(prog, &diags); !diags.HasErrors() {
-		traits.Warn(prog, &diags)
+		known := facts.Analyze(prog)
+		traits.RefuseWriters(prog, known, &diags)
+		traits.Warn(prog, known, &diags)
 	}
 	// A dependency's warnings are for its authors.
 	foreign := dependencySources(proj)

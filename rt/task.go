@@ -41,6 +41,8 @@ type Task struct {
 	circle *Task // the one that keeps the baton of all that share objects with it, if that is another
 	baton  atomic.Pointer[Baton]
 
+	bound context.Context // see EndWaitsWith
+
 	owner   *Task // see Owner
 	spared  bool
 	refused bool // a commit failed an actor that it called
@@ -194,10 +196,22 @@ func (t *Task) Owner() *Task { return t.owner }
 // Context returns a context that is cancelled when t's waits must end because
 // of a stop request, or the deadline of its job.
 func (t *Task) Context() context.Context {
+	if t.bound != nil {
+		return t.job.within(t.bound)
+	}
 	if t.spared {
 		return t.job.within(t.Process.graceOver.Context)
 	}
 	return t.job.within(t.Process.stop.Context)
+}
+
+// EndWaitsWith has t's waits end with ctx, and at a stop request even if t is spared. It
+// returns the context for both, and what must be called once t is done.
+func (t *Task) EndWaitsWith(ctx context.Context) (both context.Context, release func()) {
+	both, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(t.Process.stop.Context, cancel)
+	t.bound = both
+	return both, func() { stop(); cancel() }
 }
 
 // Stopping returns a channel that is closed when t's [Task.Context] is cancelled.

@@ -222,6 +222,9 @@ var bindings = map[string]native{
 	"httpd.accepts": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(message.Accepts(a[0].text(), a[1].text()))
 	},
+	"httpd.await_change": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofBool(httpd.AwaitChange(t, at))
+	},
 	"httpd.body": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Body(t, at))
 	},
@@ -254,6 +257,9 @@ var bindings = map[string]native{
 	"httpd.discard": func(t *rt.Task, a []value, at rt.Site) value {
 		files.Discard(a[0].text())
 		return value{}
+	},
+	"httpd.event": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(message.Event(a[0].text(), a[1].text(), a[2].text(), at))
 	},
 	"httpd.every_pair": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofTextList(message.EveryPair(a[0].text()))
@@ -301,6 +307,10 @@ var bindings = map[string]native{
 	"httpd.network_of": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(limit.Network(a[0].text()))
 	},
+	"httpd.only_reads": func(t *rt.Task, a []value, at rt.Site) value {
+		serving.OnlyReads(a[0].int(), a[1].text(), at)
+		return value{}
+	},
 	"httpd.pairs": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofTextMap(message.Pairs(a[0].text()))
 	},
@@ -321,6 +331,10 @@ var bindings = map[string]native{
 	},
 	"httpd.read_body": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.ReadBody(t, a[0].int(), a[1].int(), at))
+	},
+	"httpd.record": func(t *rt.Task, a []value, at rt.Site) value {
+		httpd.Record(t, a[0].bool(), a[1].callback(), at)
+		return value{}
 	},
 	"httpd.respond": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.Respond(t, a[0].int(), a[1].textMap(), a[2].textList(), a[3].text(), at))

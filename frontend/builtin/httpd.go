@@ -22,6 +22,10 @@ var forServing = []*Func{
 	plain("httpd.respond", takes{Int, TextMap, TextList, Text}, Bool, Task|Acts|Traps, "rt/std/httpd.Respond"),
 	plain("httpd.send_file", takes{Text, Text}, Void, Task|Acts|Traps, "rt/std/httpd.SendFile"),
 	plain("httpd.stream", takes{Text}, Bool, waits, "rt/std/httpd.Stream"),
+	plain("httpd.event", takes{Text, Text, Text}, Text, Traps, "rt/std/httpd/message.Event"),
+	plain("httpd.only_reads", takes{Int, Text}, Void, Acts|Traps, "rt/std/httpd/serving.OnlyReads"),
+	plain("httpd.record", takes{Bool, Callback}, Void, held, "rt/std/httpd.Record"),
+	plain("httpd.await_change", nil, Bool, waits, "rt/std/httpd.AwaitChange"),
 	plain("httpd.hijack", takes{Int}, Void, outward, "rt/std/httpd.Hijack"),
 
 	generic("httpd.body_input", 1, Task|Observes, Decode),

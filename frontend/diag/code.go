@@ -62,6 +62,7 @@ const (
 	UnsafeHTML       Code = "WO-E240"
 	BadEmbed         Code = "WO-E241"
 	TableMisuse      Code = "WO-E250"
+	LiveWrites       Code = "WO-E255"
 	GoInterop        Code = "WO-E260"
 )
 

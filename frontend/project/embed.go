@@ -34,6 +34,11 @@ func (p *Project) Embed(dependency, name string) ([]EmbeddedFile, error) {
 		return nil, errors.New("a name that starts with a dot is never embedded")
 	}
 	t := cmp.Or(p.dependencies[dependency], p.own)
+	if _, isOnDisk := t.fsys.(disk); !isOnDisk { // it has no links, and never changes
+		e := embedding{fsys: t.fsys, top: name}
+		err := e.add(name)
+		return e.files, err
+	}
 	root, err := os.OpenRoot(cmp.Or(t.dir, "."))
 	if err != nil {
 		return nil, err

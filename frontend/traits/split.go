@@ -70,8 +70,7 @@ type splitter struct {
 }
 
 // Warn reports the handlers of a program without errors that a pause may split.
-func Warn(prog *typed.Program, diags *diag.List) {
-	known := facts.Analyze(prog)
+func Warn(prog *typed.Program, known *facts.Facts, diags *diag.List) {
 	if len(known.Handlers) == 0 {
 		return
 	}

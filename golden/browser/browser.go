@@ -49,6 +49,12 @@ func Open(t *testing.T) *Tab {
 	return tab
 }
 
+// Await waits until a script gives true.
+func (tab *Tab) Await(script string) {
+	tab.t.Helper()
+	Eval[bool](tab, `new Promise(done => setInterval(() => (`+script+`) && done(true), 10))`)
+}
+
 // Do runs any steps of chromedp.
 func (tab *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 	tab.t.Helper()

@@ -40,7 +40,12 @@ func TestStarter(t *testing.T) {
 		require.Equal(t, http.StatusOK, submit("password", "analytical engine"))
 		assert.Equal(t, "Welcome, "+name+".", tab.Text(".flash"))
 
+		other := browser.Open(t)
+		other.Visit(site)
+		other.Await("document.querySelector('[data-live-state=open]')")
 		require.Equal(t, http.StatusOK, submit("message", message))
+		assert.Equal(t, message, other.Text("article p"), "the post appears in another window")
+		assert.False(t, browser.Eval[bool](other, "'ran' in window"))
 		assert.Equal(t, []string{name, message}, []string{tab.Text("article b"), tab.Text("article p")})
 		assert.False(t, browser.Eval[bool](tab, "'ran' in window"))
 		tab.Screenshot("signed")

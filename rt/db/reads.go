@@ -18,9 +18,10 @@ import (
 
 // Reads is a read set. It is for one goroutine at a time.
 type Reads struct {
-	store  *Store
-	tables []*tableReads
-	ofStep bool // it ends with the step, which is validated by it
+	store   *Store
+	tables  []*tableReads
+	ofStep  bool // it ends with the step, which is validated by it
+	isQuiet bool
 }
 
 // tableReads is the part of [Reads] that is about one table.
@@ -45,7 +46,8 @@ const (
 )
 
 // Recording runs body, and returns all that it read. That is nil if the program has no tables.
-func Recording(t *rt.Task, body func()) *Reads {
+// Quiet commits fire no watch, so that the runs which watches cause cannot cause each other for ever.
+func Recording(t *rt.Task, isQuiet bool, body func()) *Reads {
 	s, hasTables := t.Session.(*Session)
 	if !hasTables {
 		body()
@@ -55,6 +57,7 @@ func Recording(t *rt.Task, body func()) *Reads {
 	s.reads = s.store.newReads()
 	defer func() { s.reads = nil }()
 	reads := s.reads
+	reads.isQuiet = isQuiet
 	body()
 	return reads
 }
@@ -218,6 +221,9 @@ func (r *Reads) changedIn(now tables) bool {
 	for _, p := range r.tables {
 		recent := &now[p.slot].base().recent
 		runs, isKnown := recent.since(p.position)
+		if isQuiet := func(run idRun) bool { return run.isQuiet }; !r.ofStep && slices.ContainsFunc(runs, isQuiet) {
+			runs = slices.DeleteFunc(slices.Clone(runs), isQuiet)
+		}
 		if !isKnown || len(runs) > 0 && (p.isWhole || p.changedBy(runs, now, r.readable(p.slot))) {
 			return true
 		}
@@ -230,10 +236,10 @@ func (p *tableReads) changedBy(runs []idRun, now tables, table readable) bool {
 	p.rows.settle()
 	changes := int64(0)
 	for _, run := range runs {
-		if part := p.rows.from(run.first); part != nil && part.low <= run.last {
+		if part := p.rows.from(run.first); part != nil && part.low <= run.last() {
 			return true
 		}
-		changes += run.last - run.first + 1
+		changes += int64(run.more) + 1
 	}
 	if slices.ContainsFunc(p.tallies, func(isSame func(tables) bool) bool { return !isSame(now) }) {
 		return true
@@ -257,7 +263,7 @@ func (p *tableReads) changedBy(runs []idRun, now tables, table readable) bool {
 // anyRow reports whether test holds for one of the rows in runs that are still there.
 func anyRow(runs []idRun, table reader, test func(id int64) bool) bool {
 	for _, run := range runs {
-		for id := run.first; id <= run.last; id++ {
+		for id := run.first; id <= run.last(); id++ {
 			if table.has(id) && test(id) {
 				return true
 			}

@@ -95,7 +95,7 @@ func runWithReadSets(t testing.TB, seed uint64, omit func(*db.Reads)) float64 {
 	for round := range 200 {
 		for q := m.querying(); len(held) < 30; {
 			a := asked{question: q.question()}
-			a.reads = db.Recording(reader, func() { a.answer = ask(a.question) })
+			a.reads = db.Recording(reader, false, func() { a.answer = ask(a.question) })
 			if held = append(held, a); omit != nil {
 				omit(a.reads)
 			}
@@ -181,7 +181,7 @@ func TestReadSetsEndWhereTheWalkDid(t *testing.T) {
 			s.items.CountWhere(task, db.Linked(s.items, s.item, db.Equal(s.item, db.IntKey(item(9)))))
 		}, place(10), place(9)},
 	} {
-		reads := db.Recording(task, func() { db.View(task, func() int { c.read(); return 0 }) })
+		reads := db.Recording(task, false, func() { db.View(task, func() int { c.read(); return 0 }) })
 		c.beside()
 		assert.False(t, db.Changed(task, reads), c.name)
 		c.under()
@@ -193,7 +193,7 @@ func TestAReadSetOfManyRowsIsCoarseButSound(t *testing.T) {
 	const items = 40_000
 	s, r := shopV1, stockedWith(t, items)
 	readMany := func() *db.Reads {
-		return db.Recording(r.task, func() {
+		return db.Recording(r.task, false, func() {
 			for id := 1; id < items-100; id += 2 {
 				itemNamed(r.task, fmt.Sprintf("%06d", id))
 			}
@@ -206,7 +206,7 @@ func TestAReadSetOfManyRowsIsCoarseButSound(t *testing.T) {
 	s.stock.Set(r.task, 4321, 1, at)
 	assert.True(t, db.Changed(r.task, reads))
 
-	reads = db.Recording(r.task, func() { s.stock.Get(r.task, 1, at) })
+	reads = db.Recording(r.task, false, func() { s.stock.Get(r.task, 1, at) })
 	block(r.task, func() {
 		for id := item(1); id < items; id += 2 {
 			s.stock.Set(r.task, id, 2, at)
@@ -217,12 +217,12 @@ func TestAReadSetOfManyRowsIsCoarseButSound(t *testing.T) {
 
 func TestAWatchFiresOnlyForItsReads(t *testing.T) {
 	s, r := shopV1, stockedWith(t, 2)
-	watch := func(id item) <-chan struct{} {
-		changed, stop := db.Recording(r.task, func() { s.stock.Get(r.task, id, at) }).Watch()
+	watch := func(id item) <-chan rt.Mark {
+		changed, stop := db.Recording(r.task, false, func() { s.stock.Get(r.task, id, at) }).Watch()
 		t.Cleanup(stop)
 		return changed
 	}
-	fires := func(changed <-chan struct{}) {
+	fires := func(changed <-chan rt.Mark) {
 		select {
 		case <-changed:
 		case <-time.After(10 * time.Second):
@@ -240,7 +240,7 @@ func TestAWatchFiresOnlyForItsReads(t *testing.T) {
 		t.Fatal("another row fired the watch")
 	default:
 	}
-	reads := db.Recording(r.task, func() { s.stock.Get(r.task, 1, at) })
+	reads := db.Recording(r.task, false, func() { s.stock.Get(r.task, 1, at) })
 	s.stock.Set(r.task, 1, 1, at)
 	late, stop := reads.Watch()
 	defer stop()
@@ -297,7 +297,7 @@ func TestASearchIsChangedOnlyByRowsThatMatch(t *testing.T) {
 	task := mustStart(t, l.Schema, crashfs.New(0)).task
 	l.open(task, 3)
 	search := func() *db.Reads {
-		return db.Recording(task, func() {
+		return db.Recording(task, false, func() {
 			db.View(task, func() (rows int) {
 				for range l.rows.Select(task, db.Selection{Where: db.Matching(l.words.Query(task, "cred*"))}) {
 					rows++
@@ -306,13 +306,13 @@ func TestASearchIsChangedOnlyByRowsThatMatch(t *testing.T) {
 			})
 		})
 	}
-	reads, scored := search(), db.Recording(task, func() { l.words.Relevance(task, 3, "zero", at) })
+	reads, scored := search(), db.Recording(task, false, func() { l.words.Relevance(task, 3, "zero", at) })
 	l.add(task, 1, -1)
 	assert.False(t, db.Changed(task, reads))
 	assert.True(t, db.Changed(task, scored), "a score depends on all rows")
 	l.add(task, 2, 1)
 	assert.True(t, db.Changed(task, reads), "a row came")
-	reads, matched := search(), db.Recording(task, func() { l.words.Matches(task, 2, "credit", at) })
+	reads, matched := search(), db.Recording(task, false, func() { l.words.Matches(task, 2, "credit", at) })
 	l.add(task, 2, -1)
 	assert.True(t, db.Changed(task, reads) && db.Changed(task, matched), "a row left")
 }

@@ -1,6 +1,9 @@
 package db
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // recent lists the rows that a table's last commits changed. A fork has the list as it
 // stood, so two states of a table are compared by their positions in it.
@@ -10,7 +13,14 @@ type recent struct {
 	shared  int64 // somebody holds this position, so the runs before it are final
 }
 
-type idRun struct{ first, last int64 }
+// An idRun is some changed rows with consecutive ids.
+type idRun struct {
+	first   int64
+	more    int32
+	isQuiet bool // the change wakes no watcher
+}
+
+func (r idRun) last() int64 { return r.first + int64(r.more) }
 
 const (
 	leastRecent = 1 << 12 // runs are kept for read sets that pin no snapshot
@@ -49,7 +59,7 @@ func (st *common) noteLast(changes *deque[change], count int) {
 	for c := changes.last; count > 0; c = c.prev {
 		items := c.items[max(len(c.items)-count, 0):]
 		for _, item := range items {
-			st.note(idRun{item.id, item.id + int64(item.more)})
+			st.note(idRun{item.id, int32(item.more), st.store.isQuiet})
 		}
 		count -= len(items)
 	}
@@ -59,8 +69,9 @@ func (st *common) noteLast(changes *deque[change], count int) {
 func (st *common) note(run idRun) {
 	r := &st.recent
 	if n := len(r.runs); n > 0 && r.end() > r.shared {
-		if last := &r.runs[n-1]; last.first <= run.first && run.first <= last.last+1 {
-			last.last = max(last.last, run.last)
+		prior := &r.runs[n-1]
+		if more := run.last() - prior.first; prior.first <= run.first && run.first <= prior.last()+1 && prior.isQuiet == run.isQuiet && more <= math.MaxInt32 {
+			prior.more = max(prior.more, int32(more))
 			return
 		}
 	}

@@ -63,6 +63,10 @@ func (s *Session) Flush(at rt.Site) {
 		return
 	}
 	clear(s.parts)
+	if s.reads != nil && s.reads.isQuiet {
+		s.store.isQuiet = true
+		defer func() { s.store.isQuiet = false }()
+	}
 	commit, ok := s.Stage()
 	if !ok {
 		s.Undo()

@@ -2,10 +2,13 @@ package db
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"wo/rt"
 )
 
 // watchers is the part of a [Store] that tells read sets of changes. One goroutine checks
@@ -13,8 +16,10 @@ import (
 type watchers struct {
 	isRecorded atomic.Bool // some task has made a read set, so tables list their changes
 
+	isQuiet bool // the commit that is ending; this is the writer's
+
 	watchMu sync.Mutex
-	watched map[*Reads]chan struct{}
+	watched map[*Reads]chan<- rt.Mark
 
 	// The latch guards these.
 	isDue, isChecking bool
@@ -26,20 +31,23 @@ const (
 	leastRest, mostRest = time.Millisecond, 50 * time.Millisecond
 )
 
-// Watch returns a channel that is closed once a commit has changed something in r, which
-// may be nil. The watch takes r over, and must be stopped. The store must be concurrent.
-func (r *Reads) Watch() (changed <-chan struct{}, stop func()) {
+// wakesPerYield keeps the tasks that it wakes from crowding all others out of the scheduler.
+const wakesPerYield = 32
+
+// Watch returns a channel that gives one commit by which something in r, which may be nil,
+// has changed. The watch takes r over, and must be stopped. The store must be concurrent.
+func (r *Reads) Watch() (changed <-chan rt.Mark, stop func()) {
 	if r == nil || len(r.tables) == 0 {
 		return nil, func() {}
 	}
-	s, signal := r.store, make(chan struct{})
+	s, signal := r.store, make(chan rt.Mark, 1)
 	slots, positions := make([]int, len(r.tables)), make([]int64, len(r.tables))
 	for i, p := range r.tables {
 		slots[i], positions[i] = p.slot, p.position
 	}
 	s.watchMu.Lock()
 	if s.watched == nil {
-		s.watched = map[*Reads]chan struct{}{}
+		s.watched = map[*Reads]chan<- rt.Mark{}
 	}
 	s.watched[r] = signal
 	s.watchMu.Unlock()
@@ -62,13 +70,12 @@ func (r *Reads) Watch() (changed <-chan struct{}, stop func()) {
 	}
 }
 
-func (s *Store) unwatch(r *Reads) {
+// unwatch returns the channel of r, or nil if that is no longer watched.
+func (s *Store) unwatch(r *Reads) chan<- rt.Mark {
 	s.watchMu.Lock()
 	defer s.watchMu.Unlock()
-	if signal, ok := s.watched[r]; ok {
-		close(signal)
-		delete(s.watched, r)
-	}
+	defer delete(s.watched, r)
+	return s.watched[r]
 }
 
 // stirWatchers follows a change to the table. The latch is held.
@@ -88,13 +95,18 @@ func (s *Store) checkWatched() {
 		all := slices.Collect(maps.Keys(s.watched))
 		s.watchMu.Unlock()
 		now := s.pin(s.latest.Load())
+		seen := rt.Mark{Commit: now.commit}
 		changed := slices.DeleteFunc(all, func(r *Reads) bool { return !r.changedIn(now.tables) })
 		s.unpin(now)
-		rest := min(max(restFactor*time.Since(began), leastRest), mostRest)
-		for _, r := range changed {
-			s.unwatch(r)
+		for i, r := range changed {
+			if signal := s.unwatch(r); signal != nil {
+				signal <- seen
+			}
+			if i%wakesPerYield == wakesPerYield-1 {
+				runtime.Gosched()
+			}
 		}
-		time.Sleep(rest)
+		time.Sleep(min(max(restFactor*time.Since(began), leastRest), mostRest))
 	}
 }
 

@@ -51,7 +51,11 @@ func (x *exchange) answer() {
 	x.conn.running.Add(1)
 	defer x.conn.running.Add(-1)
 	defer x.releaseBody()
-	switch answered := x.run(eventRequest) && x.status != 0; {
+	answered := x.run(eventRequest) && x.status != 0
+	if x.events != nil {
+		x.events.end()
+	}
+	switch {
 	case answered || x.conn.hijacked.Load():
 	case x.streaming:
 		x.broken = true

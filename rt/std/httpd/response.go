@@ -25,6 +25,9 @@ type response struct {
 
 	streaming bool // the head has been sent
 	broken    bool // and then the program failed
+
+	events *eventStream // nil unless it streams those
+	live   *liveRun     // nil unless its client asked for them
 }
 
 // Respond is httpd.respond. It reports false, and leaves the request unanswered,
@@ -60,18 +63,30 @@ func Stream(t *rt.Task, piece string, at rt.Site) (sent bool) {
 	x := current(t, at)
 	x.refuseAfterFile(at)
 	t.Depart(at)
+	if !x.streaming && isEventStream(x.writer.Header()) {
+		x.events = newEventStream(t, x)
+	}
 	t.Wait(func() {
-		w := x.pacedWriter()
-		if !x.streaming {
-			x.streaming = true
-			x.writeHead()
-		}
-		_, err := w.Write(rt.View(piece))
-		sent = err == nil && http.NewResponseController(x.writer).Flush() == nil && x.source.Method != http.MethodHead
-		if paced, ok := w.(pacedWriter); ok { // the next piece may be long in coming
-			http.NewResponseController(paced.ResponseWriter).SetWriteDeadline(time.Time{})
+		if x.events != nil {
+			sent = x.events.send(piece)
+		} else {
+			sent = x.send(piece)
 		}
 	})
+	return sent
+}
+
+func (x *exchange) send(piece string) (sent bool) {
+	w := x.pacedWriter()
+	if !x.streaming {
+		x.streaming = true
+		x.writeHead()
+	}
+	_, err := w.Write(rt.View(piece))
+	sent = err == nil && http.NewResponseController(x.writer).Flush() == nil && x.source.Method != http.MethodHead
+	if paced, ok := w.(pacedWriter); ok { // the next piece may be long in coming
+		http.NewResponseController(paced.ResponseWriter).SetWriteDeadline(time.Time{})
+	}
 	return sent
 }
 
