@@ -10,6 +10,7 @@ import (
 	"wo/frontend/typed"
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/db/journal"
 	"wo/vm"
 )
 
@@ -18,10 +19,12 @@ func (c *console) openStore() (place string, err error) {
 	schema, options := c.session.Schema()
 	options.Private = !c.Write
 	c.store, place, err = schema.OpenAsTool(options)
-	if err != nil {
+	if errors.Is(err, journal.ErrNoStore) {
+		return "", fmt.Errorf("%w; set WO_DATA as the program has it, or run the program once to create its store", err)
+	} else if err != nil {
 		return "", err
 	}
-	c.store.TakeTallies()
+	c.store.TakeTallies() // from here on it counts
 	if place == "" {
 		place = "memory"
 	}
