@@ -34,6 +34,9 @@ func (p *Project) Locate(dir string) string {
 
 // ImportGo returns the Go package that use names in the file from.
 func (p *Project) ImportGo(from *File, use *syntax.Use) (*types.Package, error) {
+	if from.Module == EntryModule && !slices.Contains(p.goPaths(), use.GoPath) {
+		return nil, errors.New("a console has only the Go packages that the program uses")
+	}
 	if p.goImporter == nil {
 		return nil, errors.New("this tool does not load Go packages")
 	}
@@ -48,8 +51,8 @@ func goPath(from *File, use *syntax.Use) string {
 	return use.GoPath
 }
 
-func (p *Project) loadGo(load GoLoader) (err error) {
-	var paths []string
+// goPaths returns the Go packages that the files use, in order and once each.
+func (p *Project) goPaths() (paths []string) {
 	for _, file := range p.Files {
 		for _, decl := range file.Syntax.Decls {
 			if use, ok := decl.(*syntax.Use); ok && len(use.Path) == 0 {
@@ -57,9 +60,13 @@ func (p *Project) loadGo(load GoLoader) (err error) {
 			}
 		}
 	}
-	if len(paths) > 0 && load != nil {
-		slices.Sort(paths)
-		p.goImporter, err = load(p, slices.Compact(paths))
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func (p *Project) loadGo(load GoLoader) (err error) {
+	if paths := p.goPaths(); len(paths) > 0 && load != nil {
+		p.goImporter, err = load(p, paths)
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func (c *console) compile(batch []*syntax.ConsoleEntry) []*vm.Entry {
 	for {
 		added := proj.Entries[kept:]
 		prog, mistakes := checkProject(proj)
-		sound := len(added) / 2 // unless it is known which entry is at fault
+		count := len(added) / 2 // to try next, unless it is known which entry is at fault
 		if len(mistakes) == 0 {
 			compiled, err := c.session.Compile(prog, len(added))
 			if err == nil {
@@ -76,16 +76,13 @@ func (c *console) compile(batch []*syntax.ConsoleEntry) []*vm.Entry {
 		switch {
 		case silence(added, blamed):
 			continue
-		case len(blamed) > 0 && blamed[0] == 0:
-			showErrors(slices.DeleteFunc(mistakes, func(d diag.Diagnostic) bool { return slices.ContainsFunc(added[1:], holding(d)) }))
-			return nil
 		case len(added) == 1:
 			showErrors(mistakes)
 			return nil
 		case len(blamed) > 0:
-			sound = blamed[0]
+			count = max(blamed[0], 1) // the first is reported by itself
 		}
-		proj.Entries = proj.Entries[:kept+sound]
+		proj.Entries = proj.Entries[:kept+count]
 	}
 }
 
@@ -98,18 +95,14 @@ func checkProject(proj *project.Project) (*typed.Program, []diag.Diagnostic) {
 	return prog, slices.DeleteFunc(diags.Sorted(), func(d diag.Diagnostic) bool { return d.Code.IsWarning() })
 }
 
-// holding returns the test for the entry in which d is.
-func holding(d diag.Diagnostic) func(*project.Entry) bool {
-	return func(entry *project.Entry) bool {
-		extent := entry.Body.Span()
-		return extent.File == d.Span.File && extent.Start <= d.Span.Start && d.Span.Start < extent.End
-	}
-}
-
 // blame returns the positions of the entries that have errors, in order.
 func blame(entries []*project.Entry, mistakes []diag.Diagnostic) (blamed []int) {
 	for _, d := range mistakes {
-		if i := slices.IndexFunc(entries, holding(d)); i >= 0 {
+		holds := func(entry *project.Entry) bool {
+			extent := entry.Body.Span()
+			return extent.File == d.Span.File && extent.Start <= d.Span.Start && d.Span.Start < extent.End
+		}
+		if i := slices.IndexFunc(entries, holds); i >= 0 {
 			blamed = append(blamed, i)
 		}
 	}
