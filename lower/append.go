@@ -21,8 +21,20 @@ func (f *function) appendInLoop(target *typed.Local, s *typed.Assign) bool {
 		f.loops.appenders[target.Var] = buffer
 		f.loops.buffers = append(f.loops.buffers, &ir.Declare{Var: buffer})
 	}
-	parts := f.operands(flatten(joined)...)
-	f.Emit(Assign(f.vars[target.Var], extended(s, Method(buffer, "Append", parts...))))
+	parts := flatten(joined)
+	adders := make([]string, len(parts))
+	for i, part := range parts {
+		adders[i] = "Text"
+		if hole, ok := part.(*typed.Convert); ok && i > 0 && hole.Kind == typed.Format && hole.X.Type() == typed.Int {
+			adders[i], parts[i] = "Int", hole.X
+		}
+	}
+	adders[0] = "After"
+	var chain ir.Expr = buffer
+	for i, value := range f.operands(parts...) {
+		chain = Method(chain, adders[i], value)
+	}
+	f.Emit(Assign(f.vars[target.Var], extended(s, Method(chain, "Done"))))
 	return true
 }
 

@@ -105,8 +105,11 @@ func (f *function) callback(target typed.Expr) ir.Expr {
 
 func (f *function) containerOp(e *typed.BuiltinCall) ir.Expr {
 	args := f.operands(e.Args...)
-	if _, isList := e.Args[0].Type().(*typed.List); isList && e.Func.Op == builtin.Get {
-		return f.element(e.Args[0], args, f.SiteOf(e))
+	switch list := e.Args[0]; {
+	case e.Func.Op == builtin.Get && isList(list):
+		return f.element(list, args, f.SiteOf(e))
+	case e.Func.Op == builtin.Push && f.resizes.looksLikeQueue(list):
+		return Method(args[0], "Enqueue", args[1])
 	}
 	return Method(args[0], containerMethods[e.Func.Op], f.withTraits(e, args[1:])...)
 }

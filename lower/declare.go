@@ -66,28 +66,6 @@ func (l *lowerer) namelessTypes() (decls []ir.Decl) {
 	return decls
 }
 
-func (l *lowerer) union(u *typed.Union) []ir.Decl {
-	d := &ir.TypeDecl{Doc: u.Doc, Name: l.Names.Of[u]}
-	if u.Bare {
-		d.Type = GoInt64
-		variants := &ir.Values{Const: true}
-		for _, v := range u.Variants {
-			variants.Specs = append(variants.Specs, ir.Value{Doc: v.Doc, Name: l.Names.Of[v]})
-		}
-		variants.Specs[0].Type, variants.Specs[0].Value = l.Named(u), Global("iota")
-		return []ir.Decl{d, variants}
-	}
-	marker := l.Names.Marker(u)
-	d.Type = &ir.Interface{Methods: []ir.Member{{Name: marker, Type: &ir.Closure{}}}}
-	decls := []ir.Decl{d}
-	for _, v := range u.Variants {
-		decls = append(decls,
-			&ir.TypeDecl{Doc: v.Doc, Name: l.Names.Of[v], Type: l.StructOf(v.Fields, l.GoType)},
-			&ir.Func{Receiver: Variable("v", l.VariantType(v)), Name: marker, Closure: &ir.Closure{}})
-	}
-	return decls
-}
-
 func (l *lowerer) iface(iface *typed.Interface) ir.Decl {
 	methods := &ir.Interface{}
 	for _, sig := range iface.Methods {

@@ -127,7 +127,7 @@ func (f *function) inits(inits []typed.Init) (items []ir.Item) {
 }
 
 func (f *function) index(e *typed.Index) ir.Expr {
-	args := f.operands(e.X, e.Key)
+	args := f.sequence(f.indexed(e.X), f.operand(e.Key))
 	m, isMap := e.X.Type().(*typed.Map)
 	switch {
 	case !isMap:

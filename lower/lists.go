@@ -24,10 +24,63 @@ func (f *function) withSlices(loop typed.Stmt, lower func()) {
 			loaded = append(loaded, list.Var)
 		}
 	}
+	rows := f.loadRows(loop)
 	lower()
+	for _, row := range rows {
+		delete(f.loops.rows, row)
+	}
 	for _, v := range loaded {
 		delete(f.loops.slices, v)
 	}
+}
+
+// loadRows does the same for each grid[i] that loop indexes further, where neither the
+// grid nor i can change. An i that is out of range traps only where grid[i] stands.
+func (f *function) loadRows(loop typed.Stmt) (loaded []*typed.Index) {
+	varies := varying(loop)
+	var loads []*ir.Define
+	typed.Inspect(loop, func(n typed.Node) bool {
+		row := indexedRow(n)
+		if row == nil || f.loops.rows[row] != nil || f.itemsOf(row.X) == nil || !isCheap(row.Key) ||
+			dependsOn(row.Key, varies) || !f.resizes.keepsRows(f.Source, row, loop) {
+			return true
+		}
+		load := Call(RT("Row"), f.itemsOf(row.X), f.expr(row.Key))
+		i := slices.IndexFunc(loads, func(d *ir.Define) bool { return ir.Same(d.Value, load) })
+		if i < 0 {
+			i, loads = len(loads), append(loads, Define(load, Variable(emit.Camel(row.X.(*typed.Local).Var.Name)+"Row", nil)))
+			f.Emit(loads[i])
+		}
+		f.loops.rows[row], loaded = loads[i].Vars[0], append(loaded, row)
+		return true
+	})
+	return loaded
+}
+
+// indexedRow returns grid[i] if n is grid[i][j], for a list of lists.
+func indexedRow(n typed.Node) *typed.Index {
+	if cell, ok := n.(*typed.Index); ok && isList(cell.X) {
+		if row, ok := cell.X.(*typed.Index); ok && isList(row.X) {
+			return row
+		}
+	}
+	return nil
+}
+
+func isList(e typed.Expr) bool {
+	_, ok := e.Type().(*typed.List)
+	return ok
+}
+
+// dependsOn reports whether the cheap e reads one of vars, or a length.
+func dependsOn(e typed.Expr, vars map[*typed.Var]bool) (found bool) {
+	typed.Inspect(e, func(n typed.Node) bool {
+		local, isLocal := n.(*typed.Local)
+		_, isLength := n.(*typed.BuiltinCall)
+		found = found || isLength || isLocal && vars[local.Var]
+		return !found
+	})
+	return found
 }
 
 // indexedInvariants lists the list variables that loop indexes, and that hold
@@ -36,8 +89,7 @@ func indexedInvariants(loop typed.Stmt) (lists []*typed.Local) {
 	skip := varying(loop)
 	typed.Inspect(loop, func(n typed.Node) bool {
 		if index, ok := n.(*typed.Index); ok {
-			_, isList := index.X.Type().(*typed.List)
-			if local, ok := index.X.(*typed.Local); ok && isList && !skip[local.Var] {
+			if local, ok := index.X.(*typed.Local); ok && isList(local) && !skip[local.Var] {
 				lists, skip[local.Var] = append(lists, local), true
 			}
 		}
@@ -68,6 +120,14 @@ func (f *function) itemsOf(list typed.Expr) ir.Expr {
 	return lookupLocal(f.loops.slices, list)
 }
 
+// indexed lowers what stands before an index. For a row that this loop has loaded, that is its slice.
+func (f *function) indexed(container typed.Expr) operand {
+	if items := f.loops.rows[container]; items != nil {
+		return operand{value: Call(RT("Found"), items, f.SiteOf(container))}
+	}
+	return f.operand(container)
+}
+
 func (f *function) element(list typed.Expr, args []ir.Expr, at ir.Expr) ir.Expr {
 	return f.access("At", list, args, at)
 }
@@ -78,7 +138,11 @@ func (f *function) setElement(list typed.Expr, args []ir.Expr, at ir.Expr) {
 
 // access reads or writes an element. args starts with the list and the index.
 func (f *function) access(how string, list typed.Expr, args []ir.Expr, at ir.Expr) *ir.Call {
-	if items := f.itemsOf(list); items != nil {
+	items := f.itemsOf(list)
+	if f.loops.rows[list] != nil {
+		items = args[0]
+	}
+	if items != nil {
 		rest := args[1:]
 		if how == "Set" {
 			rest = []ir.Expr{args[1], asElement(args[2])}
@@ -89,7 +153,7 @@ func (f *function) access(how string, list typed.Expr, args []ir.Expr, at ir.Exp
 }
 
 // asElement prepares x for a generic function that takes a slice and an element. Go
-// infers from both, so a constant adapts, but an object or variant must be converted.
+// infers from both, so a constant adapts, but an object must be converted.
 func asElement(x ir.Expr) ir.Expr {
 	if _, isConverted := x.(*ir.Convert); isConverted {
 		return Explicit(x)

@@ -12,13 +12,15 @@ type loopState struct {
 	depth int
 	// slices holds the items of the lists that cannot be resized in this loop.
 	slices map[*typed.Var]ir.Expr
+	// rows holds those of the elements of such lists that it indexes in turn.
+	rows map[typed.Expr]ir.Expr
 	// appenders holds the buffer behind each text that some loop appends to.
 	appenders map[*typed.Var]*ir.Var
 	buffers   []ir.Stmt // their declarations, which open the function
 }
 
 func newLoopState() loopState {
-	return loopState{slices: map[*typed.Var]ir.Expr{}, appenders: map[*typed.Var]*ir.Var{}}
+	return loopState{slices: map[*typed.Var]ir.Expr{}, rows: map[typed.Expr]ir.Expr{}, appenders: map[*typed.Var]*ir.Var{}}
 }
 
 // loopBody returns what build emits, with break and continue acting on loop.

@@ -66,7 +66,7 @@ func (l *lowerer) file(file *typed.File) (decls []ir.Decl) {
 		case *typed.Func:
 			decls = append(decls, l.function(d)...)
 		case *typed.Union:
-			decls = append(decls, l.union(d)...)
+			decls = append(decls, l.DeclareUnion(d)...)
 		case *typed.Interface:
 			decls = append(decls, l.iface(d))
 		case *typed.Class:

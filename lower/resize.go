@@ -16,6 +16,7 @@ import (
 type resizeFacts struct {
 	facts    *facts.Facts
 	resizers []*resizers
+	shifted  []typed.Expr
 }
 
 // resizers holds the functions that may resize an existing list of one type.
@@ -29,6 +30,9 @@ func newResizeFacts(prog *typed.Program, known *facts.Facts) *resizeFacts {
 	r := &resizeFacts{facts: known}
 	for _, fn := range prog.Funcs {
 		typed.Inspect(fn.Body, func(n typed.Node) bool {
+			if c, ok := n.(*typed.BuiltinCall); ok && c.Func.Op == builtin.Shift && known.Live(fn) {
+				r.shifted = append(r.shifted, c.Args[0])
+			}
 			if list := resizedBy(n); list != nil && known.FreshVar(list) == nil {
 				of := r.find(list.Type())
 				if of == nil {
@@ -92,6 +96,53 @@ func (r *resizeFacts) keepsLength(fn *typed.Func, list typed.Expr, code typed.No
 		return keeps
 	})
 	return keeps
+}
+
+// keepsRows reports whether row, an element of a list of lists that keeps its length,
+// stays the same list while code runs, and keeps its own.
+func (r *resizeFacts) keepsRows(fn *typed.Func, row *typed.Index, code typed.Node) bool {
+	keeps := r.keepsLength(fn, row, code)
+	typed.Inspect(code, func(n typed.Node) bool {
+		if list := rearrangedBy(n); list != nil && typed.Identical(list.Type(), row.X.Type()) {
+			keeps = false
+		}
+		for _, callee := range facts.Callees(n) {
+			keeps = keeps && !r.facts.OfCallee(callee).Has(facts.Mutates)
+		}
+		return keeps
+	})
+	return keeps
+}
+
+// rearrangedBy returns the container whose elements n itself may replace, if any.
+func rearrangedBy(n typed.Node) typed.Expr {
+	if store, ok := n.(*typed.Assign); ok {
+		if target, ok := store.Target.(*typed.Index); ok {
+			return target.X
+		}
+	} else if c, ok := n.(*typed.BuiltinCall); ok && c.Func.Has(builtin.Mutates) {
+		return c.Args[0]
+	}
+	return nil
+}
+
+// looksLikeQueue guesses whether something shifts list, which decides only speed. It takes
+// each field, and each variable that starts as a new list, to have lists of its own.
+func (r *resizeFacts) looksLikeQueue(list typed.Expr) bool {
+	type place struct {
+		field    *typed.Field
+		variable *typed.Var
+	}
+	home := func(e typed.Expr) place {
+		if read, ok := e.(*typed.FieldRef); ok {
+			return place{field: read.Field}
+		}
+		return place{variable: r.facts.FreshVar(e)}
+	}
+	return slices.ContainsFunc(r.shifted, func(other typed.Expr) bool {
+		a, b := home(list), home(other)
+		return (a == b || a == place{} || b == place{}) && typed.Identical(list.Type(), other.Type())
+	})
 }
 
 // older reports whether b is a list that fn made, and a another such or a parameter.

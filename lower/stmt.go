@@ -178,7 +178,7 @@ func (f *function) assign(s *typed.Assign) {
 	case *typed.ColumnRef:
 		f.setColumn(target, s.Value)
 	case *typed.Index:
-		args := f.sequence(f.operand(target.X), f.operand(target.Key), f.assigned(s))
+		args := f.sequence(f.indexed(target.X), f.operand(target.Key), f.assigned(s))
 		if _, isMap := target.X.Type().(*typed.Map); isMap {
 			f.setEntry(args[0], args[1], args[2])
 		} else {

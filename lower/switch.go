@@ -107,21 +107,21 @@ func (f *function) ifChain(tests []operand, cases []*typed.Case, otherwise *type
 }
 
 func (f *function) match(e *typed.Match, to sink) {
-	union := e.Subject.Type().(*typed.Union)
-	s := &ir.Switch{Tag: Explicit(f.expr(e.Subject)), OnType: !union.Bare}
-	if s.OnType {
-		s.Var = Variable(emit.Camel(union.Name), nil)
+	union, subject := e.Subject.Type().(*typed.Union), f.expr(e.Subject)
+	if !union.Bare && HasCall(subject) {
+		subject = f.Temp(emit.Camel(union.Name), subject)
 	}
+	s := &ir.Switch{Tag: emit.TagOf(subject, union)}
 	for _, arm := range e.Arms {
 		if len(arm.Variants) == 0 {
 			continue
 		}
 		var c ir.Case
 		for _, v := range arm.Variants {
-			c.Labels = append(c.Labels, f.VariantType(v))
+			c.Labels = append(c.Labels, f.Tag(v))
 		}
-		c.Body = f.Capture(func() {
-			f.bindPayload(arm, s.Var)
+		c.Body = f.WithPayload(subject, arm.Variants[0], func(payload ir.Expr) {
+			f.bindPayload(arm, payload)
 			f.block(arm.Body, to)
 		})
 		s.Cases = append(s.Cases, c)
@@ -133,10 +133,13 @@ func (f *function) match(e *typed.Match, to sink) {
 	f.Emit(WithDefault(s, otherwise))
 }
 
+// bindPayload lets each binding that is never assigned stand for its field, which cannot change.
 func (f *function) bindPayload(arm *typed.Arm, payload ir.Expr) {
 	for i, v := range arm.Bindings {
-		if typed.Uses(arm.Body, v) {
-			f.Initialise(f.bind(v), Field(payload, f.Names.Of[arm.Variants[0].Fields[i]]))
+		if value := Field(payload, f.Names.Of[arm.Variants[0].Fields[i]]); v.Reassigned {
+			f.Initialise(f.bind(v), value)
+		} else {
+			f.vars[v] = value
 		}
 	}
 }

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"slices"
+	"strconv"
 	"sync"
 	"unsafe"
 )
@@ -31,6 +32,34 @@ func (a *Appender) Append(s string, parts ...string) string {
 		a.buf = append(a.buf, part...)
 	}
 	return Freeze(a.buf)
+}
+
+// A Draft is [Appender.Append] in steps, which spares a number a text of its own.
+// One that a trap leaves unfinished has changed nothing.
+type Draft struct {
+	owner *Appender
+	buf   []byte
+}
+
+// After starts a draft with s.
+func (a *Appender) After(s string) Draft {
+	const room = 32
+	if !a.endsWith(s) {
+		a.buf = append(make([]byte, 0, len(s)+room), s...)
+	}
+	return Draft{a, a.buf[len(a.buf)-len(s):]}
+}
+
+// Text adds s.
+func (d Draft) Text(s string) Draft { return Draft{d.owner, append(d.buf, s...)} }
+
+// Int adds n, as [IntToText] spells it.
+func (d Draft) Int(n int64) Draft { return Draft{d.owner, strconv.AppendInt(d.buf, n, 10)} }
+
+// Done returns the text.
+func (d Draft) Done() string {
+	d.owner.buf = d.buf
+	return Freeze(d.buf)
 }
 
 // endsWith reports whether s is the very bytes that end the buffer.

@@ -128,7 +128,12 @@ func TestAppenderNeverChangesEarlierText(t *testing.T) {
 		for _, part := range rapid.SliceOf(rapid.StringN(0, 20, -1)).Draw(t, "parts") {
 			i := len(got) - 1 - rapid.IntRange(0, len(got)-1).Draw(t, "age")
 			start, n := rapid.Int64Range(0, 3).Draw(t, "start"), rapid.SampledFrom([]int64{1 << 20, 4}).Draw(t, "n")
-			got = append(got, appender.Append(rt.Substr(got[i], start, n), part, rt.Substr(got[i], 0, 3)))
+			if s, again := rt.Substr(got[i], start, n), rt.Substr(got[i], 0, 3); rapid.Bool().Draw(t, "at once") {
+				got = append(got, appender.Append(s, part, again))
+			} else {
+				appender.After(s).Int(-1) // as if a trap came next
+				got = append(got, appender.After(s).Text(part).Text(again).Done())
+			}
 			want = append(want, rt.Substr(want[i], start, n)+part+rt.Substr(want[i], 0, 3))
 		}
 		require.Equal(t, want, got)

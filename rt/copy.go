@@ -128,7 +128,7 @@ func CopyList[T any](c *Copier, l *List[T], elem func(*Copier, T) T) *List[T] {
 	if !fresh {
 		return dup
 	}
-	dup.Items = slices.Clone(l.Items)
+	*dup = List[T]{Items: slices.Clone(l.Items)}
 	if elem != nil {
 		for i, item := range dup.Items {
 			dup.Items[i] = elem(c, item)

@@ -6,10 +6,13 @@ import (
 )
 
 // A List is a `multi T`.
-type List[T any] struct{ Items []T }
+type List[T any] struct {
+	Items []T
+	queue *[]T // nil until the first Shift; then the array that Items moves along
+}
 
 // NewList returns a list that takes items over.
-func NewList[T any](items ...T) *List[T] { return &List[T]{items} }
+func NewList[T any](items ...T) *List[T] { return &List[T]{Items: items} }
 
 // Range returns the numbers from from up to but excluding to.
 func Range(from, to int64, at Site) *List[int64] {
@@ -55,6 +58,33 @@ func Set[T any](items []T, i int64, v T, at Site) {
 // Push appends v.
 func (l *List[T]) Push(v T) { l.Items = append(l.Items, v) }
 
+// Enqueue is [List.Push] for a list that may have been shifted. It reuses the room
+// that this freed, so a queue of steady length allocates nothing.
+func (l *List[T]) Enqueue(v T) {
+	if len(l.Items) == cap(l.Items) {
+		l.Rewind()
+	}
+	l.Items = append(l.Items, v)
+}
+
+// Rewind moves the items to the start of an array with room for as many again, if
+// l has ever been shifted, and reports whether it has. Inlining it would make
+// Enqueue too large to inline.
+//
+//go:noinline
+func (l *List[T]) Rewind() bool {
+	if l.queue == nil {
+		return false
+	}
+	if wanted := 2*len(l.Items) + 16; len(*l.queue) < wanted || len(*l.queue) > 8*wanted {
+		*l.queue = make([]T, wanted+len(l.Items)/2)
+	}
+	array := *l.queue
+	l.Items = array[:copy(array, l.Items)]
+	clear(array[len(l.Items):])
+	return true
+}
+
 // Expect makes room for a loop that is about to push n elements. The loop may be
 // cut short, so a huge n is not taken at its word.
 func (l *List[T]) Expect(n int64) {
@@ -89,11 +119,14 @@ func (l *List[T]) Pop(at Site) (v T) {
 }
 
 // Shift removes and returns the first element. The room that it took is given
-// back when Push next moves the list, so a queue stays in bounded memory.
+// back when the list next moves, so a queue stays in bounded memory.
 func (l *List[T]) Shift(at Site) (v T) {
 	items := l.Items
 	if len(items) == 0 {
 		panic(&Trap{Code: Bounds, Msg: "`shift` on an empty multi", At: at})
+	}
+	if l.queue == nil {
+		l.queue = new([]T)
 	}
 	v, items[0] = items[0], v
 	if len(items) == 1 {

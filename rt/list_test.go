@@ -15,6 +15,27 @@ import (
 
 const at = rttest.At
 
+func TestQueueReusesItsRoomAndSharesNoneWithACopy(t *testing.T) {
+	queue, next := rt.NewList[int64](), int64(0)
+	turn := func() {
+		for range 1000 {
+			queue.Enqueue(next + 10)
+			if queue.Shift(at) != next {
+				t.Fatal("out of order at", next)
+			}
+			next++
+		}
+	}
+	queue.Items = rt.Range(0, 10, at).Items
+	turn()
+	assert.Zero(t, testing.AllocsPerRun(3, turn))
+
+	original, want := queue, slices.Clone(queue.Items)
+	queue = rt.CopyList(nil, original, nil)
+	turn()
+	assert.Equal(t, want, original.Items)
+}
+
 func TestListAgainstModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		list, model := rt.NewList[int](), []int{}
@@ -26,7 +47,7 @@ func TestListAgainstModel(t *testing.T) {
 		}
 		push := func(t *rapid.T) {
 			v := rapid.Int().Draw(t, "v")
-			list.Push(v)
+			rapid.SampledFrom([]func(int){list.Push, list.Enqueue, list.Enqueue}).Draw(t, "how")(v)
 			model = append(slices.Clone(model), v)
 		}
 		t.Repeat(map[string]func(*rapid.T){

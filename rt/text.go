@@ -91,7 +91,7 @@ func Replace(s, old, replacement string) string {
 }
 
 // Split is split. It inlines, so that a list which does not escape costs only its items.
-func Split(s, separator string, at Site) *List[string] { return &List[string]{split(s, separator, at)} }
+func Split(s, separator string, at Site) *List[string] { return NewList(split(s, separator, at)...) }
 
 func split(s, separator string, at Site) []string {
 	if separator == "" {

@@ -20,6 +20,9 @@ func ofItems(items []value) value { return ofPointer(rt.NewList(items...)) }
 // double makes room in a list. Go would grow a long one by a quarter, which for
 // items of two words costs more in copying and collecting than it saves.
 func double(l *list, ofNumbers bool) {
+	if l.Rewind() {
+		return
+	}
 	room := max(2*len(l.Items), 2)
 	if ofNumbers {
 		l.Items = append(roomForNumbers(room), l.Items...)

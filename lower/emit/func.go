@@ -80,6 +80,7 @@ func (f *Func) Declare(wish string, t ir.Type) *ir.Var {
 // any number of times.
 func (f *Func) Keep(value ir.Expr) ir.Expr { return f.KeepAs(NameFor(value), value) }
 
+// KeepAs is [Func.Keep] with a name for the temporary.
 func (f *Func) KeepAs(wish string, value ir.Expr) ir.Expr {
 	if IsFixed(value) {
 		return value
@@ -133,13 +134,22 @@ func (f *Func) ForRange(over ir.Expr, key, value *ir.Var, body func(key, value i
 	f.Emit(&ir.Loop{Range: over, Vars: []*ir.Var{key, value}, Body: f.Capture(func() { body(key, value) })})
 }
 
-// SwitchOver emits a type switch on x, of the union or interface t. Alternatives
-// for which arm emits nothing get no case.
+// SwitchOver emits a switch on the variable x, which has an interface or a union that
+// is neither bare nor nil. Alternatives for which arm emits nothing get no case.
 func (f *Func) SwitchOver(x ir.Expr, t typed.Type, arm func(a Alternative, v ir.Expr)) {
 	s := &ir.Switch{Tag: x, OnType: true, Var: Variable("it", nil)}
+	if union, ok := t.(*typed.Union); ok {
+		s = &ir.Switch{Tag: TagOf(x, union)}
+	}
 	for _, a := range f.Alternatives(t) {
-		if body := f.Capture(func() { arm(a, s.Var) }); len(body) > 0 {
-			s.Cases = append(s.Cases, ir.Case{Labels: []ir.Expr{a.GoType}, Body: body})
+		c := ir.Case{Labels: []ir.Expr{a.GoType}}
+		if a.Variant != nil {
+			c.Labels[0], c.Body = f.Tag(a.Variant), f.WithPayload(x, a.Variant, func(payload ir.Expr) { arm(a, payload) })
+		} else {
+			c.Body = f.Capture(func() { arm(a, s.Var) })
+		}
+		if len(c.Body) > 0 {
+			s.Cases = append(s.Cases, c)
 		}
 	}
 	f.Emit(s)

@@ -27,6 +27,7 @@ type Names struct {
 
 	Of         map[typed.Decl]string
 	qualifiers map[string]string // of Go packages, by path
+	variants   map[*typed.Variant]variantNames
 	// Bridges lists the methods that exist only to satisfy an interface.
 	Bridges map[*typed.Class][]Bridge
 	// Only names the one object of each function that captures nothing.
@@ -47,6 +48,7 @@ func newNames(prog *typed.Program, private bool) *Names {
 		Of:         map[typed.Decl]string{},
 		Only:       map[*typed.Class]string{},
 		Bridges:    map[*typed.Class][]Bridge{},
+		variants:   map[*typed.Variant]variantNames{},
 		qualifiers: map[string]string{"cmp": "cmp", "math": "math", "slices": "slices"},
 	}
 	n.globals.Reserve("main", "init", SchemaVar.Name, ir.CallTable.Name)
@@ -69,6 +71,13 @@ func newNames(prog *typed.Program, private bool) *Names {
 	for _, class := range prog.Classes {
 		n.declareFields(class)
 	}
+	for _, file := range prog.Files {
+		for _, d := range file.Decls {
+			if union, ok := d.(*typed.Union); ok && !union.Bare {
+				n.declareVariants(union)
+			}
+		}
+	}
 	return n
 }
 
@@ -86,7 +95,7 @@ func (n *Names) declare(d typed.Decl) {
 		n.global(d, identifier(d.Name)+ofTypes(d.TypeArgs))
 		for _, variant := range d.Variants {
 			n.global(variant, identifier(variant.Name)+ofTypes(d.TypeArgs))
-			n.nameFields(variant.Fields, n.Marker(d))
+			n.nameFields(variant.Fields, headField)
 		}
 	case *typed.Class:
 		stem := identifier(d.Name) + ofTypes(d.TypeArgs)
@@ -150,9 +159,6 @@ func (n *Names) method(name string) string {
 	}
 	return n.methodFor[name]
 }
-
-// Marker is the method that makes a struct a variant of u.
-func (n *Names) Marker(union *typed.Union) string { return "is" + Exported(n.Of[union]) }
 
 // declareInterface gives a signature that some class meets only through an
 // adapter a name of its own, because that class has the plain one already.
@@ -313,4 +319,5 @@ func Camel(name string) string {
 	return strings.ToLower(joined[:1]) + joined[1:]
 }
 
+// Exported makes the first letter of name a capital.
 func Exported(name string) string { return strings.ToUpper(name[:1]) + name[1:] }

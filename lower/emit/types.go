@@ -8,6 +8,7 @@ import (
 	. "wo/lower/shorthand"
 )
 
+// BasicTypes has the Go type of each.
 var BasicTypes = map[typed.Basic]ir.Type{
 	typed.Int: GoInt64, typed.Float: GoFloat64, typed.Bool: GoBool,
 	typed.Text: GoString, typed.Bytes: GoString, typed.JSON: GoString, typed.HTML: GoString,
@@ -38,10 +39,15 @@ func (u *Unit) GoType(t typed.Type) ir.Type {
 		return Pointer(u.StructType(t))
 	case *typed.Opaque:
 		return u.Spell(t.Held())
+	case *typed.Union:
+		if !t.Bare {
+			return Pointer(u.Named(t))
+		}
 	}
 	return u.Named(t.(typed.Decl))
 }
 
+// Named returns the Go name of d.
 func (u *Unit) Named(d typed.Decl) ir.Expr { return Global(u.Names.Of[d]) }
 
 // HasNil reports whether the Go type of t has a nil to spare for ?t.
@@ -66,19 +72,7 @@ func (u *Unit) literalOfTable(class *typed.Class) ir.Type {
 	})
 }
 
-// VariantType returns the Go type behind v. Without fields it is not a pointer,
-// so that all its values are equal.
-func (u *Unit) VariantType(v *typed.Variant) ir.Type {
-	if len(v.Fields) == 0 {
-		return u.Named(v)
-	}
-	return Pointer(u.Named(v))
-}
-
-func (u *Unit) BareVariant(v *typed.Variant) ir.Expr {
-	return &ir.Int{Value: int64(v.Index), Spelling: u.Named(v), Typed: true}
-}
-
+// StructOf returns a struct of fields.
 func (u *Unit) StructOf(fields []*typed.Field, typeOf func(typed.Type) ir.Type) *ir.Struct {
 	s := &ir.Struct{}
 	for _, f := range fields {
@@ -90,16 +84,17 @@ func (u *Unit) StructOf(fields []*typed.Field, typeOf func(typed.Type) ir.Type) 
 // An Alternative is one of the Go types that a union or interface value can hold.
 type Alternative struct {
 	Position int
-	GoType   ir.Type
+	GoType   ir.Type        // none is declared for a variant without fields
 	Variant  *typed.Variant // or else
 	Concrete typed.Type
 }
 
+// Alternatives lists those of a union or interface.
 func (u *Unit) Alternatives(t typed.Type) (list []Alternative) {
 	switch t := t.(type) {
 	case *typed.Union:
 		for i, v := range t.Variants {
-			list = append(list, Alternative{Position: i, GoType: u.VariantType(v), Variant: v})
+			list = append(list, Alternative{Position: i, GoType: Pointer(u.Named(v)), Variant: v})
 		}
 	case *typed.Interface:
 		seen := map[*typed.Class]bool{}
@@ -111,17 +106,6 @@ func (u *Unit) Alternatives(t typed.Type) (list []Alternative) {
 		}
 	}
 	return list
-}
-
-func (u *Unit) NewVariant(v *typed.Variant, args []ir.Expr) ir.Expr {
-	if v.Union.Bare {
-		return u.BareVariant(v)
-	}
-	value := u.Filled(u.Named(v), v.Fields, args)
-	if len(args) > 0 {
-		value = AddressOf(value)
-	}
-	return Implicit(u.Named(v.Union), value)
 }
 
 // Filled is a struct literal with a value for each field.
@@ -179,6 +163,7 @@ func (u *Unit) Spell(t types.Type) ir.Type {
 	return GoAny
 }
 
+// SpellAll is [Unit.Spell] for parameters or results.
 func (u *Unit) SpellAll(vars *types.Tuple) (list []ir.Type) {
 	for v := range vars.Variables() {
 		list = append(list, u.Spell(v.Type()))

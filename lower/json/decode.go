@@ -112,7 +112,7 @@ func (r reader) parts(t typed.Type) {
 		m := r.Temp("entries", values.Zero(r.Unit, t))
 		r.Emit(Returns(m, Call(JSON("Entries"), r.d, r.decoder(t.JSONKey()), r.decoder(t.Value), Field(m, "Set"))))
 	case *typed.Class:
-		r.object(r.StructType(t), t.Fields)
+		r.Emit(Returns(r.object(AddressOf(Composite(r.StructType(t))), t.Fields)))
 	case *typed.Row:
 		if table := r.Tables[t.Class]; r.dialect != ofProgram && table != nil {
 			id := Variable("id", GoInt64)
@@ -156,9 +156,10 @@ func (r reader) variants(union *typed.Union) {
 		for _, v := range union.Variants {
 			choice.Cases = append(choice.Cases, ir.Case{Labels: []ir.Expr{Integer(int64(v.Index))}, Body: r.Capture(func() {
 				if len(v.Fields) == 0 {
-					r.Emit(Returns(Composite(r.Named(v)), fits))
+					r.Emit(Returns(r.NewVariant(v, nil), fits))
 				} else {
-					r.object(r.Named(v), v.Fields)
+					payload, fit := r.object(r.BlankPayload(v), v.Fields)
+					r.Emit(Returns(emit.AsUnion(payload), fit))
 				}
 			})})
 		}
@@ -181,10 +182,11 @@ func (p fieldReading) ifAbsent(then ...ir.Stmt) ir.Stmt {
 	return When(Binary(p.fit, "==", absent), then...)
 }
 
-func (r reader) object(structType ir.Type, fields []*typed.Field) {
+// object emits the reading of fields into the struct that blank points to, and returns that and its fit.
+func (r reader) object(blank ir.Expr, fields []*typed.Field) (v, fit ir.Expr) {
 	object, ok := Variable("object", nil), Variable("ok", nil)
 	r.Emit(Define(Method(r.d, "Object"), object, ok), When(Not(ok), Returns(ir.Nil, misfit)))
-	v := r.Temp("v", AddressOf(Composite(structType)))
+	v = r.Temp("v", blank)
 	parts := make([]fieldReading, len(fields))
 	for i, part := range fields {
 		fit := Variable(emit.Camel(part.Name)+"Fit", fitType)
@@ -214,7 +216,7 @@ func (r reader) object(structType ir.Type, fields []*typed.Field) {
 		r.Emit(When(Binary(Method(r.d, "Fit", object), "==", fits), defaults...))
 	}
 	r.checks(object, parts)
-	r.Emit(Returns(v, Method(r.d, "Fit", object)))
+	return v, Method(r.d, "Fit", object)
 }
 
 // members emits the loop over an object's keys.

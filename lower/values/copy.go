@@ -70,17 +70,23 @@ func copierOf(u *emit.Unit, c copying, t typed.Type) ir.Expr {
 			case *typed.Map:
 				f.Emit(Returns(Call(RT("CopyMap"), copier, v, copierOf(u, c, t.Key), copierOf(u, c, t.Value))))
 			case *typed.Class:
-				copyObject(f, c, copier, v, v.Type, t.Fields)
+				f.Emit(Returns(copyObject(f, c, copier, v, v.Type, t.Fields)))
 			case *typed.Opaque:
 				if c.confines {
 					Confined(f, v, t, Text(""))
 				}
 				f.Emit(Returns(v))
+			case *typed.Union:
+				f.Emit(When(Binary(v, "==", ir.Nil), Returns(ir.Nil)))
+				f.SwitchOver(v, t, func(a emit.Alternative, it ir.Expr) {
+					if len(a.Variant.Fields) > 0 {
+						f.Emit(Returns(emit.AsUnion(copyObject(f, c, copier, it, a.GoType, a.Variant.Fields))))
+					}
+				})
+				f.Emit(Returns(v))
 			default:
 				f.SwitchOver(v, t, func(a emit.Alternative, it ir.Expr) {
-					if a.Variant != nil && len(a.Variant.Fields) > 0 {
-						copyObject(f, c, copier, it, a.GoType, a.Variant.Fields)
-					} else if a.Concrete != nil && c.reaches(a.Concrete) {
+					if c.reaches(a.Concrete) {
 						f.Emit(Returns(Call(copierOf(u, c, a.Concrete), copier, it)))
 					}
 				})
@@ -90,8 +96,8 @@ func copierOf(u *emit.Unit, c copying, t typed.Type) ir.Expr {
 	})
 }
 
-// copyObject emits the return of a copy of object, which has fields. Every cycle passes through here.
-func copyObject(f *emit.Func, c copying, copier, object ir.Expr, goType ir.Type, fields []*typed.Field) {
+// copyObject returns a copy of object, which has fields. Every cycle passes through here.
+func copyObject(f *emit.Func, c copying, copier, object ir.Expr, goType ir.Type, fields []*typed.Field) ir.Expr {
 	copyParts := func(copier, dup ir.Expr) {
 		for _, part := range fields {
 			if slot := Field(dup, f.Names.Of[part]); c.reaches(part.Type) {
@@ -107,7 +113,7 @@ func copyObject(f *emit.Func, c copying, copier, object ir.Expr, goType ir.Type,
 	} else if deeper := f.Capture(func() { copyParts(copier, dup) }); deeper != nil {
 		f.Emit(When(fresh, deeper...))
 	}
-	f.Emit(Returns(dup))
+	return dup
 }
 
 // Clone is the builtin of that name.

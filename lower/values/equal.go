@@ -53,12 +53,10 @@ func (e equality) function(t typed.Type) ir.Expr {
 	endless := facts.HasEndlessContent(t)
 	return e.Helper(job, t, func(f *emit.Func) *ir.Closure {
 		return e.comparer(f, e.GoType(t), endless, func(e equality, a, b ir.Expr) {
-			if union, ok := t.(*typed.Union); ok {
-				e.variants(f, a, b, union, endless)
-				return
-			}
 			f.Emit(When(Binary(Binary(a, "==", ir.Nil), "||", Binary(b, "==", ir.Nil)), Returns(Binary(a, "==", b))))
 			switch t := t.(type) {
+			case *typed.Union:
+				e.variants(f, a, b, t, endless)
 			case *typed.List:
 				f.Emit(Returns(e.items(f, Field(a, "Items"), Field(b, "Items"), t.Elem)))
 			case *typed.Map:
@@ -117,13 +115,14 @@ func (e equality) fields(f *emit.Func, a, b ir.Expr, objects ir.Type, fields []*
 }
 
 func (e equality) variants(f *emit.Func, a, b ir.Expr, union *typed.Union, endless bool) {
+	f.Emit(When(Binary(emit.TagOf(a, union), "!=", emit.TagOf(b, union)), Returns(GoFalse)))
 	f.SwitchOver(a, union, func(alt emit.Alternative, one ir.Expr) {
 		if fields := alt.Variant.Fields; len(fields) > 0 {
-			other := f.Temp("other", Call(RT("As", alt.GoType), b))
-			f.Emit(Returns(Binary(Binary(other, "!=", ir.Nil), "&&", e.fields(f, one, other, alt.GoType, fields, endless))))
+			other := f.Temp("other", f.Payload(b, alt.Variant))
+			f.Emit(Returns(e.fields(f, one, other, alt.GoType, fields, endless)))
 		}
 	})
-	f.Emit(Returns(Binary(a, "==", b)))
+	f.Emit(Returns(GoTrue))
 }
 
 func equalInGo(x, y ir.Expr, t *typed.Opaque) ir.Expr {

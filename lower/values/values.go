@@ -22,7 +22,7 @@ func Zero(u *emit.Unit, t typed.Type) ir.Expr {
 		return Convert(u.GoType(t), Integer(0))
 	case *typed.Union:
 		if t.Bare {
-			return u.BareVariant(t.Variants[0])
+			return u.Tag(t.Variants[0])
 		}
 	}
 	if emit.HasNil(t) {
@@ -31,6 +31,7 @@ func Zero(u *emit.Unit, t typed.Type) ir.Expr {
 	return Composite(u.GoType(t))
 }
 
+// VariantNames returns the function that names a value of a bare union.
 func VariantNames(u *emit.Unit, union *typed.Union) ir.Expr {
 	return u.Helper("nameOf", union, func(f *emit.Func) *ir.Closure {
 		v := Variable("v", u.Named(union))

@@ -55,13 +55,14 @@ func matrix(n int) (total int) {
 	random := stopwatch.NewRandom()
 	a, b, product := square(random), square(random), square(random)
 	for round := range n {
-		for i := range side {
-			for j := range side {
+		for i, row := range a {
+			out := product[i]
+			for j := range out {
 				sum := 0
-				for k := range side {
-					sum += a[i][k] * b[k][j]
+				for k, x := range row {
+					sum += x * b[k][j]
 				}
-				product[i][j] = sum
+				out[j] = sum
 			}
 		}
 		total += product[round%side][7]
@@ -139,6 +140,40 @@ func quicksort(xs []int, low, high int) {
 	quicksort(xs, i, high)
 }
 
+// A ring is a queue that doubles when it is full. Its length is a power of two.
+type ring struct {
+	items      []int
+	head, tail int
+}
+
+func newRing() *ring { return &ring{items: make([]int, 16)} }
+
+func (r *ring) push(item int) {
+	if r.tail-r.head == len(r.items) {
+		r.items = append(r.items[:len(r.items):len(r.items)], r.items...)[:2*len(r.items)]
+	}
+	r.items[r.tail&(len(r.items)-1)] = item
+	r.tail++
+}
+
+func (r *ring) shift() int {
+	r.head++
+	return r.items[(r.head-1)&(len(r.items)-1)]
+}
+
+func fifo(n int) (total int) {
+	waiting := newRing()
+	for i := range 500 {
+		waiting.push(i)
+	}
+	for turn := range n {
+		task := waiting.shift()
+		total += task
+		waiting.push((task + turn) % 1000)
+	}
+	return total
+}
+
 const width = 200
 
 func queue(n int) (total int) {
@@ -152,14 +187,14 @@ func queue(n int) (total int) {
 			}
 		}
 		distance[0] = 0
-		for open := []int{0}; len(open) > 0; {
-			cell := open[0]
-			open = open[1:]
+		open := newRing()
+		for open.push(0); open.head < open.tail; {
+			cell := open.shift()
 			total += distance[cell]
 			for _, step := range []int{1, -1, width, -width} {
 				if next := cell + step; next >= 0 && next < len(distance) && distance[next] == -1 {
 					distance[next] = distance[cell] + 1
-					open = append(open, next)
+					open.push(next)
 				}
 			}
 		}

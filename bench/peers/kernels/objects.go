@@ -29,38 +29,40 @@ func allocation(n int) (total int) {
 	return total
 }
 
-type (
-	expr     interface{ isExpr() }
-	number   struct{ value int }
-	variable struct{}
-	sum      struct{ left, right expr }
-	product  struct{ left, right expr }
+type exprKind uint8
+
+const (
+	number exprKind = iota
+	variable
+	sum
+	product
 )
 
-func (*number) isExpr()  {}
-func (variable) isExpr() {}
-func (*sum) isExpr()     {}
-func (*product) isExpr() {}
-
-func formula(random *stopwatch.Random, depth int) expr {
-	switch kind := random.Below(2); {
-	case depth == 0 && kind == 0:
-		return variable{}
-	case depth == 0:
-		return &number{random.Below(9)}
-	case kind == 0:
-		return &sum{formula(random, depth-1), formula(random, depth-1)}
-	}
-	return &product{formula(random, depth-1), formula(random, depth-1)}
+type expr struct {
+	kind        exprKind
+	value       int
+	left, right *expr
 }
 
-func evaluate(e expr, x int) int {
-	switch e := e.(type) {
-	case *number:
+func formula(random *stopwatch.Random, depth int) *expr {
+	switch kind := random.Below(2); {
+	case depth == 0 && kind == 0:
+		return &expr{kind: variable}
+	case depth == 0:
+		return &expr{kind: number, value: random.Below(9)}
+	case kind == 0:
+		return &expr{kind: sum, left: formula(random, depth-1), right: formula(random, depth-1)}
+	}
+	return &expr{kind: product, left: formula(random, depth-1), right: formula(random, depth-1)}
+}
+
+func evaluate(e *expr, x int) int {
+	switch e.kind {
+	case number:
 		return e.value
-	case *sum:
+	case sum:
 		return evaluate(e.left, x) + evaluate(e.right, x)
-	case *product:
+	case product:
 		return evaluate(e.left, x) * evaluate(e.right, x) % 10007
 	}
 	return x
@@ -70,6 +72,52 @@ func unions(n int) (total int) {
 	e := formula(stopwatch.NewRandom(), 8)
 	for x := range n {
 		total += evaluate(e, x%100)
+	}
+	return total
+}
+
+type opcode uint8
+
+const (
+	opAdd opcode = iota
+	opScale
+	opCap
+	opClamp
+	opNegate
+)
+
+type instruction struct {
+	op   opcode
+	a, b int
+}
+
+func instructions(n int) (total int) {
+	random := stopwatch.NewRandom()
+	program := make([]instruction, 50)
+	for i := range program {
+		operand := random.Below(1000)
+		program[i] = []instruction{
+			{opAdd, operand, 0}, {opScale, operand%7 + 1, operand}, {opCap, operand*64 + 63, 0},
+			{opClamp, -operand * 100, operand * 100}, {opNegate, 0, 0},
+		}[random.Below(5)]
+	}
+	for round := range n {
+		x := round % 1000
+		for i := range program {
+			switch in := &program[i]; in.op {
+			case opAdd:
+				x += in.a
+			case opScale:
+				x = x*in.a + in.b
+			case opCap:
+				x = min(x, in.a)
+			case opClamp:
+				x = max(in.a, min(x, in.b))
+			case opNegate:
+				x = -x
+			}
+		}
+		total += x
 	}
 	return total
 }

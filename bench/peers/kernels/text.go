@@ -26,13 +26,11 @@ func wordCount(n int) (total int) {
 
 func appending(n int) (total int) {
 	for range n {
-		var html strings.Builder
+		var html []byte
 		for i := range 1000 {
-			html.WriteString("<li>")
-			html.WriteString(strconv.Itoa(i))
-			html.WriteString("</li>")
+			html = append(strconv.AppendInt(append(html, "<li>"...), int64(i), 10), "</li>"...)
 		}
-		total += len(html.String())
+		total += len(html)
 	}
 	return total
 }

@@ -137,6 +137,17 @@ function kernels.queue(n)
   return total
 end
 
+function kernels.fifo(n)
+  local waiting, head, tail, total = {}, 1, 500, 0
+  for i = 1, 500 do waiting[i] = i - 1 end
+  for turn = 0, n - 1 do
+    local task = waiting[head]
+    head, tail, total = head % 512 + 1, tail % 512 + 1, total + task
+    waiting[tail] = (task + turn) % 1000
+  end
+  return total
+end
+
 local function grow(depth)
   if depth == 0 then return {} end
   return { left = grow(depth - 1), right = grow(depth - 1) }
@@ -170,6 +181,31 @@ end
 function kernels.unions(n)
   local e, total = formula(8), 0
   for x = 0, n - 1 do total = total + evaluate(e, x % 100) end
+  return total
+end
+
+function kernels.instructions(n)
+  local program, total, min, max = {}, 0, math.min, math.max
+  for i = 1, 50 do
+    local operand = below(1000)
+    program[i] = ({
+      { tag = "add", a = operand }, { tag = "scale", a = operand % 7 + 1, b = operand }, { tag = "cap", a = operand * 64 + 63 },
+      { tag = "clamp", a = -operand * 100, b = operand * 100 }, { tag = "negate" },
+    })[below(5) + 1]
+  end
+  for round = 0, n - 1 do
+    local x = round % 1000
+    for i = 1, #program do
+      local instruction = program[i]
+      local tag = instruction.tag
+      if tag == "add" then x = x + instruction.a
+      elseif tag == "scale" then x = x * instruction.a + instruction.b
+      elseif tag == "cap" then x = min(x, instruction.a)
+      elseif tag == "clamp" then x = max(instruction.a, min(x, instruction.b))
+      else x = -x end
+    end
+    total = total + x
+  end
   return total
 end
 
