@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,10 +26,8 @@ func (c *console) openStore() (place string, err error) {
 		return "", err
 	}
 	c.store.TakeTallies() // from here on it counts
-	if place == "" {
-		place = "memory"
-	}
-	return place, nil
+	place, _, _ = strings.Cut(place, "://") // the rest of a URL may have a password
+	return cmp.Or(place, "memory"), nil
 }
 
 // A lentStore outlasts the process that uses it.
