@@ -72,6 +72,10 @@ func suites(w *workshop) (list []suite) {
 		suite{
 			name: "jobs", size: 4000, ours: bothBackEnds(w, w.selfTimed, "programs/jobs"),
 			peers: []peer{{side: w.selfTimed("goqite", w.goProgram("./peers/jobs")), targets: all(5)}},
+		},
+		suite{
+			name: "river", size: 32000, ours: bothBackEnds(w, w.selfTimed, "programs/typedjobs"),
+			peers: []peer{{side: w.onPostgres("River", w.goProgram("./peers/river")), targets: all(10)}},
 		})
 	return append(list, compilerSuites(w)...)
 }
