@@ -83,6 +83,8 @@ func (j *Job) Run(t *Task, at Site) {
 func (j *Job) runSteps(isOptimistic bool, at Site) Ending {
 	t := j.task
 	steps := Steps{Writes: j.Writes, Stateful: j.Stateful, Optimistic: isOptimistic, Name: j.name, job: j}
+	finish := func() {}
+	defer func() { finish() }()
 	return steps.Run(t, at, func() {
 		if t.job = j; j.expired.Load() { // the alert went with the first run
 			t.alert()
@@ -96,7 +98,9 @@ func (j *Job) runSteps(isOptimistic bool, at Site) Ending {
 			t.Session.EndStep(at) // which only lets go of its snapshot
 			steps.Writes = true
 		}
-		j.On(t, JobSettles)
+		if j.On(t, JobSettles); len(steps.lines) > 0 {
+			finish = steps.partWithLines(at)
+		}
 	})
 }
 
@@ -290,7 +294,4 @@ func (p *Process) interruptWaits() {
 }
 
 // SharesStore reports whether other processes may be running the jobs of p's store.
-func (p *Process) SharesStore() bool {
-	store, ok := p.store.(interface{ Shared() bool })
-	return ok && store.Shared()
-}
+func (p *Process) SharesStore() bool { return p.store != nil && p.store.Shared() }

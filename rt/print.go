@@ -42,9 +42,15 @@ func (t *Task) Log(line string) {
 // keptLineBuffer is the largest buffer that is kept for the next line.
 const keptLineBuffer = 64 << 10
 
-// writeLine writes line and a newline at once. Both streams share the lock,
-// because they are often the same file.
+// writeLine writes a line, after those of any jobs that it could tell of.
 func (p *Process) writeLine(w io.Writer, line string) {
+	State[lastLines](p).write(nil)
+	p.writeAtOnce(w, line)
+}
+
+// writeAtOnce writes line and a newline at once. Both streams share the lock,
+// because they are often the same file.
+func (p *Process) writeAtOnce(w io.Writer, line string) {
 	p.output.Lock()
 	defer p.output.Unlock()
 	buf := append(append(p.lineBuffer[:0], line...), '\n')

@@ -12,6 +12,8 @@ import (
 
 type fakeStore struct{ closed bool }
 
+func (*fakeStore) Shared() bool           { return false }
+func (*fakeStore) Durable() uint64        { return 0 }
 func (*fakeStore) NewSession() rt.Session { return new(fakeSession) }
 
 func (s *fakeStore) Close() error {

@@ -53,6 +53,10 @@ type Task struct {
 // A Store holds a program's tables.
 type Store interface {
 	NewSession() Session
+	// Shared reports whether other programs may be running on the store.
+	Shared() bool
+	// Durable returns the number of the latest commit that is on disk.
+	Durable() uint64
 	// Close waits for the commits under way, and releases the data directory.
 	// Other tasks may still be running, even with a transaction open.
 	Close() error

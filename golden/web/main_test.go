@@ -14,7 +14,7 @@ import (
 var suite batchtest.Suite
 
 func TestMain(m *testing.M) {
-	suite.Main(m, "testdata/site.wo", "testdata/parallel.wo", "testdata/till.wo", "testdata/drain.wo", "testdata/workers.wo")
+	suite.Main(m, "testdata/site.wo", "testdata/parallel.wo", "testdata/till.wo", "testdata/drain.wo", "testdata/workers.wo", "testdata/jobs.wo")
 }
 
 func TestGeneratedGoPassesVet(t *testing.T) {

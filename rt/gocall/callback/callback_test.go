@@ -62,6 +62,9 @@ type session struct {
 
 func (s *store) Close() error { return nil }
 
+func (*store) Shared() bool    { return false }
+func (*store) Durable() uint64 { return 0 }
+
 func (s *store) NewSession() rt.Session {
 	s.sessions++
 	return session{open: s.sessions == 1}
