@@ -12,11 +12,11 @@ import (
 // end; a larger one has a hash index over the slice.
 type Map[K comparable, V any] struct {
 	entries  []mapEntry[K, V]
-	index    []uint32   // nil while the map is small
-	places   *mapPlaces // nil until a map too large to walk has a hole
-	live     int        // how many entries are not holes
-	head     uint32     // every entry before this one is a hole
-	textKeys bool
+	index    []uint32     // nil while the map is small
+	places   *mapPlaces   // nil until a map too large to walk has a hole
+	live     int          // how many entries are not holes
+	head     uint32       // every entry before this one is a hole
+	textKeys bool         // which hash alike when they are copied
 	rules    *KeyRules[K] // nil where Go's == will do
 }
 
@@ -34,33 +34,33 @@ func (m *Map[K, V]) Len() int64 { return int64(m.live) }
 
 // Lookup returns the value of k, if it is present.
 func (m *Map[K, V]) Lookup(k K) (v V, ok bool) {
-	if e, _ := m.find(k); e != nil {
-		return e.value, true
+	if i, _ := m.find(k); i != absent {
+		return m.entries[i].value, true
 	}
 	return v, false
 }
 
 // Value returns the value of k, or zero.
 func (m *Map[K, V]) Value(k K) (v V) {
-	if e, _ := m.find(k); e != nil {
-		return e.value
+	if i, _ := m.find(k); i != absent {
+		return m.entries[i].value
 	}
 	return v
 }
 
 // Get returns the value of k, which must be present.
 func (m *Map[K, V]) Get(k K, at Site) V {
-	e, _ := m.find(k)
-	if e == nil {
+	i, _ := m.find(k)
+	if i == absent {
 		panic(&Trap{Code: Key, Msg: "missing map key", At: at})
 	}
-	return e.value
+	return m.entries[i].value
 }
 
 // Has reports whether k is present.
 func (m *Map[K, V]) Has(k K) bool {
-	e, _ := m.find(k)
-	return e != nil
+	i, _ := m.find(k)
+	return i != absent
 }
 
 // Set adds or replaces the value of k.
@@ -69,9 +69,9 @@ func (m *Map[K, V]) Set(k K, v V) { *m.Slot(k) = v }
 // Slot returns the place of k's value, adding a zero one if k is absent. It is
 // good until an entry is next added or removed.
 func (m *Map[K, V]) Slot(k K) *V {
-	e, hash := m.find(k)
-	if e != nil {
-		return &e.value
+	i, hash := m.find(k)
+	if i != absent {
+		return &m.entries[i].value
 	}
 	return m.add(m.detached(k), hash)
 }
@@ -111,12 +111,11 @@ func (m *Map[K, V]) add(k K, hash uint32) *V {
 
 // Remove deletes the entry of k, and reports whether there was one.
 func (m *Map[K, V]) Remove(k K) bool {
-	e, hash := m.find(k)
-	if e == nil {
+	i, hash := m.find(k)
+	if i == absent {
 		return false
 	}
-	i := offsetIn(m.entries, e)
-	*e = mapEntry[K, V]{}
+	m.entries[i] = mapEntry[K, V]{}
 	m.live--
 	if m.index != nil {
 		unlink(m.index, hash, i)

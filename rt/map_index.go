@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
-	"unsafe"
 )
 
 // A map's index is a table with linear probing, at most half full, whose length
@@ -25,78 +24,46 @@ var (
 	wordSeed = maphash.String(hashSeed, "word")
 )
 
-// wordSize is the size of the keys that are hashed and compared as one machine
-// word: numbers and objects. Tests for it are constant in each instance of Map.
-// Where pointers are narrower nothing has this size, as a string would pass too.
-const wordSize = 8 + 1024*(8-unsafe.Sizeof(uintptr(0)))
+// absent is the offset of a key that a map lacks.
+const absent = -1
 
-// find returns the entry of k or nil, and the hash of k.
-func (m *Map[K, V]) find(k K) (*mapEntry[K, V], uint32) {
+// find returns the offset of k's entry, and the hash of k.
+func (m *Map[K, V]) find(k K) (offset int, hash uint32) {
 	if m.rules != nil {
 		return m.findByRules(k)
 	}
 	entries, index := m.entries, m.index
 	if index == nil {
 		for i := range entries {
-			e := &entries[i]
-			if unsafe.Sizeof(k) == wordSize {
-				if asWord(unsafe.Pointer(&e.key)) == asWord(unsafe.Pointer(&k)) && e.hash != 0 {
-					return e, unhashed
-				}
-			} else if e.key == k && e.hash != 0 {
-				return e, unhashed
+			if e := &entries[i]; e.key == k && e.hash != 0 {
+				return i, unhashed
 			}
 		}
-		return nil, unhashed
+		return absent, unhashed
 	}
-
-	var hash uint32
-	if unsafe.Sizeof(k) == wordSize {
-		hash = hashWord(asWord(unsafe.Pointer(&k)))
-	} else {
-		hash = m.hash(k)
-	}
-	mask := uint32(len(index) - 1)
-	for at := hash; ; at++ {
-		cell := index[at&mask]
-		if cell == emptyCell {
-			return nil, hash
-		}
-		if cell^hash > mask || cell == vacatedCell {
-			continue
-		}
-		e := &entries[cell&mask-1]
-		if unsafe.Sizeof(k) == wordSize {
-			if asWord(unsafe.Pointer(&e.key)) == asWord(unsafe.Pointer(&k)) {
-				return e, hash
-			}
-		} else if e.key == k {
-			return e, hash
+	hash, mask := narrowHash(Hash(k)), uint32(len(index)-1)
+	for at := hash; index[at&mask] != emptyCell; at++ {
+		if cell := index[at&mask]; cell^hash <= mask && cell != vacatedCell && entries[cell&mask-1].key == k {
+			return int(cell&mask - 1), hash
 		}
 	}
+	return absent, hash
 }
 
 func (m *Map[K, V]) hash(k K) uint32 {
-	switch {
-	case m.rules != nil:
-		return hashWord(m.rules.Hash(k))
-	case unsafe.Sizeof(k) == wordSize:
-		return hashWord(asWord(unsafe.Pointer(&k)))
-	case m.textKeys:
-		return narrowHash(maphash.String(hashSeed, *(*string)(unsafe.Pointer(&k))))
+	if m.rules != nil {
+		return narrowHash(hashWord(m.rules.Hash(k)))
 	}
-	return narrowHash(maphash.Comparable(hashSeed, k))
+	return narrowHash(Hash(k))
 }
-
-func asWord(p unsafe.Pointer) uint64 { return *(*uint64)(p) }
 
 const golden = 0x9e3779b97f4a7c15
 
 // hashWord folds two 128-bit products, after which every bit depends on all of w.
-func hashWord(w uint64) uint32 {
+func hashWord(w uint64) uint64 {
 	hi, lo := bits.Mul64(w^wordSeed, golden)
 	hi, lo = bits.Mul64(hi^lo, golden)
-	return narrowHash(hi ^ lo)
+	return hi ^ lo
 }
 
 func narrowHash(h uint64) uint32 { return max(uint32(h), unhashed+1) }
@@ -130,9 +97,4 @@ func unlink(index []uint32, hash uint32, offset int) {
 		at = (at + 1) & mask
 	}
 	index[at] = vacatedCell
-}
-
-// offsetIn returns the i for which p is &items[i].
-func offsetIn[T any](items []T, p *T) int {
-	return int((uintptr(unsafe.Pointer(p)) - uintptr(unsafe.Pointer(&items[0]))) / unsafe.Sizeof(*p))
 }

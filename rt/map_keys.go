@@ -49,24 +49,22 @@ func (m *Map[K, V]) detached(k K) K {
 }
 
 // findByRules is [Map.find] for a map with rules, which are kept out of the loops there.
-func (m *Map[K, V]) findByRules(k K) (*mapEntry[K, V], uint32) {
+func (m *Map[K, V]) findByRules(k K) (offset int, hash uint32) {
 	if m.index == nil {
 		for i := range m.entries {
 			if e := &m.entries[i]; e.hash != 0 && m.rules.Equal(e.key, k) {
-				return e, unhashed
+				return i, unhashed
 			}
 		}
-		return nil, unhashed
+		return absent, unhashed
 	}
 	hash, mask := m.hash(k), uint32(len(m.index)-1)
 	for at := hash; m.index[at&mask] != emptyCell; at++ {
-		if cell := m.index[at&mask]; cell^hash <= mask && cell != vacatedCell {
-			if e := &m.entries[cell&mask-1]; m.rules.Equal(e.key, k) {
-				return e, hash
-			}
+		if cell := m.index[at&mask]; cell^hash <= mask && cell != vacatedCell && m.rules.Equal(m.entries[cell&mask-1].key, k) {
+			return int(cell&mask - 1), hash
 		}
 	}
-	return nil, hash
+	return absent, hash
 }
 
 // SameFloat is == for keys, among which NaN is itself, or its entry could never be found.
@@ -84,7 +82,12 @@ func HashFloat(x float64) uint64 {
 }
 
 // Hash agrees with Go's ==.
-func Hash[T comparable](v T) uint64 { return maphash.Comparable(hashSeed, v) }
+func Hash[T comparable](v T) uint64 {
+	if n, ok := any(v).(int64); ok { // the commonest key, for which this is quicker
+		return hashWord(uint64(n))
+	}
+	return maphash.Comparable(hashSeed, v)
+}
 
 // Mix makes one hash of several, whose order counts.
 func Mix(hashes ...uint64) (mixed uint64) {

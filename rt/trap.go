@@ -28,8 +28,8 @@ func (s Site) parts() (file string, line int64, function string) {
 			continue
 		}
 		number, function, found := strings.Cut(string(s[i+1:]), " ")
-		if line, err := strconv.ParseInt(number, 10, 64); found && err == nil {
-			return string(s[:i]), line, function
+		if line, err := strconv.Atoi(number); found && err == nil {
+			return string(s[:i]), int64(line), function
 		}
 	}
 	return "", 0, string(s)
