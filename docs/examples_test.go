@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch/batchtest"
 )
 
 // buildTool returns the path of a fresh wo.
@@ -25,7 +27,7 @@ func buildTool(t *testing.T) string {
 		return err
 	}))
 	dir := t.TempDir()
-	said, err := exec.Command("go", "build", "-o", dir, "wo/cmd/wo").CombinedOutput()
+	said, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir, "wo/cmd/wo").CombinedOutput()
 	require.NoError(t, err, "%s", said)
 	return filepath.Join(dir, "wo")
 }
@@ -103,7 +105,7 @@ func checkExample(t *testing.T, wo string, files map[string]string, output *bloc
 			marked = append(marked, mark[2]+" at "+mark[1])
 		}
 	}
-	_, diagnostics, err := runTool(wo, dir, "check")
+	_, diagnostics, err := runTool(t, wo, dir, "check")
 	for _, report := range reportedLine.FindAllStringSubmatch(diagnostics, -1) {
 		reported = append(reported, report[1]+" at "+report[2])
 	}
@@ -112,21 +114,21 @@ func checkExample(t *testing.T, wo string, files map[string]string, output *bloc
 		require.NoError(t, err, diagnostics)
 	}
 	if output != nil {
-		stdout, stderr, err := runTool(wo, dir, "run")
+		stdout, stderr, err := runTool(t, wo, dir, "run")
 		require.NoError(t, err, stderr)
 		assert.Equal(t, output.text, stdout)
 		if strings.Contains(files[mainFile], "use go ") {
-			differences, stderr, err := runTool(wo, dir, "diff")
+			differences, stderr, err := runTool(t, wo, dir, "diff")
 			assert.NoError(t, err, differences+stderr)
 		}
 	}
 }
 
-func runTool(wo, dir string, args ...string) (stdout, stderr string, err error) {
+func runTool(t *testing.T, wo, dir string, args ...string) (stdout, stderr string, err error) {
 	var complaints strings.Builder
 	command := exec.Command(wo, args...)
 	command.Dir, command.Stderr = dir, &complaints
-	command.Env = append(command.Environ(), "WO_DATA=", "WO_EPHEMERAL=1")
+	command.Env = append(append(command.Environ(), "WO_DATA=", "WO_EPHEMERAL=1"), batchtest.ToolEnv(t)...)
 	printed, err := command.Output()
 	return string(printed), complaints.String(), err
 }

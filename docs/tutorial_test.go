@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"wo/golden/batch/batchtest"
 )
 
 // TestTutorial follows the tutorial, in a home directory and on a port of its own.
@@ -90,6 +93,9 @@ func newReader(t *testing.T) *reader {
 func (r *reader) shell(script string) *exec.Cmd {
 	command := exec.Command("bash", "-e", "-o", "pipefail", "-c", script)
 	command.Dir, command.Env, command.Stderr = r.dir, r.env, r.t.Output()
+	if r.env != nil && !strings.Contains(script, "go install") { // which can use what go test has compiled
+		command.Env = slices.Concat(r.env, batchtest.ToolEnv(r.t))
+	}
 	return command
 }
 

@@ -23,19 +23,31 @@ import (
 // These examples are built as a user would build them.
 func TestWithGo(t *testing.T) {
 	t.Parallel()
-	tools := toolbox(t.TempDir())
-	tools.run(t, ".", "go", "build", "-o", string(tools), "../cmd/wo2go")
+	tools := newToolbox(t, "wo2go")
 	t.Run("webhook", func(t *testing.T) { t.Parallel(); checkWebhook(t, tools) })
 	t.Run("embed", func(t *testing.T) { t.Parallel(); checkEmbed(t, tools) })
 }
 
-// A toolbox is the directory that has wo2go.
+// A toolbox is the directory that has one of our commands.
 type toolbox string
 
-func (tools toolbox) run(t *testing.T, dir, name string, args ...string) string {
+func newToolbox(t *testing.T, tool string) toolbox {
+	dir := t.TempDir()
+	said, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir, "wo/cmd/"+tool).CombinedOutput()
+	require.NoError(t, err, "%s", said)
+	return toolbox(dir)
+}
+
+func (tools toolbox) command(t *testing.T, dir, name string, args ...string) *exec.Cmd {
 	command := exec.Command(name, args...)
 	command.Dir = dir
 	command.Env = append(command.Environ(), "GOWORK=off", "PATH="+string(tools)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	command.Env = append(command.Env, batchtest.ToolEnv(t)...)
+	return command
+}
+
+func (tools toolbox) run(t *testing.T, dir, name string, args ...string) string {
+	command := tools.command(t, dir, name, args...)
 	said, err := command.CombinedOutput()
 	require.NoError(t, err, "%s\n%s", command, said)
 	return string(said)

@@ -16,11 +16,9 @@ import (
 
 func TestWebAppGetsTheFrameworkFromGit(t *testing.T) {
 	t.Parallel()
-	tools := toolbox(t.TempDir())
-	tools.run(t, ".", "go", "build", "-ldflags=-s -w", "-o", string(tools), "../cmd/wo")
+	tools := newToolbox(t, "wo")
 	wo := func(dir string, args ...string) (int, string) {
-		command := exec.Command(filepath.Join(string(tools), "wo"), args...)
-		command.Dir = dir
+		command := tools.command(t, dir, filepath.Join(string(tools), "wo"), args...)
 		said, _ := command.CombinedOutput()
 		return command.ProcessState.ExitCode(), string(said)
 	}

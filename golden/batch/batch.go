@@ -146,11 +146,14 @@ func (p *Program) addGoCode(files gen.Files) error {
 // Vet runs go vet on the Go of every program.
 func (b *Batch) Vet() error { return b.goTool("vet", "./...") }
 
+// RareCollections is a setting for Go's compiler, which runs briefly and would spend much of that collecting.
+const RareCollections = "GOGC=400"
+
 // goTool runs a go command, with flags that let it reuse what go test has compiled.
 // Its complaints name programs by the paths of their sources.
 func (b *Batch) goTool(command string, args ...string) error {
 	tool := exec.Command("go", slices.Concat([]string{command, "-buildvcs=false", "-tags=vmchecks"}, args)...)
-	tool.Dir, tool.Env = b.dir, append(tool.Environ(), "GOWORK=off", "PWD="+b.dir)
+	tool.Dir, tool.Env = b.dir, append(tool.Environ(), "GOWORK=off", "PWD="+b.dir, RareCollections)
 	said, err := tool.CombinedOutput()
 	if err == nil {
 		return nil

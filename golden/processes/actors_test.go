@@ -37,9 +37,14 @@ func runsInBoundedMemory(t *testing.T, name, stdout string, args ...string) {
 	})
 }
 
-// The actors' lists alone would take 256 MB if they were kept.
-func TestMillionActorsRunInBoundedMemory(t *testing.T) {
-	runsInBoundedMemory(t, "mayflies", "1000000\n", "1000000")
+// The actors' lists alone would take 256 MB if they were kept. A full run has a
+// million, so that what the runtime itself keeps of each would show too.
+func TestForgottenActorsAreFreed(t *testing.T) {
+	count, ballast := "125000", "256"
+	if batch.Full {
+		count, ballast = "1000000", "32"
+	}
+	runsInBoundedMemory(t, "mayflies", count+"\n", count, ballast)
 }
 
 // Any one piece that shared its body's bytes would keep 200 MB.

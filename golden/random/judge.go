@@ -197,7 +197,7 @@ func goTool(dir string, args ...string) (said []byte, err error) {
 		return nil, err
 	}
 	tool := exec.Command("go", append(args, files...)...)
-	tool.Env = append(tool.Environ(), "GOGC=400") // the compiler runs briefly, and spends much of that collecting
+	tool.Env = append(tool.Environ(), batch.RareCollections)
 	return tool.CombinedOutput()
 }
 

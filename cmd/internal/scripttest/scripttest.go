@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wo/golden/batch"
+	"wo/golden/batch/batchtest"
 )
 
 // Run runs the scripts in testdata. They share the machine's Go caches, but
@@ -22,6 +23,7 @@ func Run(t *testing.T) {
 	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	require.NoError(t, err)
 	builds, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
+	settings := batchtest.ToolEnv(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
@@ -37,6 +39,7 @@ func Run(t *testing.T) {
 			env.Setenv("GOCACHE", builds)
 			env.Setenv("GOMODCACHE", modules)
 			env.Setenv("GOPROXY", "off")
+			env.Vars = append(env.Vars, settings...)
 			return nil
 		},
 	})
