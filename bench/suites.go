@@ -14,7 +14,7 @@ var kernels = []struct {
 	{"recursion", 40000}, {"sieve", 1000}, {"matrix", 600}, {"floats", 1000000}, {"allocation", 3000},
 	{"word-count", 5000000}, {"append", 5000}, {"queue", 200}, {"unions", 80000}, {"interfaces", 40000},
 	{"sort", 200}, {"quicksort", 200}, {"parse", 1000}, {"try", 20000000},
-	{"function-values", 40000}, {"generics", 25000},
+	{"function-values", 40000}, {"generics", 25000}, {"instructions", 1500000}, {"fifo", 30000000},
 }
 
 // Interpreters get this much less of each.
@@ -94,7 +94,7 @@ func kernelSuites(w *workshop) (list []suite) {
 	for _, k := range kernels {
 		list = append(list, suite{
 			name: "go/" + k.name, size: k.size, ours: []side{w.selfTimed("built", w.compiled(source).with(k.name))},
-			peers: []peer{{w.selfTimed("Go", w.goProgram("./peers/kernels").with(k.name)), all(1 / 1.6), goMean}},
+			peers: []peer{{w.selfTimed("Go", w.goProgram("./peers/kernels").with(k.name)), all(1 / 1.25), goMean}},
 		})
 	}
 
