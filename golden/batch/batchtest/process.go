@@ -48,9 +48,14 @@ func (t *transcript) String() string {
 // Start starts p in the directory dir, with env added to its environment.
 func (p Program) Start(t *testing.T, dir string, env []string, args ...string) *Process {
 	t.Helper()
-	command := p.built.Command(t.Context(), p.program, p.on, args...)
+	command := p.Command(t, args...)
 	command.Dir, command.Env = dir, append(command.Env, env...)
 	return Launch(t, command)
+}
+
+// Command returns the command that runs p.
+func (p Program) Command(t *testing.T, args ...string) *exec.Cmd {
+	return p.built.Command(t.Context(), p.program, p.on, args...)
 }
 
 // Launch starts any command.

@@ -50,6 +50,7 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   string
+	Closes bool // it is the last on its connection
 }
 
 // String gives the status and the body.
@@ -86,11 +87,20 @@ type Conn struct {
 // Dial opens a connection.
 func (s *Server) Dial() *Conn {
 	s.t.Helper()
-	socket, err := net.Dial("tcp", s.Address)
+	c, err := s.TryDial()
 	require.NoError(s.t, err)
+	return c
+}
+
+// TryDial is Dial for any goroutine.
+func (s *Server) TryDial() (*Conn, error) {
+	socket, err := net.Dial("tcp", s.Address)
+	if err != nil {
+		return nil, err
+	}
 	s.t.Cleanup(func() { socket.Close() })
 	socket.SetDeadline(time.Now().Add(timeLimit))
-	return &Conn{socket.(*net.TCPConn), s.t, bufio.NewReader(socket)}
+	return &Conn{socket.(*net.TCPConn), s.t, bufio.NewReader(socket)}, nil
 }
 
 // Close shuts the connection down first. Closing alone tells the server nothing while
@@ -130,7 +140,7 @@ func (c *Conn) receive() (Reply, error) {
 		return Reply{}, err
 	}
 	body, err := io.ReadAll(response.Body)
-	return Reply{response.StatusCode, response.Header, string(body)}, err
+	return Reply{response.StatusCode, response.Header, string(body), response.Close}, err
 }
 
 // Rest reads until the server closes the connection.
