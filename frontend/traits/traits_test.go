@@ -34,11 +34,14 @@ fn finish(a: After) -> Int { return httpd.traits(a) }
 fn answer(h: Handler, a: After, req: Req) { a.after(req, h.handle(req)) }
 `
 
-// kit imports the one Go package that programs may use.
+// kit imports the Go packages that programs may use.
 type kit struct{}
 
 func (kit) Import(importPath string) (*types.Package, error) {
-	const text = "package kit; type Box struct{ N int }; func (*Box) Bump(); func New() *Box; var Default *Box; func Run(func())"
+	text := "package kit; type Box struct{ N int }; func (*Box) Bump(); func New() *Box; var Default *Box; func Run(func())"
+	if importPath == "sort" {
+		text = "package sort; func Slice(x any, less func(i, j int) bool)"
+	}
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, "kit.go", text, 0)
 	if err != nil {
@@ -82,6 +85,7 @@ func marked(lines []string) map[int]string {
 func TestClassification(t *testing.T) {
 	names := map[builtin.StepTraits]string{
 		0: "plain", builtin.WritesTables: "writer", builtin.Stateful: "stateful", builtin.Reroutes: "rerouter",
+		builtin.WritesTables | builtin.Stateful: "stateful writer",
 	}
 	eachProgram(t, "handlers.txtar", func(t *testing.T, loaded *frontend.Result, lines []string) {
 		a, found := traits.Analyze(loaded.Program, facts.Analyze(loaded.Program)), map[int]string{}
