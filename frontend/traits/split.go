@@ -60,7 +60,8 @@ type ending struct {
 // A course is what a call does to threads.
 type course struct {
 	exit    threads
-	endings []ending // of placeholders, and of the function's own paused threads
+	endings []ending    // of placeholders, and of the function's own paused threads
+	outward source.Span // where it may act on the world, if it may
 }
 
 type splitter struct {
@@ -125,6 +126,7 @@ type walker struct {
 	starts  map[typed.Node]threads // of the passes of each loop
 	trapped threads                // wherever the innermost try may be left by a trap
 	inBlock bool                   // a transaction is never split
+	earlier threads                // as the outermost one began
 }
 
 type jumps struct{ broken, continued threads }
@@ -221,7 +223,9 @@ func (w *walker) walk(n typed.Node) {
 		})
 	case *typed.Transaction:
 		outer, trapped, before := w.inBlock, maps.Clone(w.trapped), maps.Clone(w.now)
-		w.inBlock = true
+		if w.inBlock = true; !outer {
+			w.earlier = before
+		}
 		w.walk(n.Body)
 		w.inBlock, w.trapped = outer, trapped.join(before) // an abort takes its writes back
 	case *typed.Break:
@@ -266,6 +270,7 @@ func (w *walker) event(n typed.Node) {
 	case *typed.GoCall:
 		if class := facts.ClassOfGo(n.Func); class != facts.GoComputes {
 			w.pause(at, class == facts.GoWaits)
+			w.actOutward(at)
 		}
 	case *typed.BuiltinCall:
 		switch f := n.Func; {
@@ -274,7 +279,9 @@ func (w *walker) event(n typed.Node) {
 		case f.Op == builtin.Fail || f.Op == builtin.Rethrow:
 			w.now = nil
 		case f.Has(builtin.Waits | builtin.Flushes):
-			w.pause(at, f.Has(builtin.Waits))
+			if w.pause(at, f.Has(builtin.Waits)); f.Has(builtin.Flushes) {
+				w.actOutward(at)
+			}
 		}
 	case *typed.Call:
 		w.call(n.Func, at)
@@ -334,6 +341,19 @@ func (w *walker) pause(at source.Span, waits bool) {
 	}
 }
 
+// actOutward notes an act that, within a block, commits the writes from before it.
+func (w *walker) actOutward(at source.Span) {
+	if w.outward.File == nil {
+		w.outward = at
+	}
+	for key, began := range w.earlier {
+		if w.inBlock && !key.paused && !key.isRead {
+			key.paused, began.pause = true, at
+			w.now = w.now.join(threads{key: began})
+		}
+	}
+}
+
 // end records the threads that e completes. If e is paused, its callee has paused them.
 func (w *walker) end(e ending) {
 	for _, key := range []thread{
@@ -367,6 +387,9 @@ func (w *walker) call(fn *typed.Func, at source.Span) {
 			return span
 		}
 		return at
+	}
+	if c.outward.File != nil {
+		w.actOutward(shown(c.outward))
 	}
 	for _, e := range c.endings {
 		if e.callers {
