@@ -55,7 +55,7 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 	case *typed.InterfaceCall:
 		return f.callWith(e.Method, e, f.operands(e.Args...))
 	case *typed.BuiltinCall:
-		return f.builtin(e)
+		return f.polled(e, f.builtin(e))
 	case *typed.Spawn:
 		return f.spawn(e)
 	case *typed.Block:
@@ -91,7 +91,7 @@ func (f *function) expr(e typed.Expr) ir.Expr {
 	case *typed.Aggregate:
 		return f.aggregate(e)
 	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
-		return f.goExpr(e)
+		return f.polled(e, f.goExpr(e))
 	}
 	panic(fmt.Sprintf("lower: unexpected %T", e))
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"wo/frontend/builtin"
+	"wo/frontend/facts"
 	"wo/frontend/typed"
 	"wo/lower/ir"
 	. "wo/lower/shorthand"
@@ -32,6 +33,21 @@ func (f *function) loopBody(loop *ir.Loop, build func()) []ir.Stmt {
 	f.loops.depth--
 	f.jumps.loop = outer
 	return body
+}
+
+// polled returns the value of the call e, and polls after it if it may be slow.
+func (f *function) polled(e typed.Expr, call ir.Expr) (value ir.Expr) {
+	if f.Source == nil || !f.Facts.Polls(f.Source) || !facts.MayBeSlow(e) {
+		return call
+	}
+	poll := Method(f.Task, "Poll", f.SiteOf(e))
+	if e.Type() != typed.Void {
+		value = f.Temp("result", call)
+	} else {
+		f.Drop(call)
+	}
+	f.Emit(Do(poll))
+	return value
 }
 
 // poll emits the check that cuts a request off, if one can be running here.

@@ -57,6 +57,7 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 		c.interfaceCall(dst, e)
 	case *typed.BuiltinCall:
 		c.builtin(dst, e)
+		c.pollAfter(e)
 	case *typed.Spawn:
 		c.spawn(dst, e)
 
@@ -87,6 +88,7 @@ func (c *compiler) into(dst reg, e typed.Expr) {
 		c.aggregate(dst, e)
 	case *typed.GoCall, *typed.GoName, *typed.GoField, *typed.GoStore, *typed.GoNew:
 		c.goExpr(dst, e)
+		c.pollAfter(e)
 	default:
 		panic(fmt.Sprintf("vm: cannot compile a %T", e))
 	}

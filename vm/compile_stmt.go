@@ -59,6 +59,13 @@ func (c *compiler) transaction(s *typed.Transaction) {
 
 func (c *compiler) commit(s *typed.Transaction) { c.emit(opCommit, 0, 0, 0).detail = c.blame(s.Body) }
 
+// pollAfter follows a call, which may have been slow.
+func (c *compiler) pollAfter(e typed.Expr) {
+	if c.facts.Polls(c.fn) && facts.MayBeSlow(e) {
+		c.emit(opPoll, 0, 0, 0).detail = c.blame(e)
+	}
+}
+
 // poll checks whether the request is cut off, if one can be running here.
 func (c *compiler) poll() {
 	if c.interruptible {

@@ -34,23 +34,35 @@ func (f *Facts) findHandlers(prog *typed.Program) {
 	}
 	f.inRequests = f.Reachable(methods...)
 	for _, fn := range prog.Funcs {
-		if f.Polls(fn) && (f.Recurses(fn) || loops(fn.Body)) {
+		if f.Polls(fn) && (f.Recurses(fn) || takesTime(fn.Body)) {
 			f.effects[fn] |= NeedsTask
 		}
 	}
 }
 
 // Polls reports whether fn must ask if its task is cut off, in each pass of a loop or
-// a query and each step of a recursion. Only what requests and jobs can reach pays for that.
+// a query, each step of a recursion, and after each call that [MayBeSlow]. Only what requests and jobs can reach pays for that.
 func (f *Facts) Polls(fn *typed.Func) bool {
 	return f.inRequests[fn] && fn.Kind != typed.Default && fn.Kind != typed.Condition
 }
 
-func loops(body *typed.Block) (found bool) {
+// MayBeSlow reports whether n is a call that can take any time without polling. A poll right
+// after it finds the stack of a step that it made hold up writers.
+func MayBeSlow(n typed.Node) bool {
+	if call, ok := n.(*typed.BuiltinCall); ok {
+		return call.Func.Has(builtin.Flushes | builtin.Waits)
+	}
+	_, isGo := n.(*typed.GoCall)
+	return isGo
+}
+
+func takesTime(body *typed.Block) (found bool) {
 	typed.Inspect(body, func(n typed.Node) bool {
 		switch n.(type) {
 		case *typed.While, *typed.For, *typed.Query:
 			found = true
+		default:
+			found = found || MayBeSlow(n)
 		}
 		return !found
 	})

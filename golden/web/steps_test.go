@@ -74,7 +74,7 @@ func TestLongHoldIsLoggedWithItsStack(t *testing.T) {
 		assert.Equal(t, 200, till.Do("POST /nap", "").Status)
 		till.Dial().Send(till.Request("POST /hold", ""))
 		till.AwaitLog(" in hold\n")
-		assert.Regexp(t, `^wo: POST /nap has held up all other writers for \S+\n(  at .+\n)+`+
+		assert.Regexp(t, `^wo: POST /nap has held up all other writers for \S+\n  at .+ in nap\n(  at .+\n)+`+
 			`wo: POST /hold has held up all other writers for \S+\n  at .+ in hold\n(  at .+\n)+$`, till.Stop(syscall.SIGKILL).Stderr)
 	})
 }
