@@ -84,14 +84,23 @@ func callRows(name string, src []byte, frames []*ir.Frame) (rows []byte, err err
 }
 
 // callTable is written as text, because formatting a row costs more than making it.
-func callTable(prog *ir.Program, rows []byte) []byte {
+func callTable(prog *ir.Program, rows []byte, lines [][]byte) []byte {
 	if len(rows) > 0 {
 		rows = append([]byte("\n"), rows...)
 	}
+	var profiled []byte
+	for i, file := range prog.Files {
+		if lines[i] != nil { // the blank lines spare it gofmt's alignment
+			profiled = fmt.Appendf(profiled, "\n\t%q: %q,\n", file.Name, lines[i])
+		}
+	}
+	if profiled != nil {
+		profiled = fmt.Appendf(nil, ", Lines: map[string]string{%s}", profiled)
+	}
 	const layout = "%s\n\npackage %s\n\nimport \"%s/rt\"\n\n" +
 		"// %s gives traps their stacks. It holds the line numbers of the other files.\n" +
-		"var %[4]s = &rt.CallTable{Calls: []rt.CallSite{%s}}\n"
-	return fmt.Appendf(nil, layout, Header, prog.Package, runtimeModule, ir.CallTable.Name, rows)
+		"var %[4]s = &rt.CallTable{Calls: []rt.CallSite{%s}%s}\n"
+	return fmt.Appendf(nil, layout, Header, prog.Package, runtimeModule, ir.CallTable.Name, rows, profiled)
 }
 
 func hasSite(n ir.Node) bool {

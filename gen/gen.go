@@ -32,14 +32,17 @@ type Options struct {
 
 // Sources prints the program's own files.
 func Sources(prog *ir.Program, opts Options) (Files, error) {
-	printed, rows := make([]bytes.Buffer, len(prog.Files)), make([][]byte, len(prog.Files))
+	count := len(prog.Files)
+	printed, rows, lines := make([][]byte, count), make([][]byte, count), make([][]byte, count)
 	var group errgroup.Group
 	for i, file := range prog.Files {
 		group.Go(func() error {
 			p := &printer{prog: prog, opts: opts, file: jen.NewFile(prog.Package), calls: printedCalls{onLine: map[string]string{}}}
-			err := p.print(file).Render(&printed[i])
+			var marked bytes.Buffer
+			err := p.print(file).Render(&marked)
 			if err == nil {
-				rows[i], err = callRows(file.Name, printed[i].Bytes(), p.calls.frames)
+				printed[i], lines[i] = unmark(marked.Bytes(), p.marks)
+				rows[i], err = callRows(file.Name, printed[i], p.calls.frames)
 			}
 			if err != nil {
 				return fmt.Errorf("internal error: %s is not valid Go: %w", file.Name, err)
@@ -50,9 +53,9 @@ func Sources(prog *ir.Program, opts Options) (Files, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	files := Files{CallsFile: callTable(prog, bytes.Join(rows, nil))}
+	files := Files{CallsFile: callTable(prog, bytes.Join(rows, nil), lines)}
 	for i, file := range prog.Files {
-		files[file.Name] = printed[i].Bytes()
+		files[file.Name] = printed[i]
 	}
 	return files, nil
 }
@@ -65,6 +68,7 @@ type printer struct {
 
 	directive string // the latest //line
 	calls     printedCalls
+	marks     []mark
 }
 
 func (p *printer) print(file *ir.File) *jen.File {
@@ -104,7 +108,7 @@ func (p *printer) decl(d ir.Decl) jen.Code {
 		if d.Receiver != nil {
 			code.Params(p.param(d.Receiver))
 		}
-		return code.Id(d.Name).Add(p.signature(d.Closure)).Block(p.stmts(d.Body)...)
+		return code.Id(d.Name).Add(p.signature(d.Closure)).Block(p.body(d)...)
 	case *ir.TypeDecl:
 		code := documented(d.Doc).Type().Id(d.Name)
 		if d.Alias {
@@ -113,6 +117,14 @@ func (p *printer) decl(d ir.Decl) jen.Code {
 		return code.Add(p.expr(d.Type))
 	}
 	return p.values(d.(*ir.Values))
+}
+
+func (p *printer) body(d *ir.Func) []jen.Code {
+	body := p.stmts(d.Body)
+	if len(body) > 0 {
+		body[0] = p.marked(d).Add(body[0])
+	}
+	return body
 }
 
 func (p *printer) values(d *ir.Values) jen.Code {

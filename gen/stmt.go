@@ -12,7 +12,7 @@ func (p *printer) stmts(list []ir.Stmt) []jen.Code {
 	code := make([]jen.Code, len(list))
 	for i, s := range list {
 		p.startLine()
-		code[i] = p.origin(s).Add(p.stmt(s, p.expr))
+		code[i] = p.origin(s).Add(p.marked(s), p.stmt(s, p.expr))
 	}
 	p.startLine()
 	return code

@@ -22,6 +22,9 @@ func entryPoint(u *emit.Unit) []ir.Decl {
 	if u.Planner.NeedsStore() {
 		items = append(items, ir.Item{Field: "Open", Value: schema.Opener(u)}, ir.Item{Field: "End", Value: u.SiteIn(entry.Name, entry.Body.At)})
 	}
+	if u.Planner.IsService() {
+		items = append(items, ir.Item{Field: "Ops", Value: Runtime("rt/ops")("Serve")})
+	}
 	start := Do(Call(RT("Main"), Composite(RT("Program"), items...)))
 	return []ir.Decl{&ir.Func{Name: "main", Closure: &ir.Closure{Body: []ir.Stmt{start}}}}
 }

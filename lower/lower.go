@@ -28,7 +28,9 @@ type lowerer struct {
 // Program lowers a program that has no errors and has an entry point.
 func Program(prog *typed.Program) *ir.Program {
 	u := emit.NewUnit(prog)
-	return Package(u, "main", &ir.File{Name: "program.go", Decls: entryPoint(u)})
+	out := Package(u, "main", &ir.File{Name: "program.go", Decls: entryPoint(u)})
+	out.Profiled = u.Planner.IsService()
+	return out
 }
 
 // Package lowers all of u to the package name, into which entry has the ways in.

@@ -10,6 +10,9 @@ import (
 // A CallTable turns the stack of generated Go into that of its program.
 type CallTable struct {
 	Calls []CallSite
+	// Lines is for profiles. For each file it has rows of a Go line, the line of the source
+	// that begins there or else 0, and the quoted name of that source unless it is the last one's.
+	Lines map[string]string
 
 	indexOnce sync.Once
 	index     map[callKey]Site

@@ -10,6 +10,9 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"wo/rt/memory"
+	"wo/rt/meter"
 )
 
 // A Process is what the tasks of one running program share.
@@ -22,6 +25,10 @@ type Process struct {
 	BeforeMain bool
 	// Calls gives the traps that end a task their stacks. The VM does that itself.
 	Calls *CallTable
+	// Requests is nil unless somebody watches.
+	Requests *meter.Requests
+	// Memory governs only where the program has the process to itself.
+	Memory memory.Gauge
 
 	output     sync.Mutex
 	lineBuffer []byte
@@ -76,6 +83,9 @@ func NewProcess(store Store) *Process {
 	}
 	return p
 }
+
+// Store returns the store, which may be nil.
+func (p *Process) Store() Store { return p.store }
 
 // State returns p's one value of type T, which starts as zero. It is where a
 // module keeps what would otherwise be global. *T may be a [Resource].

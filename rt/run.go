@@ -13,6 +13,9 @@ type Program struct {
 	Main func(t *Task, args *List[string]) int64
 	Open func() (Store, error) // nil without tables
 
+	// Ops starts serving on the address in WO_OPS. It is nil unless the program is a service.
+	Ops func(p *Process, program *Program, address string) (bound string, err error)
+
 	Calls *CallTable // as for a [Process]
 
 	// End is blamed if main returns having seen a commit that was then lost.
@@ -49,6 +52,8 @@ func (p *Process) run(program Program, args []string) (status int) {
 	// signal also keeps Go from calling a cycle of actor calls a fatal deadlock.
 	p.OnSignal(func() {}, syscall.SIGPIPE)
 
+	p.Memory.Govern(p.report)
+	defer p.Memory.Close()
 	if program.Open != nil {
 		store, err := program.Open()
 		if err != nil {
@@ -57,13 +62,36 @@ func (p *Process) run(program Program, args []string) (status int) {
 		}
 		p.store = store
 	}
-	status = p.NewTask().runMain(program, args)
+	p.Memory.Loaded()
+	status = statusRefused
+	if p.serveOps(&program) {
+		status = p.NewTask().runMain(program, args)
+	}
 	if err := p.end(); err != nil {
 		p.writeLine(p.Stderr, err.Error())
 		return cmp.Or(status, statusTrapped) // what it committed may be gone
 	}
 	return status
 }
+
+// serveOps heeds WO_OPS, and reports whether the program may go on.
+func (p *Process) serveOps(program *Program) bool {
+	switch address := os.Getenv("WO_OPS"); {
+	case address == "":
+	case program.Ops == nil:
+		p.report("WO_OPS is set, but nothing is served there: that takes a program with a server, or with tables and workers or actors")
+	default:
+		bound, err := program.Ops(p, program, address)
+		if err != nil {
+			p.report("cannot serve on WO_OPS: " + err.Error() + "; set it to a free address, such as 127.0.0.1:9090")
+			return false
+		}
+		p.report("metrics, health and profiles are at http://" + bound)
+	}
+	return true
+}
+
+func (p *Process) report(message string) { p.writeLine(p.Stderr, "wo: "+message) }
 
 func (t *Task) runMain(program Program, args []string) (status int) {
 	trap, _ := t.Guard(func() { status = int(program.Main(t, NewList(slices.Clone(args)...)) & 255) })

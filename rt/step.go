@@ -31,6 +31,7 @@ type Steps struct {
 	parts     []*gate // what was open as each running part began, or nil if that step has ended
 	hasEnded  bool    // some step has, or has used its turn, so dropping the rest would leave half a job
 
+	began   time.Time
 	resumed time.Time
 	spent   time.Duration // before that
 	alarm   *time.Timer   // for the limit, and for a long hold
@@ -68,7 +69,8 @@ func (t *Task) InSteps() bool { return t.steps != nil }
 func (s *Steps) Run(t *Task, at Site, body func()) Ending {
 	s.task, s.mayConflict = t, s.Optimistic && s.Writes
 	defer s.close(!t.SkipsTurn)
-	began := time.Now()
+	s.began = time.Now()
+	t.Process.Memory.Pace()
 	t.UseTurn(s.Stateful)
 	t.govern(s)
 	if s.resumed = time.Now(); s.Limit > 0 || s.Writes {
@@ -76,13 +78,16 @@ func (s *Steps) Run(t *Task, at Site, body func()) Ending {
 	}
 	ending := t.Abandonable(func() {
 		if s.Stateful {
-			s.dropIfAbandoned(s.resumed.Sub(began))
+			s.dropIfAbandoned(s.resumed.Sub(s.began))
 			s.inTurn()
 		}
 		body()
 	})
 	if ending == Conflicted {
 		return ending // nothing is left to wait for
+	}
+	if t.Trace != nil {
+		defer t.Trace.addWaits(s.began, s.spent+time.Since(s.resumed))
 	}
 	if ending != Finished {
 		t.UndoStep()
@@ -362,5 +367,5 @@ func (s *Steps) noticeLongHold(stack func() string) {
 // report tells of nothing in the tables, and so is not held.
 func (s *Steps) report(what string, stack func() string) {
 	p := s.task.Process
-	p.writeLine(p.Stderr, "wo: "+OneLine(s.Name())+" "+what+stack())
+	p.writeLine(p.Stderr, Tagged(s.task, "wo: "+OneLine(s.Name())+" "+what+stack()))
 }

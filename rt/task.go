@@ -28,6 +28,8 @@ type Task struct {
 	// and Answer is what the last to halt gave.
 	Dispatches int
 	Answer     string
+	// Trace is nil unless the outermost of them is to be logged.
+	Trace *Trace
 
 	// Tracer, if set, adds the task's calls to the stack of a trap. It is how the VM says where a job is.
 	Tracer func(*Trap)

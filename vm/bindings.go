@@ -258,6 +258,10 @@ var bindings = map[string]native{
 		files.Discard(a[0].text())
 		return value{}
 	},
+	"httpd.end_trace": func(t *rt.Task, a []value, at rt.Site) value {
+		rt.EndTrace(t, a[0].int())
+		return value{}
+	},
 	"httpd.event": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(message.Event(a[0].text(), a[1].text(), a[2].text(), at))
 	},
@@ -301,6 +305,10 @@ var bindings = map[string]native{
 	"httpd.location": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(message.Location(a[0].text()))
 	},
+	"httpd.log_request": func(t *rt.Task, a []value, at rt.Site) value {
+		log.Request(t, a[0].text(), a[1].text(), a[2].text())
+		return value{}
+	},
 	"httpd.method": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Method(t, at))
 	},
@@ -339,6 +347,10 @@ var bindings = map[string]native{
 	"httpd.respond": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.Respond(t, a[0].int(), a[1].textMap(), a[2].textList(), a[3].text(), at))
 	},
+	"httpd.routed": func(t *rt.Task, a []value, at rt.Site) value {
+		serving.Routed(t, a[0].text())
+		return value{}
+	},
 	"httpd.select_content": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofTextMap(message.SelectContent(a[0].textMap(), a[1].textMap(), a[2].text()))
 	},
@@ -376,6 +388,9 @@ var bindings = map[string]native{
 	},
 	"httpd.stream": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofBool(httpd.Stream(t, a[0].text(), at))
+	},
+	"httpd.tagged": func(t *rt.Task, a []value, at rt.Site) value {
+		return ofText(rt.Tagged(t, a[0].text()))
 	},
 	"httpd.target": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(httpd.Target(t, at))

@@ -31,6 +31,7 @@ import (
 	"wo/frontend/typed"
 	"wo/rt"
 	"wo/rt/db"
+	"wo/rt/ops"
 	"wo/rt/std/mail"
 )
 
@@ -121,6 +122,9 @@ func (p *Program) Run(args []string) int {
 	}
 	if p.planner.NeedsStore() {
 		program.Open = func() (rt.Store, error) { return p.schema.Open(p.storeOptions()) }
+	}
+	if p.planner.IsService() {
+		program.Ops = ops.Serve
 	}
 	return rt.Run(program, args)
 }

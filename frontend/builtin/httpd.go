@@ -28,6 +28,12 @@ var forServing = []*Func{
 	plain("httpd.await_change", nil, Bool, waits, "rt/std/httpd.AwaitChange"),
 	plain("httpd.hijack", takes{Int}, Void, outward, "rt/std/httpd.Hijack"),
 
+	// What the metrics and the log know it by.
+	plain("httpd.routed", takes{Text}, Void, Task|Acts, "rt/std/httpd/serving.Routed"),
+	plain("httpd.log_request", takes{Text, Text, Text}, Void, Task|Acts, "rt/std/log.Request"),
+	plain("httpd.tagged", takes{Text}, Text, Task|Observes, "rt.Tagged"),
+	plain("httpd.end_trace", takes{Int}, Void, Task|Acts, "rt.EndTrace"),
+
 	generic("httpd.body_input", 1, Task|Observes, Decode),
 	generic("httpd.query_input", 1, Task|Observes, Decode),
 	generic("httpd.form_input", 1, Task|Observes, Decode),

@@ -61,10 +61,10 @@ func descriptors(t *testing.T, p *batchtest.Process) int {
 	return len(open)
 }
 
-func residentKiB(t *testing.T, p *batchtest.Process) int {
+func statusKiB(t *testing.T, p *batchtest.Process, row string) int {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
 	require.NoError(t, err)
-	size, err := strconv.Atoi(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]))
+	size, err := strconv.Atoi(string(regexp.MustCompile(row + `:\s*(\d+)`).FindSubmatch(status)[1]))
 	require.NoError(t, err)
 	return size
 }
@@ -103,7 +103,7 @@ func TestBodiesInFlightTakeBoundedMemory(t *testing.T) {
 		dir := t.TempDir()
 		require.NoError(t, batch.WriteFiles(dir, map[string][]byte{"public/large.zip": make([]byte, 16*mebibyte)}))
 		site := program.Start(t, dir, []string{"WO_DATA=" + dir, "TMPDIR=" + dir}).Listening()
-		before := residentKiB(t, site.Process)
+		before := statusKiB(t, site.Process, "VmRSS")
 		for range 20 {
 			site.Dial().Send(site.Request("GET /static/large.zip", ""))
 		}
@@ -119,7 +119,7 @@ func TestBodiesInFlightTakeBoundedMemory(t *testing.T) {
 		assert.Equal(t, "200 1", site.Raw(post).String())
 		assert.Equal(t, "200 2", last.Send("x").Receive().String())
 		if !batchtest.RaceDetector() {
-			assert.Less(t, residentKiB(t, site.Process)-before, 100<<10)
+			assert.Less(t, statusKiB(t, site.Process, "VmRSS")-before, 100<<10)
 		}
 	})
 }
@@ -140,7 +140,7 @@ func TestConnectionsPastTheLimitWait(t *testing.T) {
 func TestClientThatDoesNotReadDelaysNobody(t *testing.T) {
 	onSite(t, func(t *testing.T, site *batchtest.Server) {
 		deaf := site.Dial().Send(site.Request("GET /large", ""))
-		site.AwaitLog("GET /large")
+		site.Expect("sending")
 		assert.Equal(t, "200 1", site.Do("POST /count", "").String())
 		assert.Equal(t, 16*mebibyte, len(deaf.Receive().Body))
 	})

@@ -67,7 +67,7 @@ func TestRefusedRequestsRunNothing(t *testing.T) {
 		site.Dial().Send(post("content-length: 10") + "cut short").Close()
 
 		assert.Equal(t, "200 1", site.Do("POST /count", tooMuch[1:]).String())
-		assert.Equal(t, batch.Outcome{Stderr: "POST /count\n"}, site.Stop(syscall.SIGTERM))
+		assert.Equal(t, batch.Outcome{Stderr: "POST /count\n"}, briefly(site.Stop(syscall.SIGTERM)))
 	})
 }
 
@@ -92,8 +92,8 @@ func TestClientTextStaysText(t *testing.T) {
 		}
 		assert.Equal(t, notFound, site.Get("/a%0D%0Aforged%1B"))
 
-		log := site.Stop(syscall.SIGTERM).Stderr
-		assert.Contains(t, log, "GET /a%0D%0Aforged%1B\n")
+		log := briefly(site.Stop(syscall.SIGTERM)).Stderr
+		assert.Contains(t, log, `GET /a\r\nforged\x1b`+"\n")
 		assert.Regexp(t, `^((GET /|  at )[ -~]+\n)+$`, log)
 	})
 }
@@ -160,7 +160,7 @@ func TestStopLetsRunningRequestsFinish(t *testing.T) {
 		napper := site.Dial().Send(site.Request("GET /nap", ""))
 		site.Expect("napping")
 
-		assert.Equal(t, batch.Outcome{Stderr: "GET /echo\nGET /nap\n"}, site.Stop(syscall.SIGINT))
+		assert.Equal(t, batch.Outcome{Stderr: "GET /echo\nGET /nap\n"}, briefly(site.Stop(syscall.SIGINT)))
 		assert.Equal(t, "200 rested: true", napper.Receive().String())
 		assert.Empty(t, silent.Rest()+idle.Rest())
 	})

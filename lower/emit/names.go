@@ -52,7 +52,7 @@ func newNames(prog *typed.Program, private bool) *Names {
 		qualifiers: map[string]string{"cmp": "cmp", "math": "math", "slices": "slices"},
 	}
 	n.globals.Reserve("main", "init", SchemaVar.Name, ir.CallTable.Name)
-	n.globals.Reserve("rt", "db", "txn", "query", "json", "gocall", "cmp", "math", "slices")
+	n.globals.Reserve("rt", "db", "txn", "query", "json", "gocall", "ops", "cmp", "math", "slices")
 	for _, fn := range builtin.All() {
 		pkg, _ := fn.GoFunc()
 		n.globals.Reserve(path.Base(pkg))

@@ -12,6 +12,8 @@ type Program struct {
 	Files   []*File
 	// Origins says which source a function or statement begins.
 	Origins map[Node]source.Span
+	// Profiled asks for a table of those, by which a running program's profiles get their lines.
+	Profiled bool
 }
 
 // APIFile is the file with all that a library exports.

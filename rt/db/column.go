@@ -101,6 +101,9 @@ func (c *Column[H, R, V]) Set(t *rt.Task, h H, v V, at rt.Site) {
 	s := sessionOf(t)
 	alone := s.beginWrite()
 	live := stateOf[R](s.tables, c.slot).history.overwritten[c.position].(*cells[R, V])
+	if t.Process.Memory.Full() && live.wouldGrow(int64(h), v) {
+		s.needRoom(t, alone, at)
+	}
 	s.endWrite(alone, live.assign(t, int64(h), v, false, at), at)
 }
 
@@ -168,6 +171,11 @@ func (c *cells[R, V]) assign(t *rt.Task, id int64, v V, allowed bool, at rt.Site
 		s.growth -= len(st.bytes)
 	}
 	return nil
+}
+
+func (c *cells[R, V]) wouldGrow(id int64, v V) bool {
+	row := c.st.rows.find(id)
+	return row != nil && outgrows(c.of.write(nil, v), c.of.write(nil, *c.field(row)))
 }
 
 func (c *cells[R, V]) adoptDraft(id int64) { c.assign(nil, id, *c.field(&c.st.draft), true, "") }

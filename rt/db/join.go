@@ -37,6 +37,9 @@ func (s *Schema) Visit(j journal.Journal, where string, o Options) (_ *Store, er
 		return nil, err
 	}
 	defer im.Close()
+	if err := s.checkFit(im, where); err != nil {
+		return nil, err
+	}
 	if err := st.plan(im); err != nil {
 		return nil, err
 	}
@@ -133,7 +136,9 @@ func (a *arrival) try(st *start) (err error) {
 		return err
 	}
 	head := *im.Current()
-	err = st.prepare(im)
+	if err = st.store.schema.checkFit(im, st.name); err == nil {
+		err = st.prepare(im)
+	}
 	if im.Close(); err != nil {
 		return err
 	}

@@ -36,6 +36,7 @@ type anyTable interface {
 	link(tables map[string]anyTable)
 	shape() shape.Table
 	columnAt(position int) *columnInfo
+	indexCount() int
 	newState(*Store) anyState
 }
 

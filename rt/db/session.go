@@ -1,6 +1,8 @@
 package db
 
 import (
+	"time"
+
 	"wo/rt"
 	"wo/rt/db/journal"
 )
@@ -190,6 +192,9 @@ func (s *Session) Acquire() {
 	}
 	if s.pinned != nil {
 		panic(&rt.Trap{Code: rt.DB, Msg: "cannot write while reading a snapshot"})
+	}
+	if meters := s.store.meters; meters != nil {
+		defer meters.Waits.Since(time.Now())
 	}
 	if s.store.mayBeStale.Load() {
 		s.claim()

@@ -60,6 +60,7 @@ func (st *common) base() *common { return st }
 type anyState interface {
 	base() *common
 	has(id int64) bool
+	eachKeys(columns []string, each func([]Key)) bool
 
 	// Constraints; see constraint.go and delete.go.
 	joinTargets()

@@ -23,7 +23,8 @@ type Store struct {
 	persistent  bool
 	concurrent  bool
 	stderr      io.Writer
-	endsProcess bool // closing it is the last thing that the process does
+	endsProcess bool    // closing it is the last thing that the process does
+	meters      *Meters // nil unless somebody watches
 
 	mu      sync.RWMutex // guards what follows; unused unless concurrent
 	tables  tables

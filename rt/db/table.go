@@ -77,6 +77,9 @@ const noSuchRowMsg = "no such row"
 func (tb *Table[H, R]) Insert(t *rt.Task, row R, at rt.Site) H {
 	s := sessionOf(t)
 	alone := s.beginWrite()
+	if t.Process.Memory.Full() {
+		s.needRoom(t, alone, at)
+	}
 	id, trap := stateOf[R](s.tables, tb.slot).insert(t, row, at)
 	s.endWrite(alone, trap, at)
 	return H(id)
@@ -99,6 +102,9 @@ func Update[H ~int64, R any](t *rt.Task, tb *Table[H, R], h H, edit func(*R), at
 	}
 	st.draft = st.copyOf(row)
 	edit(&st.draft)
+	if t.Process.Memory.Full() && st.draftOutgrows(row) {
+		s.needRoom(t, alone, at)
+	}
 	trap := st.refusal(t, int64(h), row, written, at)
 	if trap == nil {
 		for _, column := range written {

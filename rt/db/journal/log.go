@@ -5,6 +5,9 @@ import (
 	"sort"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"wo/rt/meter"
 )
 
 // The limits on sizes, in bytes of the stored encoding.
@@ -30,6 +33,8 @@ var (
 // If a batch fails, it and all that is staged behind it are lost. The log is then
 // unsettled, and refuses commits until its owner has undone them in memory.
 type Log struct {
+	Meters Meters
+
 	report  func(message string)
 	onWrite func()
 	onLoss  func()
@@ -59,6 +64,12 @@ type Log struct {
 	inDoubt bool
 
 	tenure
+}
+
+// Meters count the work of a log.
+type Meters struct {
+	Syncs             meter.Histogram
+	Commits, Failures atomic.Int64
 }
 
 // A span is the commits after one, up to and including another.
@@ -156,7 +167,7 @@ func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, e
 	ops := Ops(commit)
 	if err := l.admit(len(ops)); err != nil {
 		if err != ErrClosed && err != ErrUnsettled {
-			l.report("commit failed: " + err.Error())
+			l.fail(err)
 		}
 		return 0, commit, err
 	}
@@ -235,7 +246,9 @@ func (l *Log) advance() {
 		at = at.Next(commits)
 		frame = l.chain.close(frame, Plain, &at)
 		l.frames[0] = frame
+		began := time.Now()
 		err = journal.Append(entry)
+		l.Meters.Syncs.Since(began)
 		l.frames[0] = nil
 	}
 	l.mu.Lock()
@@ -251,6 +264,12 @@ func (l *Log) advance() {
 	}
 	l.end = at
 	l.durable.Store(last)
+	l.Meters.Commits.Add(int64(commits))
+}
+
+func (l *Log) fail(cause error) {
+	l.Meters.Failures.Add(1)
+	l.report("commit failed: " + cause.Error())
 }
 
 // drain writes all that is staged.
@@ -262,7 +281,7 @@ func (l *Log) drain() {
 
 // lose gives up every commit that is not yet durable.
 func (l *Log) lose(cause error) {
-	l.report("commit failed: " + cause.Error())
+	l.fail(cause)
 	l.batch, l.batched, l.growth, l.pending = openFrame(nil), 0, 0, false
 	if n := len(l.lost); n > 0 && l.lost[n-1].after == l.durable.Load() {
 		l.lost = l.lost[:n-1]

@@ -68,6 +68,7 @@ type exchange struct {
 	conn *conn
 	request
 	response
+	account
 }
 
 func (x *exchange) Lock()             { x.conn.server.turn.Lock() }
@@ -90,8 +91,8 @@ func (x *exchange) run(event int64) bool {
 		x.call(t, event)
 		t.Outward(s.at)
 	})
-	if trap != nil {
-		t.Log("server: " + rt.OneLine(trap.Error()) + trap.Trace())
+	if x.trace, x.dropped = t.Trace, cutOff && !x.streaming && x.Abandoned(); trap != nil {
+		t.Log(rt.Tagged(t, "server: "+rt.OneLine(trap.Error())+trap.Trace()))
 	}
 	return trap == nil && !cutOff
 }

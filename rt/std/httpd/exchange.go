@@ -39,6 +39,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // answer leaves x with a response, unless its connection was taken over.
 func (x *exchange) answer() {
+	x.openAccount()
 	lines := 0
 	for _, values := range x.source.Header {
 		lines += len(values)
@@ -67,6 +68,7 @@ func (x *exchange) answer() {
 func (x *exchange) finish() {
 	x.closeFile()
 	x.discardUpload()
+	x.closeAccount()
 }
 
 // current returns the request that t is answering.

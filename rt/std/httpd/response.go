@@ -42,6 +42,7 @@ func Respond(t *rt.Task, status int64, headers *rt.Map[string, string], cookies 
 	x.status, x.content = 0, body
 	if message.FillHeader(x.writer.Header(), status, headers, cookies) {
 		x.status = int(status)
+		x.nameRequest(t.Trace)
 	}
 	return x.status != 0
 }
@@ -99,6 +100,7 @@ func (x *exchange) fail(status int, message string) {
 	x.closeFile()
 	clear(x.writer.Header())
 	x.writer.Header().Set("Content-Type", "application/json")
+	x.nameRequest(x.trace)
 	x.status, x.content = status, `{"error":"`+message+`"}`
 }
 

@@ -40,16 +40,27 @@ func write(t *rt.Task, level slog.Level, message string, fields *rt.Map[string, 
 	if level < s.level {
 		return
 	}
-	record := slog.NewRecord(time.UnixMilli(rt.Now()).UTC(), level, message, 0)
+	record := newRecord(level, message)
 	for key, value := range fields.All() {
-		if key == slog.TimeKey || key == slog.LevelKey || key == slog.MessageKey {
+		if key == slog.TimeKey || key == slog.LevelKey || key == slog.MessageKey || key == idKey && t.Trace != nil {
 			key = "fields." + key // a reader of JSON would keep only the later of the two
 		}
 		record.AddAttrs(slog.String(key, value))
 	}
+	if t.Trace != nil {
+		record.AddAttrs(slog.String(idKey, t.Trace.ID))
+	}
+	rt.PrintErr(t, s.spell(record), at)
+}
+
+func newRecord(level slog.Level, message string) slog.Record {
+	return slog.NewRecord(time.UnixMilli(rt.Now()).UTC(), level, message, 0)
+}
+
+func (s *settings) spell(record slog.Record) string {
 	var line strings.Builder
 	s.handler(&line).Handle(context.Background(), record) // a Builder takes every write
-	rt.PrintErr(t, strings.TrimSuffix(line.String(), "\n"), at)
+	return strings.TrimSuffix(line.String(), "\n")
 }
 
 // settings are what the environment asks of a process's lines.

@@ -22,9 +22,14 @@ func Listen(t *rt.Task, host string, port int64, at rt.Site) int64 {
 		network = "tcp4" // or Go would take 0.0.0.0 to include IPv6
 	}
 	t.Outward(at)
-	l, err := net.Listen(network, address)
+	l, err := Bind(t.Process, network, address)
 	check(err, at)
 	return addListener(t, l)
+}
+
+// Bind returns a TCP listener for p. All of a program's come from here, and so does that of WO_OPS.
+func Bind(_ *rt.Process, network, address string) (net.Listener, error) {
+	return net.Listen(network, address)
 }
 
 // ListenUnix is net.listen_unix.

@@ -22,6 +22,8 @@ type Turn interface {
 	Connection() int64
 	// Abandoned reports that the client has gone.
 	Abandoned() bool
+	// CountAs names the route that the request is counted under.
+	CountAs(pattern string)
 }
 
 type registry struct {
@@ -50,6 +52,16 @@ func Forget(p *rt.Process, number int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.open, number)
+}
+
+// Routed is httpd.routed. A request that another has dispatched is not counted.
+func Routed(t *rt.Task, pattern string) {
+	if t.Process.Requests == nil || t.Dispatches > 1 {
+		return
+	}
+	if turn, ok := t.Turn.(Turn); ok {
+		turn.CountAs(pattern)
+	}
 }
 
 // HasClosed is httpd.has_closed.
