@@ -26,8 +26,9 @@ func (f *function) narrowing(s *plan.Source, result ir.Type, build func() ir.Exp
 	return keys
 }
 
-// keyRange returns the db.Range of a probe.
-func (f *function) keyRange(p *plan.Probe) ir.Expr {
+// keyRange returns the db.Range of a source's probe.
+func (f *function) keyRange(s *plan.Source) ir.Expr {
+	p := s.Probe
 	var items []ir.Item
 	var equal []ir.Expr
 	for _, value := range p.Equal {
@@ -47,6 +48,9 @@ func (f *function) keyRange(p *plan.Probe) ir.Expr {
 	}
 	if p.Descending {
 		items = append(items, ir.Item{Field: "Descending", Value: GoTrue})
+	}
+	if p.Windowed {
+		items = append(items, ir.Item{Field: "Wanted", Value: f.queries.wanted[s]})
 	}
 	return Composite(DB("Range"), items...)
 }

@@ -166,5 +166,5 @@ func (f *function) encode(e *typed.BuiltinCall) ir.Expr {
 	if manyRows {
 		value = f.KeepAs("rows", value)
 	}
-	return f.viewed(manyRows, GoString, func() ir.Expr { return json.Encode(f.Func, e, value) })
+	return f.viewed("View", manyRows, GoString, func() ir.Expr { return json.Encode(f.Func, e, value) })
 }

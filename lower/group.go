@@ -121,7 +121,7 @@ func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 		return result(accumulator)
 	}
 	if g := lookupLocal(f.queries.groups, a.Source); g != nil {
-		return f.viewed(len(g.Candidates) > 0, f.GoType(a.Type()), func() ir.Expr {
+		return f.viewed("View", len(g.Candidates) > 0, f.GoType(a.Type()), func() ir.Expr {
 			f.dropVanished(g.Grouping, a)
 			accumulator := f.Declare(a.Func.String()+"Of", f.accumulator(a))
 			f.ForRange(Field(f.expr(a.Source), "Items"), Variable("i", nil), f.bind(a.Elem), func(_, _ ir.Expr) { f.accumulate(accumulator, a) })
@@ -129,7 +129,7 @@ func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 		})
 	}
 	p := f.Planner.Aggregate(a)
-	return f.viewed(p.View, f.GoType(a.Type()), func() ir.Expr {
+	return f.viewedFor(p, f.GoType(a.Type()), func() ir.Expr {
 		accumulator := f.Declare(a.Func.String()+"Of", f.accumulator(a))
 		f.eachResult(p, func() {
 			f.vars[a.Elem] = f.expr(p.Select)

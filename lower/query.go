@@ -52,8 +52,16 @@ func (s *queryState) groupSize(e typed.Expr) ir.Expr {
 	return nil
 }
 
-// viewed lowers what build does, inside a view of the tables if it needs one.
-func (f *function) viewed(needed bool, result ir.Type, build func() ir.Expr) ir.Expr {
+// viewedFor is viewed for a query.
+func (f *function) viewedFor(p *plan.Plan, result ir.Type, build func() ir.Expr) ir.Expr {
+	if p.Brief {
+		return f.viewed("Glance", true, result, build)
+	}
+	return f.viewed("View", p.View, result, build)
+}
+
+// viewed lowers what build does, inside that kind of view of the tables if it needs one.
+func (f *function) viewed(kind string, needed bool, result ir.Type, build func() ir.Expr) ir.Expr {
 	if !needed || f.queries.inView {
 		return build()
 	}
@@ -63,12 +71,12 @@ func (f *function) viewed(needed bool, result ir.Type, build func() ir.Expr) ir.
 		f.Emit(Returns(value))
 	})
 	f.queries.inView = false
-	return Call(DB("View"), f.Task, body)
+	return Call(DB(kind), f.Task, body)
 }
 
 func (f *function) queryList(q *typed.Query) ir.Expr {
 	p := f.Planner.Query(q)
-	return f.viewed(p.View, f.GoType(q.Type()), func() ir.Expr {
+	return f.viewedFor(p, f.GoType(q.Type()), func() ir.Expr {
 		found := f.Temp("found", values.Zero(f.Unit, q.Type()))
 		f.eachResult(p, func() { f.gather(Field(found, "Items"), f.expr(p.Select)) })
 		return found
@@ -79,7 +87,7 @@ func (f *function) queryList(q *typed.Query) ir.Expr {
 func (f *function) queryOne(q *typed.Query) ir.Expr {
 	p, elem := f.Planner.Query(q), q.Select.Type()
 	optional := f.GoType(&typed.Optional{Elem: typed.Plain(elem)})
-	return f.viewed(p.View, optional, func() ir.Expr {
+	return f.viewedFor(p, optional, func() ir.Expr {
 		found := f.Declare("found", optional)
 		f.eachResult(p, func() { f.Emit(Assign(found, emit.Wrap(f.expr(p.Select), elem))) })
 		return found
@@ -91,7 +99,7 @@ func (f *function) queryCount(q *typed.Query) ir.Expr {
 	if whole := p.WholeTable(); whole != nil {
 		return Method(f.Tables[whole.Class].Descriptor, "Count", f.Task)
 	}
-	return f.viewed(p.View, GoInt64, func() ir.Expr {
+	return f.viewedFor(p, GoInt64, func() ir.Expr {
 		count := f.Declare("count", GoInt64)
 		defer func(outer ir.Expr) { f.queries.tally = outer }(f.queries.tally)
 		f.queries.tally = count

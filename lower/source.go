@@ -67,7 +67,7 @@ func (f *function) eachRow(s *plan.Source, body func()) {
 	rows, count := Method(t.Descriptor, "Scan", f.Task), Method(t.Descriptor, "Count", f.Task)
 	switch {
 	case s.Probe != nil:
-		index, keys := t.IndexVar[s.Probe.Index], f.narrowing(s, DB("Range"), func() ir.Expr { return f.keyRange(s.Probe) })
+		index, keys := t.IndexVar[s.Probe.Index], f.narrowing(s, DB("Range"), func() ir.Expr { return f.keyRange(s) })
 		rows, count = Method(index, "Scan", f.Task, keys), Method(index, "Count", f.Task, keys)
 	case s.Selection != nil:
 		selection, where := f.selection(s)

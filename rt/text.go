@@ -133,8 +133,11 @@ func Words(s string) (count int64) {
 // Join is join.
 func Join(parts *List[string], separator string) string { return strings.Join(parts.Items, separator) }
 
-// IntToText is int_to_text.
-func IntToText(n int64) string { return strconv.FormatInt(n, 10) }
+// IntToText is int_to_text. It inlines, so that as a part of a longer text it allocates nothing.
+func IntToText(n int64) string {
+	var room [20]byte
+	return string(strconv.AppendInt(room[:0], n, 10))
+}
 
 // BoolToText is how interpolation shows b.
 func BoolToText(b bool) string { return strconv.FormatBool(b) }

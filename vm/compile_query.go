@@ -82,7 +82,7 @@ func (q *queryCompiler) compile(result func()) {
 	q.stop, q.limits = q.number(0), q.number(0)
 	q.number(query.All)
 	if q.plan.View {
-		q.control("view", view, q.stop, q.stop, func() { q.run(result) })
+		q.control("view", either(q.plan.Brief, glance, view), q.stop, q.stop, func() { q.run(result) })
 	} else {
 		q.run(result)
 	}

@@ -63,6 +63,9 @@ func (q *queryCompiler) eachRow(s *plan.Source, end label, body func(next label)
 		prober := tb.prober(s.Probe)
 		name, walk, count = "probe", prober.walk, prober.count
 		q.narrow(s, narrowed, func() { q.window(s.Probe.Keys()...) })
+		if s.Probe.Windowed {
+			q.gather(q.limits, q.limits+1)
+		}
 	case sel != nil:
 		name, walk, count = "select", tb.selector(mapSlice(sel.Order, q.sortOf)), tb.countWhere
 		q.narrow(s, narrowed, func() {

@@ -12,7 +12,8 @@ import (
 	"wo/rt/query"
 )
 
-func view(t *rt.Task, body block) { db.View(t, body.run) }
+func view(t *rt.Task, body block)   { db.View(t, body.run) }
+func glance(t *rt.Task, body block) { db.Glance(t, body.run) }
 
 func snapshot(t *rt.Task, a []value, at rt.Site) value { return newList(t, a[0].list().Items, at) }
 
@@ -89,7 +90,7 @@ func (tb *table) prober(probe *plan.Probe) *prober {
 const usualKeys = 4
 
 // keyRange returns the range that args ask for: whether the keys could be
-// evaluated, and then the keys. It appends them to room.
+// evaluated, the keys, and then the skip and take of a window. It appends the keys to room.
 func (p *prober) keyRange(args window, room []db.Key) (r db.Range) {
 	if !args.at(0).bool() {
 		return r
@@ -98,6 +99,9 @@ func (p *prober) keyRange(args window, room []db.Key) (r db.Range) {
 		room = append(room, storeKey(keyType, *args.at(offset(1+i) * valueSize)))
 	}
 	r = db.Range{Equal: room[:len(p.Equal)], SortBy: p.SortBy, Descending: p.Descending}
+	if limits := offset(1+len(p.types)) * valueSize; p.Windowed {
+		r.Wanted = query.Reach(args.at(limits).int(), args.at(limits+valueSize).int())
+	}
 	if p.Low != nil {
 		r.Low = bound(p.Low, room[len(p.Equal):])
 	}

@@ -14,6 +14,9 @@ type Probe struct {
 	Low, High  *Comparison
 	SortBy     int
 	Descending bool
+	Windowed   bool // as in a [Selection]
+
+	isOneRow bool
 }
 
 // Keys lists those of the probe, in the order in which they are evaluated.
@@ -89,6 +92,7 @@ func (p *Planner) chooseAccess(n *need, mayFail func(Filter) bool) access {
 		return access{}
 	}
 	n.Probe = best.probe
+	n.Probe.Windowed = n.windowed && !n.Probe.isOneRow && (best.sorted > 0 || len(n.order) == 0)
 	p.sorted[n.Probe.Index] = p.sorted[n.Probe.Index] || len(n.Probe.Equal) == 0 || findsNil(n.Probe.Index.Columns[0], n.Probe.Equal[0])
 	return best.access
 }
@@ -262,7 +266,7 @@ func (n *need) match(index *Index) candidate {
 	if c.worth = worthFilter * len(c.answered); probe.SortBy > 0 {
 		c.worth += worthOrder + 16*probe.SortBy
 	}
-	if isOneRow {
+	if probe.isOneRow = isOneRow; isOneRow {
 		c.worth += worthOneRow
 	}
 	// Of two indexes that do the same, the narrower has its rows nearer id order.

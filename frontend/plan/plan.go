@@ -61,6 +61,8 @@ type Plan struct {
 	// View asks for everything to run inside one db.View. Only then can a
 	// source be a table.
 	View bool
+	// Brief says that it reads a few rows and calls nothing, so that db.Glance will do for that.
+	Brief bool
 	// Streams allows running Select on each row as it passes the filters: there
 	// is no Group or Order, and nobody could tell.
 	Streams bool
@@ -187,10 +189,28 @@ func (p *Planner) plan(q *typed.Query, counted bool) *Plan {
 		p.chooseAccesses(plan)
 	}
 	p.planGroups(plan)
+	plan.Brief = plan.View && isBrief(plan, q)
 	plan.SelectTraps = p.mayTrap(plan, plan.Select)
 	plan.KeysEarly = plan.Group == nil && (plan.Presorted > 0 || !(p.keysMayTrap(plan) && p.stepsMayTrap(plan)))
 	plan.Streams = plan.Group == nil && len(plan.Order) == 0 && !(plan.SelectTraps && p.stepsMayTrap(plan))
 	return plan
+}
+
+// isBrief reports whether each source of q gives one row at most, and nothing else in it loops.
+func isBrief(plan *Plan, q *typed.Query) bool {
+	brief := !slices.ContainsFunc(plan.Sources(), func(s *Source) bool {
+		return s.ID == nil && (s.Probe == nil || !s.Probe.isOneRow || s.Narrowed != nil)
+	})
+	typed.Inspect(q, func(n typed.Node) bool {
+		switch n.(type) {
+		case *typed.Query:
+			brief = brief && n == q
+		case *typed.Call, *typed.InterfaceCall, *typed.BuiltinCall, *typed.GoCall, *typed.BacklinkRef, *typed.In, *typed.For, *typed.While:
+			brief = false
+		}
+		return brief
+	})
+	return brief
 }
 
 // AsQuery returns the query that gives the list e, if planning that could spare

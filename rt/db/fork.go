@@ -17,7 +17,7 @@ func (st *state[R]) latchChange(growth int) {
 	isSlow := false
 	for i := 0; growth != 0 && st.rows.count > 8*mostExposed && i < len(st.entries); i++ {
 		keys := st.entries[i].keys
-		isSlow = isSlow || keys != nil && keys.ids.Resizes(growth)
+		isSlow = isSlow || keys != nil && keys.resizes(growth)
 	}
 	st.rows.clock = st.store.latchChange(isSlow)
 }
@@ -61,8 +61,8 @@ func (st *state[R]) fork(frozen cow.Clock) (_ anyState, undo func()) {
 
 func (e *entries[R]) fork(rows *rowSet[R]) *entries[R] {
 	f := &entries[R]{index: e.index, rows: rows, tree: e.tree, hasTree: e.hasTree, missed: e.missed}
-	if k := e.keys; k != nil {
-		f.keys = &keySet[R]{rows, k.key, k.seed, k.ids.Fork()}
+	if e.keys != nil {
+		f.keys = e.keys.fork(rows)
 	}
 	return f
 }

@@ -241,7 +241,7 @@ func (e *entries[R]) plantLate() {
 func (e *entries[R]) plant() { e.tree, e.hasTree, e.felled = e.newTree(), true, false }
 
 func (e *entries[R]) newTree() ordered.Tree {
-	b := ordered.NewBuilder(e.rows.count)
+	var b ordered.Builder
 	var key []byte // not e.scratch, whose cache line another index's builder may share
 	for id, row := range walk[int64](e.rows, 0) {
 		key = appendKeys(key[:0], e.columns, row)

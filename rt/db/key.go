@@ -145,6 +145,7 @@ type Range struct {
 	Low, High  Bound // limit the next column
 	SortBy     int   // how many columns after Equal give the order; ties come by ascending id
 	Descending bool  // reverses the order of those columns
+	Wanted     int64 // as in a [Selection]
 }
 
 // A Bound is one end of a range. The zero Bound is no limit.

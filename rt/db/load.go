@@ -33,6 +33,7 @@ type intake struct {
 	lacking rowSet[struct{}] // the rows that have none
 	blank   *shape.Reader    // of the form, if any, whose one value is no bytes
 	aside   valueLog
+	slab    wire.Slab // a column to itself, since one column's values tend to be overwritten alike
 }
 
 // A cellSource is zero for a cell that is no longer in use.
@@ -180,7 +181,10 @@ func (l *loader) take(source cellSource, id int64, value []byte) (err error) {
 		l.scratch, value = converted, converted
 	}
 	source.reader.InUse = true
-	return l.table.readFocused(source.Declared, value)
+	l.base.cell.Slab = &source.slab
+	err = l.table.readFocused(source.Declared, value)
+	l.base.cell.Slab = nil
+	return err
 }
 
 // finish follows the last operation. It returns about how many bytes a snapshot would take.
@@ -275,7 +279,7 @@ func (st *state[R]) focus(id int64) bool {
 }
 
 func (st *state[R]) readFocused(column int, value []byte) error {
-	st.cell = wire.Reader{Data: value}
+	st.cell.Data, st.cell.Malformed = value, false
 	st.columns[column].read(&st.cell, st.focused)
 	err := st.cell.Finish()
 	st.cell.Data = nil // or it would keep the whole frame alive

@@ -8,9 +8,10 @@ import (
 	"wo/rt/db/cow"
 )
 
-const pageSize = 64
+// With one more, the allocator's header would push most pages into a size that is 5 to 19% larger.
+const pageSize = 63
 
-// A page holds the rows of 64 consecutive ids. Those with a bit in held have a
+// A page holds the rows of consecutive ids. Those with a bit in held have a
 // slot in rows, so a page that few rows survive in shrinks to fit them.
 type page[R any] struct {
 	number     int64
@@ -19,7 +20,11 @@ type page[R any] struct {
 	stamp      cow.Stamp // of rows
 }
 
-func pageOf(id int64) (number int64, bit uint64) { return id >> 6, 1 << (id & (pageSize - 1)) }
+// pageOf gives a negative id a page that no row is in.
+func pageOf(id int64) (number int64, bit uint64) {
+	number = int64(uint64(id) / pageSize)
+	return number, 1 << ((id - number*pageSize) & 63)
+}
 
 func (p *page[R]) slot(bit uint64) int { return bits.OnesCount64(p.held & (bit - 1)) }
 
@@ -120,7 +125,7 @@ func (s *rowSet[R]) add(id int64) *R {
 		fresh := page[R]{number: number, stamp: s.clock.Now()}
 		if at > 0 && at == s.pages.Len() {
 			previous := s.pages.Edit(at-1, s.clock)
-			fresh.rows = make([]R, 0, len(previous.rows)+len(previous.rows)&1)
+			fresh.rows = make([]R, 0, min(len(previous.rows)+1, pageSize))
 			previous.shrink()
 		}
 		s.pages.Insert(at, fresh, s.clock)

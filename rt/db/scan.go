@@ -27,7 +27,7 @@ func (e *entries[R]) hashes(r *Range) bool {
 
 // canHash reports whether it can for one key. It leaves out the rows with nil, if there are any.
 func (e *entries[R]) canHash(key *Key) bool {
-	return key.kind != nilKey || e.keys.ids.Len() == e.rows.count
+	return key.kind != nilKey || e.keys.size() == e.rows.count
 }
 
 // count returns how many rows scan would yield.
@@ -54,33 +54,40 @@ func scanTree[H ~int64, R any](e *entries[R], r *Range, yield func(H, *R) bool) 
 	}
 	tree := e.sorted()
 	low, high := ordered.NewItem(lowKey, 0), ordered.NewItem(highKey, 0)
-	sorted := len(r.Equal) + r.SortBy
+	sorted, batch := len(r.Equal)+r.SortBy, firstBatch(r.Wanted)
 	if r.Descending && r.SortBy > 0 && sorted == len(e.columns) {
-		scanDown(e, tree.Seek(&high), &low, yield)
+		scanDown(e, tree.Seek(&high), &low, batch, yield)
 		return
 	}
 	switch first := tree.Seek(&low); {
 	case len(r.Equal) == len(e.columns):
-		scanUp(e, first, new(ordered.NewItem(lowKey, math.MaxInt64)), yield)
+		scanUp(e, first, new(ordered.NewItem(lowKey, math.MaxInt64)), batch, yield)
 	case !first.Below(&high):
 	case sorted < len(e.columns) && r.SortBy == 0:
 		scanByID(e, first, &low, &high, yield)
 	case sorted < len(e.columns):
 		scanRuns(e, e.columns[:sorted], first, &high, r.Descending, yield)
 	default:
-		scanUp(e, first, &high, yield)
+		scanUp(e, first, &high, batch, yield)
 	}
 }
 
-// Rows are fetched in batches, which start small as a loop often wants only one.
-const firstBatch, fetchBatch = 2, 32
+// Rows are fetched in batches. The first has no more than the loop is expected to want.
+const fetchBatch = 32
+
+func firstBatch(wanted int64) int {
+	if wanted <= 0 {
+		return fetchBatch
+	}
+	return int(min(wanted, fetchBatch))
+}
 
 func nextBatch(size int) int { return min(4*size, fetchBatch) }
 
 // scanUp yields the rows from c up to high, in the order of the tree.
-func scanUp[H ~int64, R any](e *entries[R], c ordered.Cursor, high *ordered.Item, yield func(H, *R) bool) {
+func scanUp[H ~int64, R any](e *entries[R], c ordered.Cursor, high *ordered.Item, size int, yield func(H, *R) bool) {
 	var room [fetchBatch]int64
-	for size := firstBatch; ; size = nextBatch(size) {
+	for ; ; size = nextBatch(size) {
 		ids := c.Take(room[:0:size], high)
 		if !fetch(e.rows, ids, yield) || len(ids) < size {
 			return
@@ -119,9 +126,9 @@ func touch[R any](rows []*R) (sum byte) {
 }
 
 // scanDown yields the rows from end back to low, by descending key and ascending id.
-func scanDown[H ~int64, R any](e *entries[R], end ordered.Cursor, low *ordered.Item, yield func(H, *R) bool) {
+func scanDown[H ~int64, R any](e *entries[R], end ordered.Cursor, low *ordered.Item, size int, yield func(H, *R) bool) {
 	var room [fetchBatch]int64
-	ids := room[:0:firstBatch]
+	ids := room[:0:size]
 	for end.Above(low) {
 		start := e.tree.RunStart(end)
 		for c := start; c != end; c = c.Next() {

@@ -9,17 +9,17 @@ import (
 // lead to them. No value is zero. The zero Map is empty.
 type Map[V comparable] struct {
 	lines Array[[lineSize]slot[V]] // a power of two of slots, at most three quarters used
-	mask  uint64                   // their number, less 1
+	mask  uint32                   // their number, less 1
 	count int
 }
 
 type slot[V comparable] struct {
-	hash  uint64
+	hash  uint32
 	value V // zero if the slot is free
 }
 
 const (
-	lineSize   = 4 // so that a chunk has 4 KiB, and the list of chunks is short
+	lineSize   = 8 // so that a chunk has 4 KiB or more, and the list of chunks is short
 	leastSlots = lineSize * chunkSize
 )
 
@@ -31,11 +31,11 @@ func (m *Map[V]) Len() int { return m.count }
 
 func (m *Map[V]) slots() int { return m.lines.length * lineSize }
 
-func (m *Map[V]) at(i uint64) *slot[V] {
+func (m *Map[V]) at(i uint32) *slot[V] {
 	return &m.lines.chunks[i/leastSlots][i/lineSize%chunkSize][i%lineSize]
 }
 
-func (m *Map[V]) set(i uint64, s slot[V], clock Clock) {
+func (m *Map[V]) set(i uint32, s slot[V], clock Clock) {
 	if clock.shared > 0 {
 		m.lines.own(int(i/lineSize), clock)
 	}
@@ -43,7 +43,7 @@ func (m *Map[V]) set(i uint64, s slot[V], clock Clock) {
 }
 
 // Find returns the value with a hash that is wanted, or zero.
-func (m *Map[V]) Find(hash uint64, wanted func(V) bool) (none V) {
+func (m *Map[V]) Find(hash uint32, wanted func(V) bool) (none V) {
 	if m.count == 0 {
 		return none
 	}
@@ -55,14 +55,24 @@ func (m *Map[V]) Find(hash uint64, wanted func(V) bool) (none V) {
 }
 
 // Probe returns one place of a map that has room. The values with a hash lie from that place on, before the next zero.
-func (m *Map[V]) Probe(place uint64) (hash uint64, v V) {
+func (m *Map[V]) Probe(place uint32) (hash uint32, v V) {
 	i := place & m.mask
 	s := &m.lines.chunks[i/leastSlots][i/lineSize%chunkSize][i%lineSize]
 	return s.hash, s.value
 }
 
+// Warm reads the place of each hash, so that their cache misses overlap. Go has no prefetch.
+//
+//go:noinline
+func (m *Map[V]) Warm(hashes []uint32) (sum uint32) {
+	for _, hash := range hashes {
+		sum += m.at(hash & m.mask).hash
+	}
+	return sum
+}
+
 // place returns the first slot that holds v, from where hash belongs.
-func (m *Map[V]) place(hash uint64, v V) uint64 {
+func (m *Map[V]) place(hash uint32, v V) uint32 {
 	i := hash & m.mask
 	for m.at(i).value != v {
 		i = (i + 1) & m.mask
@@ -71,7 +81,7 @@ func (m *Map[V]) place(hash uint64, v V) uint64 {
 }
 
 // Add adds a value that is absent.
-func (m *Map[V]) Add(hash uint64, v V, clock Clock) {
+func (m *Map[V]) Add(hash uint32, v V, clock Clock) {
 	if m.Resizes(1) {
 		m.Reserve(m.count + 1)
 	}
@@ -79,13 +89,26 @@ func (m *Map[V]) Add(hash uint64, v V, clock Clock) {
 	m.set(m.place(hash, *new(V)), slot[V]{hash, v}, clock)
 }
 
+// AddFirst is Add for a map that has room and no fork. It refuses a hash that some value has already.
+func (m *Map[V]) AddFirst(hash uint32, v V) (added bool) {
+	for i := hash; ; i++ {
+		if s := m.at(i & m.mask); s.value == *new(V) {
+			*s = slot[V]{hash, v}
+			m.count++
+			return true
+		} else if s.hash == hash {
+			return false
+		}
+	}
+}
+
 // Replace puts v in the place of a value that is present.
-func (m *Map[V]) Replace(hash uint64, old, v V, clock Clock) {
+func (m *Map[V]) Replace(hash uint32, old, v V, clock Clock) {
 	m.set(m.place(hash, old), slot[V]{hash, v}, clock)
 }
 
 // Remove removes a value that is present.
-func (m *Map[V]) Remove(hash uint64, v V, clock Clock) {
+func (m *Map[V]) Remove(hash uint32, v V, clock Clock) {
 	var free slot[V]
 	hole, mask := m.place(hash, v), m.mask
 	// Close the hole with each later slot whose probe passes through it.
@@ -114,7 +137,7 @@ func (m *Map[V]) Resizes(growth int) bool {
 func (m *Map[V]) Reserve(count int) {
 	old := *m
 	m.lines = NewArray[[lineSize]slot[V]](max(leastSlots, 1<<bits.Len(uint(count*4/3))) / lineSize)
-	m.mask = uint64(m.slots() - 1)
+	m.mask = uint32(m.slots() - 1)
 	for _, chunk := range m.lines.chunks {
 		chunk[0][0].hash = 1 // a fresh page that is read before it is written faults twice
 	}
@@ -124,11 +147,13 @@ func (m *Map[V]) Reserve(count int) {
 }
 
 // All yields each value with its hash, in no order.
-func (m *Map[V]) All() iter.Seq2[uint64, V] {
-	return func(yield func(uint64, V) bool) {
-		for i := range uint64(m.slots()) {
-			if s := m.at(i); s.value != *new(V) && !yield(s.hash, s.value) {
-				return
+func (m *Map[V]) All() iter.Seq2[uint32, V] {
+	return func(yield func(uint32, V) bool) {
+		for line := range m.lines.length {
+			for _, s := range m.lines.At(line) {
+				if s.value != *new(V) && !yield(s.hash, s.value) {
+					return
+				}
 			}
 		}
 	}

@@ -21,9 +21,9 @@ func (t *Tree) Seek(it *Item) Cursor {
 	}
 	c := Cursor{root: t.root, leaf: t.root}
 	for c.leaf.children != nil {
-		c = c.down(max(c.leaf.search(it)-1, 0))
+		c = c.down(max(c.leaf.search(it, 0)-1, 0))
 	}
-	return c.to(c.leaf.search(it))
+	return c.to(c.leaf.search(it, 0))
 }
 
 // down goes to a child, while c is still on its way to a leaf.
@@ -35,11 +35,11 @@ func (c Cursor) down(i int) Cursor {
 func (t *Tree) rank(it *Item) (_ Cursor, before int) {
 	c := Cursor{root: t.root, leaf: t.root}
 	for c.leaf.children != nil {
-		i := max(c.leaf.search(it)-1, 0)
+		i := max(c.leaf.search(it, 0)-1, 0)
 		before += c.leaf.itemsBefore(i)
 		c = c.down(i)
 	}
-	at := c.leaf.search(it)
+	at := c.leaf.search(it, 0)
 	return c.to(at), before + at
 }
 
@@ -101,7 +101,7 @@ func (t *Tree) Span(low, high *Item) Span {
 		if n := c.leaf; c.isEnd() {
 			return Span{first, c, count}
 		} else if !n.below(n.len-1, high) {
-			at := n.search(high)
+			at := n.search(high, 0)
 			return Span{first, c.to(at), count + at - int(c.at)}
 		}
 		count += c.leaf.len - int(c.at)
@@ -118,7 +118,7 @@ const shortRun = 8
 func (t *Tree) RunStart(end Cursor) Cursor {
 	start := end.Prev()
 	if start.at > 0 { // most keys differ from the one before in their heads
-		if e, before := &start.leaf.entries[start.at], &start.leaf.entries[start.at-1]; e.hi != before.hi || e.lo != before.lo {
+		if !start.leaf.entries[start.at].sameHead(start.leaf.entries[start.at-1]) {
 			return start
 		}
 	}
@@ -134,7 +134,7 @@ func (t *Tree) RunStart(end Cursor) Cursor {
 // RunEnd returns the place after the items whose key is that of the one after start.
 func (t *Tree) RunEnd(start Cursor) Cursor {
 	key := start.Key()
-	key.id = math.MaxInt64
+	key.setID(math.MaxInt64)
 	end := start.Next()
 	for steps := 0; end.Below(&key); steps++ {
 		if end = end.Next(); steps == shortRun {
@@ -156,12 +156,12 @@ func (c Cursor) Above(limit *Item) bool {
 }
 
 // ID returns the id of the item after c.
-func (c Cursor) ID() int64 { return c.leaf.entries[c.at].id }
+func (c Cursor) ID() int64 { return c.leaf.id(int(c.at)) }
 
 // Key returns the key of the item after c, paired with id 0.
 func (c Cursor) Key() Item {
 	it := c.leaf.item(int(c.at))
-	it.id = 0
+	it.setID(0)
 	return it
 }
 
@@ -170,8 +170,7 @@ func (c Cursor) Has(it *Item) bool {
 	if c.isEnd() {
 		return false
 	}
-	e := &c.leaf.entries[c.at]
-	return e.hi == it.hi && e.lo == it.lo && string(c.leaf.tail(int(c.at))) == string(it.tail)
+	return c.leaf.entries[c.at].sameHead(it.entry) && c.leaf.item(int(c.at)).tail == it.tail
 }
 
 // Next steps over the item after c.
@@ -193,7 +192,7 @@ func (c *Cursor) Take(ids []int64, limit *Item) []int64 {
 			}
 		}
 		for i := at; i < end; i++ {
-			ids = append(ids, n.entries[i].id)
+			ids = append(ids, n.id(i))
 		}
 		*c = c.to(end)
 	}

@@ -1,7 +1,7 @@
 // Package ordered is the B+tree behind every index: a sorted set of (key, id)
 // pairs, where keys are byte strings.
 //
-// The first 16 bytes of a key are held inline as two words, so most searches
+// The first 12 bytes of a key are held inline with the id, as two words, so most searches
 // compare integers in one array, and the collector has nothing to follow.
 // Inner nodes know how many items are under each child, so any range is counted
 // in the time of a search. Leaves are not linked, so that a copy of a tree can share
@@ -9,35 +9,51 @@
 package ordered
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"sort"
+	"strings"
+	"unsafe"
 
 	"wo/rt/db/cow"
 )
 
 const (
-	inline = 16
-	stride = 7
-	fanout = 8*stride - 1 // see search
+	inline = 12
+	stride = 6
+	fanout = 9*stride - 1 // see countBelow; a node then just fits one of the allocator's sizes
+
+	// wideID stands in an entry for any id from there up, which follows the key's tail.
+	wideID = math.MaxUint32
 )
 
-type entry struct {
-	hi, lo uint64
-	id     int64
-}
+// An entry is the head of a key, and then an id in the low half of lo.
+type entry struct{ hi, lo uint64 }
 
 // vacant fills the unused places of a node. It is below nothing.
-var vacant = entry{math.MaxUint64, math.MaxUint64, -1}
+var vacant = entry{math.MaxUint64, math.MaxUint64}
 
-// below returns 1 if e comes before the entry with these parts, and otherwise 0.
-func (e *entry) below(hi, lo uint64, id int64) uint64 {
-	_, borrow := bits.Sub64(uint64(e.id), uint64(id), 0)
-	_, borrow = bits.Sub64(e.lo, lo, borrow)
-	_, borrow = bits.Sub64(e.hi, hi, borrow)
+// headOf returns the entry of key with id 0.
+func headOf(key []byte) entry {
+	var head [16]byte
+	copy(head[:inline], key)
+	return entry{binary.BigEndian.Uint64(head[:]), binary.BigEndian.Uint64(head[8:])}
+}
+
+func (e entry) head() (head [16]byte) {
+	binary.BigEndian.PutUint64(head[:], e.hi)
+	binary.BigEndian.PutUint64(head[8:], e.lo&^wideID)
+	return head
+}
+
+func (e entry) sameHead(other entry) bool { return (e.hi^other.hi)|(e.lo^other.lo)>>32 == 0 }
+
+// below returns 1 if e comes before other, and otherwise 0. With orEqual 1, a tie counts too.
+func (e entry) below(other entry, orEqual uint64) uint64 {
+	_, borrow := bits.Sub64(e.lo, other.lo, orEqual)
+	_, borrow = bits.Sub64(e.hi, other.hi, borrow)
 	return borrow
 }
 
@@ -45,25 +61,28 @@ func (e *entry) below(hi, lo uint64, id int64) uint64 {
 // with zeros, so no key in a tree may be a prefix of another.
 type Item struct {
 	entry
-	tail []byte // what does not fit inline
+	id   int64
+	tail string // what does not fit inline
 }
 
 // NewItem returns the pair of key and id. It refers to key without copying it.
 func NewItem(key []byte, id int64) Item {
-	var head [inline]byte
-	n := copy(head[:], key)
-	return Item{entry{binary.BigEndian.Uint64(head[:]), binary.BigEndian.Uint64(head[8:]), id}, key[n:]}
+	it := Item{entry: headOf(key)}
+	if it.setID(id); len(key) > inline {
+		it.tail = unsafe.String(&key[inline], len(key)-inline)
+	}
+	return it
 }
 
+func (it *Item) setID(id int64) { it.id, it.lo = id, it.lo&^wideID|uint64(min(id, wideID)) }
+
 // Compare orders items by key, then id.
-func (a *Item) Compare(b *Item) int {
-	if a.hi != b.hi {
-		return cmp.Compare(a.hi, b.hi)
+func (it *Item) Compare(other *Item) int {
+	if !it.sameHead(other.entry) {
+		return 1 - 2*int(it.below(other.entry, 0))
 	}
-	if a.lo != b.lo {
-		return cmp.Compare(a.lo, b.lo)
-	}
-	return cmp.Or(bytes.Compare(a.tail, b.tail), cmp.Compare(a.id, b.id))
+	// strings.Compare would move the callers' keys to the heap.
+	return cmp.Or(cmp.Compare(it.tail, other.tail), cmp.Compare(it.id, other.id))
 }
 
 // A node is a leaf unless it has children. Then entry i is no greater than
@@ -71,7 +90,7 @@ func (a *Item) Compare(b *Item) int {
 // left edge of the tree, entry 0 is the zero item.
 type node struct {
 	children *[fanout]branch
-	tails    *[fanout][]byte // nil while every key fits inline
+	tails    *[fanout]string // nil while every item fits inline
 	stamp    cow.Stamp
 	len      int
 	entries  [fanout]entry
@@ -131,52 +150,65 @@ func (n *node) edit(i int, clock cow.Clock) *node {
 	return n.children[i].node
 }
 
-func (n *node) tail(i int) []byte {
-	if n.tails == nil {
-		return nil
+func (n *node) item(i int) Item {
+	it := Item{entry: n.entries[i], id: n.id(i)}
+	if n.tails != nil {
+		if it.tail = n.tails[i]; it.id >= wideID {
+			it.tail = it.tail[:len(it.tail)-8]
+		}
 	}
-	return n.tails[i]
+	return it
 }
 
-func (n *node) item(i int) Item { return Item{n.entries[i], n.tail(i)} }
+func (n *node) id(i int) int64 {
+	if id := uint32(n.entries[i].lo); id != wideID {
+		return int64(id)
+	}
+	return n.wideID(i)
+}
+
+func (n *node) wideID(i int) int64 {
+	tail := n.tails[i]
+	return int64(binary.BigEndian.Uint64([]byte(tail[len(tail)-8:])))
+}
 
 // below reports whether entry i comes before it.
 func (n *node) below(i int, it *Item) bool {
-	e := &n.entries[i]
-	if e.hi == it.hi && e.lo == it.lo {
-		if tail := n.tail(i); len(tail)+len(it.tail) > 0 {
-			return cmp.Or(bytes.Compare(tail, it.tail), cmp.Compare(e.id, it.id)) < 0
-		}
-		return e.id < it.id
+	if e := n.entries[i]; n.tails == nil && it.tail == "" || !e.sameHead(it.entry) {
+		return e.below(it.entry, 0) == 1
 	}
-	return e.hi < it.hi || e.hi == it.hi && e.lo < it.lo
+	return new(n.item(i)).Compare(it) < 0
 }
 
-// search returns the number of entries that are below it.
-func (n *node) search(it *Item) int {
-	if len(it.tail) == 0 && n.tails == nil {
-		return n.countBelow(it.hi, it.lo, it.id)
+// search returns the number of entries that are below it. With orEqual 1, an equal one counts too.
+func (n *node) search(it *Item, orEqual uint64) int {
+	if it.tail == "" && n.tails == nil {
+		return n.countBelow(it.entry, orEqual)
 	}
 	// Tails lie elsewhere in memory, so they are compared only where the heads tie.
-	from, to := n.countBelow(it.hi, it.lo, 0), n.countBelow(it.hi, it.lo, math.MaxInt64)
-	return from + sort.Search(to-from, func(i int) bool { return !n.below(from+i, it) })
+	from := n.countBelow(entry{it.hi, it.lo &^ wideID}, 0)
+	if from == n.len || !n.entries[from].sameHead(it.entry) {
+		return from
+	}
+	to := n.countBelow(entry{it.hi, it.lo | wideID}, 1)
+	return from + sort.Search(to-from, func(i int) bool { return new(n.item(from+i)).Compare(it) >= int(orEqual) })
 }
 
 // countBelow is search by the inline parts alone. Where there are tails, equal
 // heads are not in order of id, which must then be the least or the greatest.
-func (n *node) countBelow(hi, lo uint64, id int64) int {
-	// Count among every seventh entry, and then among the six in between. That is
+func (n *node) countBelow(e entry, orEqual uint64) int {
+	// Count among every sixth entry, and then among the five in between. That is
 	// more comparing than a binary search, but it mispredicts no branch, and it
 	// waits for memory twice rather than five times.
 	var strides, rest uint64
 	for i := stride - 1; i < fanout; i += stride {
-		strides += n.entries[i].below(hi, lo, id)
+		strides += n.entries[i].below(e, orEqual)
 	}
 	between := (*[stride - 1]entry)(n.entries[strides*stride:])
 	for i := range between {
-		rest += between[i].below(hi, lo, id)
+		rest += between[i].below(e, orEqual)
 	}
-	return int(strides*stride + rest)
+	return min(int(strides*stride+rest), n.len)
 }
 
 // warm reads a word of each cache line of a leaf that is about to be searched and
@@ -184,25 +216,22 @@ func (n *node) countBelow(hi, lo uint64, id int64) int {
 //
 //go:noinline
 func (n *node) warm() (sum uint64) {
-	for i := 0; i < fanout; i += 2 {
+	for i := 0; i < fanout; i += 4 {
 		sum += n.entries[i].hi
 	}
 	return sum
 }
 
 // childFor returns the position of the child under which it belongs.
-func (n *node) childFor(it *Item) int {
-	it.id++
-	i := n.search(it) - 1
-	it.id--
-	return i
-}
+func (n *node) childFor(it *Item) int { return n.search(it, 1) - 1 }
 
 // set stores it at position i, keeping its tail.
 func (n *node) set(i int, it Item, child *node) {
-	n.entries[i] = it.entry
-	if len(it.tail) > 0 && n.tails == nil {
-		n.tails = new([fanout][]byte)
+	if n.entries[i] = it.entry; it.id >= wideID {
+		it.tail += string(binary.BigEndian.AppendUint64(nil, uint64(it.id)))
+	}
+	if it.tail != "" && n.tails == nil {
+		n.tails = new([fanout]string)
 	}
 	if n.tails != nil {
 		n.tails[i] = it.tail
@@ -219,7 +248,7 @@ func (n *node) move(to int, src *node, from int) {
 	copy(n.entries[to:], src.entries[from:end])
 	if src.tails != nil {
 		if n.tails == nil {
-			n.tails = new([fanout][]byte)
+			n.tails = new([fanout]string)
 		}
 		copy(n.tails[to:], src.tails[from:end])
 	}
@@ -229,10 +258,14 @@ func (n *node) move(to int, src *node, from int) {
 	n.truncate(to + end - from)
 }
 
-func (n *node) truncate(length int) {
-	for i := length; i < n.len; i++ {
+func (n *node) vacate(from, to int) {
+	for i := from; i < to; i++ {
 		n.entries[i] = vacant
 	}
+}
+
+func (n *node) truncate(length int) {
+	n.vacate(length, n.len)
 	if length < n.len && n.tails != nil {
 		clear(n.tails[length:n.len])
 	}
@@ -271,11 +304,7 @@ func (n *node) insertAt(i int, it Item, child *node, last bool) (right *node) {
 func (n *node) insert(it *Item, last bool, clock cow.Clock) (right *node) {
 	if n.children == nil {
 		n.warm()
-		owned := Item{entry: it.entry}
-		if len(it.tail) > 0 {
-			owned.tail = bytes.Clone(it.tail)
-		}
-		return n.insertAt(n.search(it), owned, nil, last)
+		return n.insertAt(n.search(it, 0), Item{it.entry, it.id, strings.Clone(it.tail)}, nil, last)
 	}
 	i := n.childFor(it)
 	split := n.edit(i, clock).insert(it, last && i == n.len-1, clock)
@@ -290,7 +319,7 @@ func (n *node) insert(it *Item, last bool, clock cow.Clock) (right *node) {
 func (n *node) delete(it *Item, clock cow.Clock) {
 	if n.children == nil {
 		n.warm()
-		i := n.search(it)
+		i := n.search(it, 0)
 		n.move(i, n, i+1)
 		return
 	}

@@ -66,7 +66,7 @@ func TestTreeAgreesWithASortedSlice(t *testing.T) {
 			dice := rand.New(rand.NewPCG(1, 2))
 			var tree Tree
 			var pairs []pair
-			var id int64
+			id := int64(wideID - 30000) // the later rounds have ids on both sides of it
 			var clock cow.Clock
 			for round, size := range []int{9000, 300, 5000, 0, 70, 1, 8000, 2000} {
 				fork, forked := tree, slices.Clone(pairs)
@@ -86,7 +86,7 @@ func TestTreeAgreesWithASortedSlice(t *testing.T) {
 				requireHolds(t, &tree, pairs)
 				requireHolds(t, &fork, forked)
 				if round%3 == 0 {
-					b := NewBuilder(len(pairs))
+					var b Builder
 					for _, p := range slices.SortedFunc(slices.Values(pairs), func(a, b pair) int { return cmp.Compare(a.id, b.id) }) {
 						b.Add([]byte(p.key), p.id)
 					}

@@ -122,8 +122,8 @@ func (x *index) add(id int64, text string, change int, clock cow.Clock) (sum int
 }
 
 // find returns the term of a word, or nil.
-func (x *index) find(word []byte) (hash uint64, _ *term) {
-	hash = maphash.Bytes(x.seed, word) >> 2 // so that it can be an id
+func (x *index) find(word []byte) (hash uint32, _ *term) {
+	hash = uint32(maphash.Bytes(x.seed, word)) >> 1 // so that as an id it fits inline in the tree
 	return hash, x.terms.Find(hash, func(t *term) bool { return t.word == string(word) })
 }
 
@@ -142,7 +142,7 @@ func (x *index) edit(word []byte, clock cow.Clock) *term {
 }
 
 // treeItem ends word with a byte that is in none, since no key may be a prefix of another.
-func treeItem(word []byte, hash uint64) *ordered.Item {
+func treeItem(word []byte, hash uint32) *ordered.Item {
 	return new(ordered.NewItem(append(word, 0), int64(hash)))
 }
 
@@ -163,7 +163,7 @@ func (x *index) listsUnder(prefix string) iter.Seq[*list] {
 		low, high := ordered.NewItem([]byte(prefix), 0), ordered.NewItem([]byte(prefix+"\xff"), 0)
 		var key []byte
 		for c := x.sorted.Seek(&low); c.Below(&high); c = c.Next() {
-			t := x.terms.Find(uint64(c.ID()), func(t *term) bool {
+			t := x.terms.Find(uint32(c.ID()), func(t *term) bool {
 				key = append(append(key[:0], t.word...), 0)
 				return c.Has(new(ordered.NewItem(key, 0)))
 			})
@@ -186,9 +186,9 @@ type lengthPage struct {
 const lengthsInPage = 64
 
 // find returns the numbered page, or nil.
-func (l *lengths) find(number int64) (hash uint64, _ *lengthPage) {
+func (l *lengths) find(number int64) (hash uint32, _ *lengthPage) {
 	const golden = 0x9E3779B97F4A7C15
-	hash = bits.Reverse64(uint64(number) * golden) // whose high bits are the well mixed ones
+	hash = uint32(bits.Reverse64(uint64(number) * golden)) // whose high bits are the well mixed ones
 	return hash, l.pages.Find(hash, func(p *lengthPage) bool { return p.number == number })
 }
 
