@@ -57,7 +57,7 @@ func load(db *sql.DB, n int) {
 }
 
 func main() {
-	db, n := sqlite.Open(1), sw.Size()
+	db, n := sqlite.OpenAlone(), sw.Size()
 	load(db, n)
 	// Each statement takes an argument from 1 to limit, or none if that is 1.
 	row := func(name string, limit int, statements ...string) {

@@ -22,7 +22,7 @@ const (
 )
 
 func main() {
-	db, n, w := sqlite.Open(1), sw.Size(), writer{sw.NewRandom()}
+	db, n, w := sqlite.OpenAlone(), sw.Size(), writer{sw.NewRandom()}
 	sw.Must(db.Exec(schema))
 	var texts, edits [][]any
 	for range n {

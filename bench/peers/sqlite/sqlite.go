@@ -13,8 +13,17 @@ import (
 
 // Open opens the database in $WO_DATA with WAL, a sync at every commit, and a
 // cache that holds all of it.
-func Open(connections int) *sql.DB {
-	const options = "?_journal_mode=WAL&_synchronous=FULL&_cache_size=-1000000&_foreign_keys=on&_busy_timeout=60000&_txlock=immediate&_mutex=no"
+func Open(connections int) *sql.DB { return open(connections, "") }
+
+// OpenAlone is Open for the only connection, which then need never lock the file again.
+func OpenAlone() *sql.DB {
+	db := open(1, "&_locking_mode=EXCLUSIVE")
+	stopwatch.Must(db.Exec("pragma temp_store = memory"))
+	return db
+}
+
+func open(connections int, more string) *sql.DB {
+	options := "?_journal_mode=WAL&_synchronous=FULL&_cache_size=-1000000&_foreign_keys=on&_busy_timeout=60000&_txlock=immediate&_mutex=no" + more
 	db := stopwatch.Must(sql.Open("sqlite3", "file:"+filepath.Join(os.Getenv("WO_DATA"), "peer.db")+options))
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
