@@ -148,26 +148,25 @@ func runtimePackage(dir string) (Files, error) {
 	return files, nil
 }
 
-// behind lists the modules that the runtime's own dependencies import from. A
-// test builds a program that uses all of the runtime, which keeps it complete.
-var behind = []string{"golang.org/x/sys"}
+// behind lists, for each module that the runtime imports, the others that this leads
+// to. A test builds a program that uses all of the runtime, which keeps it complete.
+var behind = map[string][]string{
+	"github.com/wneessen/go-mail": {"golang.org/x/crypto", "golang.org/x/text"},
+}
 
-// behindMail is likewise, for programs that send mail.
-var behindMail = []string{"golang.org/x/crypto", "golang.org/x/text"}
+// behindAny is what nearly all of them lead to.
+const behindAny = "golang.org/x/sys"
 
 // requirements picks the modules that provide imports out of ours.
 func requirements(ours *modfile.File, imports []string) (needed []module.Version) {
-	if slices.Contains(imports, "github.com/wneessen/go-mail") {
-		imports = slices.Concat(imports, behindMail)
-	}
-	provides := func(r *modfile.Require) bool {
-		return slices.ContainsFunc(imports, func(imported string) bool { return strings.HasPrefix(imported+"/", r.Mod.Path+"/") })
-	}
-	if !slices.ContainsFunc(ours.Require, provides) {
-		return nil
+	var paths []string
+	for _, r := range ours.Require {
+		if slices.ContainsFunc(imports, func(imported string) bool { return strings.HasPrefix(imported+"/", r.Mod.Path+"/") }) {
+			paths = append(append(paths, r.Mod.Path, behindAny), behind[r.Mod.Path]...)
+		}
 	}
 	for _, r := range ours.Require {
-		if provides(r) || slices.Contains(behind, r.Mod.Path) {
+		if slices.Contains(paths, r.Mod.Path) {
 			needed = append(needed, r.Mod)
 		}
 	}

@@ -54,13 +54,9 @@ func partsOfUpdate(e typed.Expr) (current *typed.ColumnRef, operands []*typed.Ex
 	return current, operands
 }
 
-func assigns(e typed.Expr, v *typed.Var) (found bool) {
-	typed.Inspect(e, func(n typed.Node) bool {
-		if s, ok := n.(*typed.Assign); ok {
-			local, isLocal := s.Target.(*typed.Local)
-			found = found || isLocal && local.Var == v
-		}
-		return !found
+func assigns(e typed.Expr, v *typed.Var) bool {
+	return typed.Contains(e, func(s *typed.Assign) bool {
+		local, ok := s.Target.(*typed.Local)
+		return ok && local.Var == v
 	})
-	return found
 }

@@ -3,8 +3,6 @@ package plan
 // This file takes expressions apart, and makes those that plans add to a program's own.
 
 import (
-	"slices"
-
 	"wo/frontend/typed"
 )
 
@@ -115,15 +113,6 @@ func asID(key typed.Expr) typed.Expr {
 func isVar(n typed.Node, v *typed.Var) bool {
 	local, ok := n.(*typed.Local)
 	return ok && local.Var == v
-}
-
-func usesAny(e typed.Expr, vars []*typed.Var) (uses bool) {
-	typed.Inspect(e, func(n typed.Node) bool {
-		local, ok := n.(*typed.Local)
-		uses = uses || ok && slices.Contains(vars, local.Var)
-		return !uses
-	})
-	return uses
 }
 
 // columnOf returns the column of row that n reads, if that is all n is.

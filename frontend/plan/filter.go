@@ -128,7 +128,7 @@ type translation struct {
 	varying []*typed.Var
 }
 
-func (t translation) isFixed(e typed.Expr) bool { return !usesAny(e, t.varying) }
+func (t translation) isFixed(e typed.Expr) bool { return !typed.Uses(e, t.varying...) }
 
 // filter returns one that passes the rows for which cond is true, and no others but
 // those for which it traps. It returns nil if there is none.

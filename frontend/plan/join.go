@@ -175,7 +175,7 @@ func (r *reading) findHints() {
 	w := &web{}
 	for _, step := range r.later {
 		switch join := step.Join; {
-		case join == nil && step.Where != nil && !r.isFixed(step.Where) && usesAny(step.Where, r.varying[1:]):
+		case join == nil && step.Where != nil && !r.isFixed(step.Where) && typed.Uses(step.Where, r.varying[1:]...):
 			w.conds = append(w.conds, step.Where)
 		case join == nil || join.Optional != nil:
 		case join.Source.Table != nil:
@@ -211,7 +211,7 @@ func (p *Planner) chooseJoin(plan *Plan, join *Join, later []Step) (before, afte
 	}
 	var varying, fixed []typed.JoinKey
 	for _, key := range join.Keys {
-		if usesAny(key.Outer, outer) {
+		if typed.Uses(key.Outer, outer...) {
 			varying = append(varying, key)
 		} else {
 			fixed = append(fixed, key)

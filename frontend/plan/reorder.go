@@ -77,7 +77,7 @@ func (c *core) add(join *Join) bool {
 		switch outer := c.owner(key.Outer); {
 		case isPlain && outer != nil:
 			edges = append(edges, edge{key, outer, inner})
-		case isPlain && !usesAny(key.Outer, c.vars()) && !c.traps(key.Outer):
+		case isPlain && !typed.Uses(key.Outer, c.vars()...) && !c.traps(key.Outer):
 			conds = append(conds, pairing(key)...)
 		default:
 			return false
@@ -104,7 +104,7 @@ func (c *core) nest(root *Source) bool {
 			later = append(later, s.Var)
 		}
 		conds = slices.DeleteFunc(conds, func(cond typed.Expr) bool {
-			isReady := !usesAny(cond, later) && !c.mayTrap(c.plan, cond)
+			isReady := !typed.Uses(cond, later...) && !c.mayTrap(c.plan, cond)
 			if isReady {
 				steps = append(steps, Step{Where: cond})
 			}
@@ -180,7 +180,7 @@ func (p *Planner) turnToOrder(plan *Plan) {
 	n.order, _ = root.sorts(order, filters(c.conds))
 	// A condition that the store cannot see might be what leaves few rows.
 	isHidden := func(cond typed.Expr) bool {
-		return usesAny(cond, c.vars()) && !typed.Uses(cond, root.Var) &&
+		return typed.Uses(cond, c.vars()...) && !typed.Uses(cond, root.Var) &&
 			!slices.ContainsFunc(c.tables, func(s *Source) bool { return c.filter(s, cond) != nil })
 	}
 	if n.servable() == 0 || slices.ContainsFunc(c.conds, isHidden) || !c.nest(root) {

@@ -1,5 +1,7 @@
 package typed
 
+import "slices"
+
 // Inspect calls visit for n and, if that returns true, inspects n's children.
 func Inspect(n Node, visit func(Node) bool) {
 	var walk func(Node)
@@ -146,16 +148,19 @@ func EachChild(n Node, visit func(Node)) {
 	}
 }
 
-// Uses reports whether n reads or assigns v.
-func Uses(n Node, v *Var) bool {
-	found := false
+// Contains reports whether match holds for n or for some node under it, of those that are an N.
+func Contains[N Node](n Node, match func(N) bool) (found bool) {
 	Inspect(n, func(n Node) bool {
-		if local, ok := n.(*Local); ok && local.Var == v {
-			found = true
-		}
+		candidate, ok := n.(N)
+		found = found || ok && match(candidate)
 		return !found
 	})
 	return found
+}
+
+// Uses reports whether n reads or assigns any of vars.
+func Uses(n Node, vars ...*Var) bool {
+	return Contains(n, func(local *Local) bool { return slices.Contains(vars, local.Var) })
 }
 
 // Declares lists the variables that n itself brings into scope.

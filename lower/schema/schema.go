@@ -94,6 +94,7 @@ func columnType(u *emit.Unit, t *emit.Table, column *typed.Field) (described ir.
 	return described
 }
 
+// Opener returns the function that opens the program's store.
 func Opener(u *emit.Unit) ir.Expr {
 	options := []ir.Item{{Field: "Name", Value: Text(u.Prog.Name)}}
 	flag := func(name string, set bool) {

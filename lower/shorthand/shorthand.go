@@ -52,12 +52,22 @@ var (
 	TaskType  = Pointer(RT("Task"))
 )
 
-func Pointer(t ir.Type) ir.Type   { return &ir.Unary{Op: "*", X: t} }
-func SliceOf(t ir.Type) ir.Type   { return &ir.Unary{Op: "[]", X: t} }
-func AddressOf(x ir.Expr) ir.Expr { return &ir.Unary{Op: "&", X: x} }
-func Integer(n int64) *ir.Int     { return &ir.Int{Value: n} }
-func Text(s string) *ir.Text      { return &ir.Text{Value: s} }
+// Pointer is *t.
+func Pointer(t ir.Type) ir.Type { return &ir.Unary{Op: "*", X: t} }
 
+// SliceOf is []t.
+func SliceOf(t ir.Type) ir.Type { return &ir.Unary{Op: "[]", X: t} }
+
+// AddressOf is &x.
+func AddressOf(x ir.Expr) ir.Expr { return &ir.Unary{Op: "&", X: x} }
+
+// Integer is an untyped constant.
+func Integer(n int64) *ir.Int { return &ir.Int{Value: n} }
+
+// Text is a string constant.
+func Text(s string) *ir.Text { return &ir.Text{Value: s} }
+
+// Boolean is true or false.
 func Boolean(b bool) ir.Expr {
 	if b {
 		return GoTrue
@@ -65,8 +75,10 @@ func Boolean(b bool) ir.Expr {
 	return GoFalse
 }
 
+// Variable makes a local, which [ir.Settle] names after wish.
 func Variable(wish string, t ir.Type) *ir.Var { return &ir.Var{Name: wish, Type: t} }
 
+// Call is fn(args).
 func Call(fn ir.Expr, args ...ir.Expr) *ir.Call { return &ir.Call{Func: fn, Args: args} }
 
 // Infer calls a generic function, which takes its types from its arguments.
@@ -78,10 +90,13 @@ func Infer(fn ir.Expr, args ...ir.Expr) *ir.Call {
 	return Call(fn, args...)
 }
 
+// Field is x.name.
 func Field(x ir.Expr, name string) ir.Expr { return &ir.Select{X: Explicit(x), Name: name} }
 
+// Method is x.name(args).
 func Method(x ir.Expr, name string, args ...ir.Expr) *ir.Call { return Call(Field(x, name), args...) }
 
+// Binary is x op y.
 func Binary(x ir.Expr, op string, y ir.Expr) ir.Expr { return &ir.Binary{Op: op, X: x, Y: y} }
 
 // Chain joins terms with op. It returns nil if there are none.
@@ -113,8 +128,10 @@ func Not(x ir.Expr) ir.Expr {
 	return &ir.Unary{Op: "!", X: x}
 }
 
+// Composite is t{items}.
 func Composite(t ir.Type, items ...ir.Item) ir.Expr { return &ir.Composite{Type: t, Items: items} }
 
+// Elements is t{values}, without field names.
 func Elements(t ir.Type, values []ir.Expr) ir.Expr {
 	items := make([]ir.Item, len(values))
 	for i, value := range values {
@@ -150,18 +167,31 @@ func Explicit(x ir.Expr) ir.Expr {
 	return x
 }
 
+// Assign is target = value.
 func Assign(target, value ir.Expr) *ir.Assign { return Update(target, "=", value) }
 
+// Update is an assignment with an operator, such as +=.
 func Update(target ir.Expr, op string, value ir.Expr) *ir.Assign {
 	return &ir.Assign{Targets: []ir.Expr{target}, Op: op, Value: value}
 }
 
+// Define is vars := value.
 func Define(value ir.Expr, vars ...*ir.Var) *ir.Define { return &ir.Define{Vars: vars, Value: value} }
-func Do(c *ir.Call) ir.Stmt                            { return &ir.Do{Call: c} }
-func Returns(values ...ir.Expr) ir.Stmt                { return &ir.Return{Values: values} }
-func When(cond ir.Expr, then ...ir.Stmt) *ir.If        { return &ir.If{Cond: cond, Then: then} }
-func Raise(trap ir.Expr) ir.Stmt                       { return Do(Call(ir.Panic, trap)) }
-func Unreachable() ir.Stmt                             { return Raise(Text("unreachable")) }
+
+// Do makes a statement of c.
+func Do(c *ir.Call) ir.Stmt { return &ir.Do{Call: c} }
+
+// Returns is return values.
+func Returns(values ...ir.Expr) ir.Stmt { return &ir.Return{Values: values} }
+
+// When is an if without an else.
+func When(cond ir.Expr, then ...ir.Stmt) *ir.If { return &ir.If{Cond: cond, Then: then} }
+
+// Raise panics with trap.
+func Raise(trap ir.Expr) ir.Stmt { return Do(Call(ir.Panic, trap)) }
+
+// Unreachable ends a path that only the checker can see is never taken.
+func Unreachable() ir.Stmt { return Raise(Text("unreachable")) }
 
 // HasCall reports whether evaluating x could do more than yield a value.
 func HasCall(x ir.Expr) bool {
@@ -175,6 +205,7 @@ func HasCall(x ir.Expr) bool {
 // alike and calling nothing.
 func SamePlace(a, b ir.Expr) bool { return ir.Same(a, b) && !HasCall(a) }
 
+// WithDefault gives s a default case, unless body is empty.
 func WithDefault(s *ir.Switch, body []ir.Stmt) *ir.Switch {
 	if len(body) > 0 {
 		s.Cases = append(s.Cases, ir.Case{Body: body})

@@ -166,6 +166,7 @@ func Stored(u *emit.Unit, x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
 	return Call(DB("Own"), x)
 }
 
+// BlobOf packs x, whatever its type.
 func BlobOf(u *emit.Unit, x ir.Expr, t typed.Type, at ir.Expr) ir.Expr {
 	return Infer(DB("Pack"), x, packer(u, t), at)
 }
