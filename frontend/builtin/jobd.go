@@ -49,6 +49,8 @@ var (
 	DecodePayload      = Lookup("jobd", "decode")
 	DecodeWholePayload = Lookup("jobd", "decode_whole")
 
+	RunnerTraits = Lookup("jobd", "traits")
+
 	NameOfClass       = Lookup("jobd", "name_of")
 	FormerNameOfClass = Lookup("jobd", "former_name_of")
 	ClassHasSecrets   = Lookup("jobd", "has_secrets")

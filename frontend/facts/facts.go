@@ -18,6 +18,8 @@ type Facts struct {
 	Concurrent bool
 	// Handlers has the interfaces whose methods run in requests.
 	Handlers []*typed.Interface
+	// Runners has those of them that are asked about for a job.
+	Runners []*typed.Interface
 	// Callers leads from each callee to those that may call it.
 	Callers Graph
 

@@ -7,12 +7,14 @@ import (
 
 // Job code is whatever a [builtin.Polled] builtin can reach through its callback.
 
-// findJobs returns those callbacks, and notes the Go functions that job code calls.
+// findJobs returns those callbacks, fills in Runners, and notes the Go functions that job code calls.
 func (f *Facts) findJobs(prog *typed.Program) (roots []Callee) {
 	for _, fn := range prog.Funcs {
 		typed.Inspect(fn.Body, func(n typed.Node) bool {
-			if call, ok := n.(*typed.BuiltinCall); ok && call.Func.Has(builtin.Polled) && f.live[fn] {
+			if call, ok := n.(*typed.BuiltinCall); ok && call.Func.Has(builtin.Polled) {
 				roots = append(roots, Callees(n)...)
+			} else if ok && call.Func == builtin.RunnerTraits {
+				f.Runners = append(f.Runners, Asked(n))
 			}
 			return f.live[fn]
 		})

@@ -77,6 +77,9 @@ func Warn(prog *typed.Program, known *facts.Facts, diags *diag.List) {
 	}
 	s := &splitter{known, newOrigins(prog), map[*typed.Func]*course{}}
 	for _, iface := range known.Handlers {
+		if slices.Contains(known.Runners, iface) { // to note progress around a wait is what jobs do
+			continue
+		}
 		for _, sig := range iface.Methods {
 			for _, method := range known.Calls(sig) {
 				if isOwn(method) {
