@@ -32,7 +32,7 @@ func (t *Task) gate() *gate {
 	if s == nil {
 		return nil
 	}
-	if s.open == s.beforePart() {
+	if s.open == s.beforePart() || s.open == s.beforeBlock && t.InTransaction() {
 		s.open = newGate(s.open)
 	}
 	return s.open

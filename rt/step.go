@@ -24,12 +24,13 @@ type Steps struct {
 	mayConflict bool
 	job         *Job // that they run, or nil
 
-	task      *Task
-	lines     []heldLine
-	open      *gate   // of the messages that this step has sent
-	committed *gate   // of those whose step has ended
-	parts     []*gate // what was open as each running part began, or nil if that step has ended
-	hasEnded  bool    // some step has, or has used its turn, so dropping the rest would leave half a job
+	task        *Task
+	lines       []heldLine
+	open        *gate   // of the messages that this step has sent
+	beforeBlock *gate   // what was open as the outermost block began
+	committed   *gate   // of those whose step has ended
+	parts       []*gate // what was open as each running part began, or nil if that step has ended
+	hasEnded    bool    // some step has, or has used its turn, so dropping the rest would leave half a job
 
 	began   time.Time
 	resumed time.Time

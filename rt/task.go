@@ -75,6 +75,8 @@ type Session interface {
 	// for the disk. If they trap, the writes are undone, as by UndoStep.
 	Flush(at Site)
 	EndStep(at Site)
+	// FlushBeforeBlock is Flush for the writes that are older than the open block. If it traps, nothing has changed.
+	FlushBeforeBlock(at Site)
 	UndoStep()
 	// Validate has a step that has read a snapshot take the store instead, and reports
 	// whether all that it read is still so.
@@ -301,12 +303,15 @@ func (t *Task) RefuseInTransaction(at Site) {
 }
 
 // Outward comes before every act that the world can see, so that nothing leaves
-// the process ahead of the disk. A step's writes are committed first, unless a block is open.
+// the process ahead of the disk. A step's writes are committed first, but for those of an open block.
 func (t *Task) Outward(at Site) {
 	t.Reached(at)
-	if t.Validate(); t.steps != nil && !t.InTransaction() {
+	switch t.Validate(); {
+	case t.steps != nil && t.InTransaction():
+		t.steps.flushBeforeBlock(at)
+	case t.steps != nil:
 		t.steps.flush(at)
-	} else if t.Session != nil {
+	case t.Session != nil:
 		t.Session.AwaitDurable(at)
 	}
 	t.checkEnded()

@@ -59,6 +59,9 @@ func (st *common) announce() {
 	if st.committed = st.version; st.forked != nil {
 		st.forked = nil
 	}
+	if st.heldBack > 0 { // so a commit is open again
+		st.version++
+	}
 	if st.changed != nil {
 		close(st.changed)
 		st.changed = nil
@@ -88,8 +91,11 @@ func (st *state[R]) prepare() {
 
 // seal ends the open commit, whose changes now stand or fall with the numbered one.
 func (st *state[R]) seal(commit uint64) {
-	st.noteLast(&st.history.changes, st.history.open)
-	st.history.seal(commit)
+	h := &st.history
+	st.noteLast(&h.changes, h.open)
+	h.open -= st.heldBack
+	h.seal(commit)
+	h.open, h.marked = st.heldBack, st.heldBack
 	st.rows.sweep()
 }
 

@@ -41,6 +41,8 @@ type common struct {
 	lastID  int64
 	version int64
 
+	heldBack int // so many of the last changes are no part of the commit that is ending
+
 	// The store's latch guards these.
 	committed int64         // the version as the last commit or undoing left it
 	forked    anyState      // a fork with that version, or nil

@@ -63,16 +63,17 @@ func (s *Session) Flush(at rt.Site) {
 		return
 	}
 	clear(s.parts)
-	if s.reads != nil && s.reads.isQuiet {
-		s.store.isQuiet = true
-		defer func() { s.store.isQuiet = false }()
-	}
-	commit, ok := s.Stage()
-	if !ok {
+	if !s.stageStep() {
 		s.Undo()
 		panic(CommitFailed(at))
 	}
-	s.unwaited = max(s.unwaited, commit)
+}
+
+func (s *Session) stageStep() (ok bool) {
+	s.store.isQuiet = s.reads != nil && s.reads.isQuiet
+	commit, ok := s.Stage()
+	s.store.isQuiet, s.unwaited = false, max(s.unwaited, commit)
+	return ok
 }
 
 // EndStep commits the step, without waiting for the disk. If it traps, the step is undone.

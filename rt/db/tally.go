@@ -85,4 +85,10 @@ func (s *Store) enterInLedger() {
 	}
 }
 
-func (st *state[R]) openChanges() deque[change] { return st.history.changes.ending(st.history.open) }
+func (st *state[R]) openChanges() deque[change] {
+	changes := st.history.changes.ending(st.history.open)
+	for range st.heldBack {
+		changes.popBack()
+	}
+	return changes
+}

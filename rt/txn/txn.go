@@ -30,7 +30,7 @@ func complete(t *rt.Task, body func(), end rt.Site) {
 		}
 	}()
 	body()
-	t.Poll(end) // a block that slept may have held up writers
+	t.Poll(end) // the block may have held up writers
 	Commit(t, end)
 }
 
@@ -46,6 +46,7 @@ func Begin(t *rt.Task, at rt.Site) {
 func BeginFunc(t *rt.Task, _ rt.Site) { open(t, false) }
 
 func open(t *rt.Task, isBlock bool) {
+	t.BeginBlock()
 	switch s, ok := t.Session.(*db.Session); {
 	case !ok: // there is nothing to undo, but the rules on nesting and waiting hold
 	case s.InStep() || s.HoldsStore():
