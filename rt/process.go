@@ -33,6 +33,10 @@ type Process struct {
 	output     sync.Mutex
 	lineBuffer []byte
 
+	main      *Task
+	readiness readiness
+	lasting   *lasting
+
 	store  Store
 	states sync.Map // see State
 
@@ -76,7 +80,7 @@ func NewProcess(store Store) *Process {
 	p := &Process{
 		Stdout: standardStream(os.Stdout), Stderr: standardStream(os.Stderr),
 		store: store, mailboxSize: defaultMailboxSize,
-		stop: newLatch(), graceOver: newLatch(),
+		lasting: &lasting{terminated: newLatch()}, stop: newLatch(), graceOver: newLatch(),
 	}
 	if size, err := strconv.ParseUint(os.Getenv("WO_MAILBOX"), 10, 31); err == nil && size > 0 {
 		p.mailboxSize = int(size)
@@ -89,10 +93,12 @@ func (p *Process) Store() Store { return p.store }
 
 // State returns p's one value of type T, which starts as zero. It is where a
 // module keeps what would otherwise be global. *T may be a [Resource].
-func State[T any](p *Process) *T {
-	state, ok := p.states.Load((*T)(nil))
+func State[T any](p *Process) *T { return stateIn[T](&p.states) }
+
+func stateIn[T any](states *sync.Map) *T {
+	state, ok := states.Load((*T)(nil))
 	if !ok {
-		state, _ = p.states.LoadOrStore((*T)(nil), new(T))
+		state, _ = states.LoadOrStore((*T)(nil), new(T))
 	}
 	return state.(*T)
 }
@@ -141,7 +147,12 @@ func (p *Process) releaseSignals() {
 
 // WatchForStop turns SIGTERM and SIGINT into stop requests from now on.
 func (p *Process) WatchForStop() {
-	p.watchStop.Do(func() { p.OnSignal(p.RequestStop, syscall.SIGTERM, syscall.SIGINT) })
+	p.watchStop.Do(func() { p.OnSignal(p.terminate, syscall.SIGTERM, syscall.SIGINT) })
+}
+
+func (p *Process) terminate() {
+	p.lasting.terminated.set()
+	p.RequestStop()
 }
 
 // RequestStop ends the waits of every task: now, or after [Grace] if it is spared.

@@ -34,17 +34,33 @@ const (
 // Main is the whole of a generated func main.
 func Main(program Program) {
 	// The signals stay ours to the last, so that a late one cannot change the status.
-	os.Exit(NewProcess(nil).run(program, os.Args[1:]))
+	status, _ := run(program, os.Args[1:])
+	os.Exit(status)
 }
 
 // Run runs program from opening its store to closing it, and returns its exit status.
 func Run(program Program, args []string) (status int) {
-	p := NewProcess(nil)
-	defer p.releaseSignals()
-	return p.run(program, args)
+	status, releaseSignals := run(program, args)
+	releaseSignals()
+	return status
 }
 
-func (p *Process) run(program Program, args []string) (status int) {
+func run(program Program, args []string) (status int, releaseSignals func()) {
+	if isReload() {
+		return reload(), func() {}
+	}
+	for p := NewProcess(nil); ; {
+		status, again := p.run(program, args)
+		if !again {
+			return status, p.releaseSignals
+		}
+		p.releaseSignals()
+		next := NewProcess(nil)
+		next.lasting, p = p.lasting, next
+	}
+}
+
+func (p *Process) run(program Program, args []string) (status int, again bool) {
 	p.Calls = program.Calls
 	p.Stdout, p.Stderr = cmp.Or(program.Stdout, p.Stdout), cmp.Or(program.Stderr, p.Stderr)
 
@@ -52,26 +68,34 @@ func (p *Process) run(program Program, args []string) (status int) {
 	// signal also keeps Go from calling a cycle of actor calls a fatal deadlock.
 	p.OnSignal(func() {}, syscall.SIGPIPE)
 
-	p.Memory.Govern(p.report)
+	p.Memory.Govern(p.Report)
 	defer p.Memory.Close()
 	if program.Open != nil {
 		store, err := program.Open()
 		if err != nil {
 			p.writeLine(p.Stderr, err.Error())
-			return statusRefused
+			return statusRefused, false
 		}
 		p.store = store
+	} else if TakesOver() {
+		p.writeLine(p.Stderr, ErrNothingToTakeOver.Error())
+		return statusRefused, false
 	}
+	if service, ok := p.store.(Service); ok {
+		service.Attend(p)
+	}
+	p.answerReload()
 	p.Memory.Loaded()
 	status = statusRefused
 	if p.serveOps(&program) {
-		status = p.NewTask().runMain(program, args)
+		p.main = p.NewTask()
+		status = p.main.runMain(program, args)
 	}
 	if err := p.end(); err != nil {
 		p.writeLine(p.Stderr, err.Error())
-		return cmp.Or(status, statusTrapped) // what it committed may be gone
+		return cmp.Or(status, statusTrapped), err == ErrRunAgain // or what it committed may be gone
 	}
-	return status
+	return status, false
 }
 
 // serveOps heeds WO_OPS, and reports whether the program may go on.
@@ -79,19 +103,20 @@ func (p *Process) serveOps(program *Program) bool {
 	switch address := os.Getenv("WO_OPS"); {
 	case address == "":
 	case program.Ops == nil:
-		p.report("WO_OPS is set, but nothing is served there: that takes a program with a server, or with tables and workers or actors")
+		p.Report("WO_OPS is set, but nothing is served there: that takes a program with a server, or with tables and workers or actors")
 	default:
 		bound, err := program.Ops(p, program, address)
 		if err != nil {
-			p.report("cannot serve on WO_OPS: " + err.Error() + "; set it to a free address, such as 127.0.0.1:9090")
+			p.Report("cannot serve on WO_OPS: " + err.Error() + "; set it to a free address, such as 127.0.0.1:9090")
 			return false
 		}
-		p.report("metrics, health and profiles are at http://" + bound)
+		p.Report("metrics, health and profiles are at http://" + bound)
 	}
 	return true
 }
 
-func (p *Process) report(message string) { p.writeLine(p.Stderr, "wo: "+message) }
+// Report writes a line of the runtime's own to Stderr.
+func (p *Process) Report(message string) { p.writeLine(p.Stderr, "wo: "+message) }
 
 func (t *Task) runMain(program Program, args []string) (status int) {
 	trap, _ := t.Guard(func() { status = int(program.Main(t, NewList(slices.Clone(args)...)) & 255) })

@@ -127,7 +127,7 @@ func (a *arrival) try(st *start) (err error) {
 	stdout := st.task.Process.Stdout
 	st.task.Process.Stdout = &printed
 	defer func() {
-		if !errors.Is(err, errOvertaken) {
+		if !errors.Is(err, errOvertaken) && !errors.Is(err, errWithdrawn) {
 			_, _ = printed.WriteTo(stdout)
 		}
 	}()
@@ -142,6 +142,7 @@ func (a *arrival) try(st *start) (err error) {
 	if im.Close(); err != nil {
 		return err
 	}
+	st.store.loadedSize = st.size
 	schema, changed := st.change.Result()
 	if !changed && st.ops == nil {
 		st.store.share(a.Journal, &head, st.stored)

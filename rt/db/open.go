@@ -46,11 +46,30 @@ func (o *Options) store(s *Schema) *Store {
 // WO_DATA, WO_EPHEMERAL and its manifest choose. An error is a refusal: it
 // names the cause and the remedy, and the data is unchanged.
 func (s *Schema) Open(o Options) (rt.Store, error) {
+	where, isDefault, err := s.place(&o)
+	if err != nil {
+		return nil, err
+	}
+	open := func() (*Store, error) { return s.open(where, isDefault, o) }
+	var store *Store
+	switch {
+	case o.InMemory || !rt.TakesOver():
+		store, err = open()
+	case where == "":
+		err = rt.ErrNothingToTakeOver
+	default:
+		store, err = s.takeOver(where, o, open)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return store, nil
+}
+
+func (s *Schema) open(where string, isDefault bool, o Options) (_ *Store, err error) {
 	store := o.store(s)
 	store.endsProcess = true
-	where, isDefault, err := s.place(&o)
 	switch {
-	case err != nil:
 	case where == "":
 		if isDefault {
 			store.notice = "rows are kept in memory only, and are lost at exit; set WO_DATA to a directory to keep them, or WO_EPHEMERAL=1 to say that this is meant"

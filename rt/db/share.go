@@ -24,6 +24,8 @@ type sharing struct {
 	host  *guest.Host   // nil unless it serves guests there
 	lone  bool          // its one task holds the lock, but for when it rests
 
+	loadedSize int64 // about that of a snapshot, when a guest started
+
 	private    bool
 	diverted   atomic.Bool // it has private commits; changed under the store's lock
 	hasPeers   atomic.Bool
@@ -48,7 +50,7 @@ func (s *Store) Health() error {
 
 func (s *Store) refresh() error {
 	if s.log.Shared() {
-		if err := s.follower.refresh(); !errors.Is(err, errDiverted) {
+		if err := s.follower.refresh(); !errors.Is(err, errDiverted) && s.log.Shared() { // or it has just become the owner
 			return err
 		}
 	}

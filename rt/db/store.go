@@ -37,6 +37,7 @@ type Store struct {
 
 	snapshots
 	sharing
+	succession
 
 	notice string       // to be reported at the first write to a durable table
 	create func() error // if set, makes the data directory, at the first commit that needs it
@@ -47,6 +48,7 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 	store := &Store{schema: s, concurrent: concurrent, stderr: stderr}
 	store.exposed = concurrent
 	store.log = journal.NewLog(store.report, store.syncStarts, store.commitsLost)
+	store.started = make(chan struct{})
 	store.behind, store.fallBehind = context.WithCancelCause(context.Background())
 	for _, t := range s.tables {
 		store.tables = append(store.tables, t.newState(store))
@@ -66,8 +68,10 @@ func (s *Store) NewSession() rt.Session {
 // Close waits for the commits and the compaction under way, and releases the
 // data directory. It does not wait for an open block, which can no longer commit.
 func (s *Store) Close() error {
-	s.stopSharing()
-	return s.log.Close()
+	return s.leave(func() error {
+		s.stopSharing()
+		return s.log.Close()
+	})
 }
 
 // Compact folds the log into a new snapshot now, as the store does by itself

@@ -117,6 +117,9 @@ const (
 	copyDraft  = "snapshot.copy" // by a tool, whose rows a program must not start without
 )
 
+// LastingFile returns the path of a file that a store in dir has for all its life.
+func LastingFile(dir string) string { return filepath.Join(dir, markName) }
+
 func numbered(prefix string, number uint64) string { return fmt.Sprintf("%s%08d", prefix, number) }
 
 // numbers returns the sorted numbers of the snapshots, or the logs, among names.

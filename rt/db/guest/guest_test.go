@@ -46,6 +46,7 @@ func (o *idleOwner) Lend() func() {
 }
 
 func (*idleOwner) Adopt(journal.Entry) {}
+func (*idleOwner) Leave(*Succession)   {}
 
 func host(t *testing.T, path string) *disk.Journal {
 	j := own(t, path)
@@ -100,9 +101,9 @@ func TestAGuestThatFallsSilentLosesTheRightToWrite(t *testing.T) {
 	defer other.Close()
 
 	require.NoError(t, stalled.Lock(head.End, none))
-	stalled.right.Lock() // which keeps it from renewing
+	stalled.right.Load().Lock() // which keeps it from renewing
 	require.NoError(t, other.Lock(head.End, none))
-	stalled.right.Unlock()
+	stalled.right.Load().Unlock()
 	assert.ErrorIs(t, stalled.Append(e), journal.ErrRevoked)
 	assert.NoError(t, other.Append(e))
 }

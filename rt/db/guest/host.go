@@ -16,6 +16,8 @@ type Owner interface {
 	Lend() (giveBack func())
 	// Adopt applies an entry that a guest has appended meanwhile.
 	Adopt(journal.Entry)
+	// Leave serves a process that wants to take over, until it has or has failed.
+	Leave(*Succession)
 }
 
 // A Host serves the guests of a directory.
@@ -48,7 +50,7 @@ func (h *Host) Close() {
 
 func (h *Host) accept() {
 	for {
-		switch conn, err := h.socket.Accept(); {
+		switch conn, err := h.socket.AcceptUnix(); {
 		case err == nil:
 			go h.serve(conn)
 		case errors.Is(err, net.ErrClosed):
@@ -60,9 +62,10 @@ func (h *Host) accept() {
 }
 
 // serve answers the request that a connection is made for.
-func (h *Host) serve(conn net.Conn) {
+func (h *Host) serve(conn *net.UnixConn) {
 	defer conn.Close()
-	defer context.AfterFunc(h.open, func() { _ = conn.(*net.UnixConn).CloseRead() })() // an append under way still gets its reply
+	keep := context.AfterFunc(h.open, func() { _ = conn.CloseRead() }) // an append under way still gets its reply
+	defer keep()
 	guest := leased{conn}
 	m, err := receive(guest)
 	if err != nil {
@@ -74,6 +77,10 @@ func (h *Host) serve(conn net.Conn) {
 		defer cancel()
 		_ = h.journal.Await(ctx, m.At) // it may return early
 		_ = reply(guest, m.At, nil)
+	case takeOver:
+		if keep() && conn.SetDeadline(time.Time{}) == nil {
+			h.owner.Leave(&Succession{conn: conn})
+		}
 	case askEnd:
 		_ = reply(guest, h.journal.Head().End, nil)
 	case lock:

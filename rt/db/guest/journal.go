@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"wo/rt/db/disk"
@@ -20,7 +21,7 @@ type Journal struct {
 	reading sync.Mutex
 	tail    *disk.Tail
 
-	right *right // while it is held from a host
+	right atomic.Pointer[right] // while it is held from a host
 	end   journal.Position
 }
 
@@ -36,8 +37,9 @@ func Open(path string) (*Journal, error) {
 // Path returns the absolute path of the directory.
 func (j *Journal) Path() string { return j.dir.Path }
 
-// Close closes the files.
+// Close gives back the right to write, and closes the files.
 func (j *Journal) Close() error {
+	j.Unlock()
 	j.reading.Lock()
 	defer j.reading.Unlock()
 	j.tail.Close()
@@ -179,8 +181,9 @@ func (j *Journal) Lock(after journal.Position, each func(journal.Entry) error) e
 	} else if err != nil {
 		return err
 	}
-	j.right = &right{conn: conn}
-	go j.right.renewUntilClosed()
+	r := &right{conn: conn}
+	j.right.Store(r)
+	go r.renewUntilClosed()
 	if err = j.readTo(after, end, note); err != nil {
 		j.Unlock()
 	}
@@ -189,9 +192,8 @@ func (j *Journal) Lock(after journal.Position, each func(journal.Entry) error) e
 
 // Unlock gives the right back.
 func (j *Journal) Unlock() {
-	if j.right != nil {
-		j.right.conn.Close()
-		j.right = nil
+	if r := j.right.Swap(nil); r != nil {
+		r.conn.Close()
 	}
 }
 
@@ -203,9 +205,9 @@ func (j *Journal) Append(e journal.Entry) (err error) {
 	if !e.Follows(j.end) {
 		return journal.ErrRevoked
 	}
-	if j.right == nil {
+	if r := j.right.Load(); r == nil {
 		err = j.appendAsOwner(e)
-	} else if err = j.right.append(e); errors.Is(err, journal.ErrUnavailable) {
+	} else if err = r.append(e); errors.Is(err, journal.ErrUnavailable) {
 		err = j.inquire(e, err)
 	}
 	if err == nil {

@@ -27,6 +27,7 @@ const (
 	lock          // the right to write lasts until the connection is closed, or falls silent
 	renew
 	appendEntry // its frames follow, and Number is its growth
+	takeOver    // see Succession
 
 	done    // At is where the journal ends
 	refused // a text of Number bytes follows

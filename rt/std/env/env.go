@@ -10,8 +10,10 @@ import (
 // Get is env.get.
 func Get(name string) rt.Opt[string] { return rt.Maybe(os.LookupEnv(name)) }
 
-// Stopping is env.stopping.
+// Stopping is env.stopping. A main that asks has started well.
 func Stopping(t *rt.Task) bool {
-	t.Process.WatchForStop()
+	if t.Process.WatchForStop(); t.IsMain() {
+		t.Process.Ready()
+	}
 	return t.Process.StopRequested()
 }

@@ -26,7 +26,9 @@ type request struct {
 // ServeHTTP has the program answer a request, and writes the answer.
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := r.Context().Value(connKey{}).(*conn)
-	c.spoke.Store(true)
+	if c.spoke.Store(true); s.leaving.Load() {
+		w.Header().Set("Connection", "close")
+	}
 	x := &exchange{conn: c, request: request{source: r}, response: response{writer: w}}
 	defer x.finish()
 	x.answer()

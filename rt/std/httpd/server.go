@@ -12,9 +12,11 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"wo/rt"
+	"wo/rt/sockets"
 	"wo/rt/std/handle"
 	wonet "wo/rt/std/net"
 	"wo/rt/std/syserr"
@@ -46,6 +48,8 @@ type server struct {
 	ready handover
 	conns sync.Map       // from net.Conn to *conn
 	live  sync.WaitGroup // counts them
+
+	leaving atomic.Bool // for another process to take over
 }
 
 type connKey struct{}
@@ -60,6 +64,9 @@ func newServer(t *rt.Task, callback rt.Callback, timeout, idle time.Duration, at
 			return context.WithValue(ctx, connKey{}, s.connOf(socket))
 		},
 		ConnState: func(socket net.Conn, state http.ConnState) {
+			if patient, ok := socket.(*patientSocket); ok {
+				patient.noteState(state)
+			}
 			if state == http.StateClosed {
 				s.connOf(socket).retire()
 			}
@@ -106,23 +113,56 @@ func ServeConn(t *rt.Task, id int64, callback rt.Callback, readMS, idleMS int64,
 		panic(syserr.Trap("Socket operation on non-socket", at))
 	}
 	s.admit(socket, id)
-	s.run(func() {})
+	s.run(func() (linger time.Duration) { return 0 })
 }
 
 func (s *server) listen(id, maxConnections int64, secure *tls.Config) {
 	listener := wonet.Listener(s.task, id, s.at)
-	s.live.Go(func() { s.accept(listener, make(chan struct{}, max(maxConnections, 1)), secure) })
-	s.run(func() { handle.Close(s.task, id) })
+	s.task.Process.Ready()
+	accepting, stopAccepting := context.WithCancel(context.Background())
+	var acceptor sync.WaitGroup
+	s.live.Add(1)
+	acceptor.Go(func() {
+		defer s.live.Done()
+		s.accept(accepting, listener, make(chan struct{}, max(maxConnections, 1)), secure)
+	})
+	hush := func() {}
+	ours, isOurs := listener.(*sockets.Listener)
+	if isOurs {
+		hush = ours.Serve(func(parked net.Conn) { s.adopt(parked, secure, func() {}) })
+	}
+	defer hush()
+	s.run(func() (linger time.Duration) {
+		defer hush()
+		stopAccepting()
+		handle.Close(s.task, id)
+		if acceptor.Wait(); !isOurs || !ours.IsLeaving() {
+			return 0
+		}
+		s.leave(ours)
+		return time.Second
+	})
+	stopAccepting()
+}
+
+// leave parks the connections that can be. The rest, such as those with TLS, are told to close with their next response.
+func (s *server) leave(to *sockets.Listener) {
+	s.leaving.Store(true)
+	for socket := range s.conns.Range {
+		if patient, ok := socket.(*patientSocket); ok {
+			patient.parkWhenIdle(func() { to.Park(patient) })
+		}
+	}
 }
 
 // accept keeps an item in open for each connection. While that is full, new ones
 // wait in the system's queue.
-func (s *server) accept(listener net.Listener, open chan struct{}, secure *tls.Config) {
+func (s *server) accept(accepting context.Context, listener net.Listener, open chan struct{}, secure *tls.Config) {
 	closed := func() { <-open }
 	for {
 		select {
 		case open <- struct{}{}:
-		case <-s.ready.closed.Done():
+		case <-accepting.Done():
 			return
 		}
 		accepted, err := listener.Accept()
@@ -134,19 +174,24 @@ func (s *server) accept(listener net.Listener, open chan struct{}, secure *tls.C
 			time.Sleep(10 * time.Millisecond)
 			continue
 		}
-		socket := newPatientSocket(accepted.(systemSocket), s.timeout, closed)
-		if secure != nil {
-			secured := tls.Server(socket, secure)
-			s.admit(secured, handle.Add(s.task, wotls.Conn{Conn: secured}))
-		} else {
-			s.admit(socket, handle.Add(s.task, socket))
-		}
+		s.adopt(accepted, secure, closed)
+	}
+}
+
+func (s *server) adopt(accepted net.Conn, secure *tls.Config, onClose func()) {
+	socket := newPatientSocket(accepted.(systemSocket), s.timeout, onClose)
+	if secure != nil {
+		secured := tls.Server(socket, secure)
+		s.admit(secured, handle.Add(s.task, wotls.Conn{Conn: secured}))
+	} else {
+		s.admit(socket, handle.Add(s.task, socket))
 	}
 }
 
 // run serves until no connection is left or can come. At a stop request it calls
-// stopAccepting, and waits only for the running requests, as long as their grace lasts.
-func (s *server) run(stopAccepting func()) {
+// stopAccepting, lingers for as long as that says, and then waits only for the running
+// requests, as long as their grace lasts.
+func (s *server) run(stopAccepting func() (linger time.Duration)) {
 	done := make(chan struct{})
 	go func() {
 		s.live.Wait()
@@ -160,9 +205,12 @@ func (s *server) run(stopAccepting func()) {
 			return
 		case <-s.task.Process.StopRequest():
 		}
-		stopAccepting()
 		grace, cancel := context.WithTimeout(context.Background(), rt.Grace)
 		defer cancel()
+		select {
+		case <-done:
+		case <-time.After(stopAccepting()):
+		}
 		go s.http.Shutdown(grace)
 		for _, c := range s.conns.Range {
 			c.(*conn).closeIfSilent()

@@ -30,6 +30,7 @@ type patientSocket struct {
 	timeout    time.Duration
 	handedOver atomic.Bool // the deadlines are now the program's
 	onClose    func()
+	parking
 }
 
 func newPatientSocket(socket systemSocket, timeout time.Duration, onClose func()) *patientSocket {
@@ -38,6 +39,7 @@ func newPatientSocket(socket systemSocket, timeout time.Duration, onClose func()
 }
 
 func (s *patientSocket) Write(p []byte) (written int, err error) {
+	s.heard.Store(false)
 	for renewed := false; ; renewed = true {
 		n, err := s.systemSocket.Write(p[written:])
 		written += n

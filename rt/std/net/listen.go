@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"wo/rt"
+	"wo/rt/sockets"
 	"wo/rt/std/handle"
 	"wo/rt/std/syserr"
 )
@@ -28,20 +29,27 @@ func Listen(t *rt.Task, host string, port int64, at rt.Site) int64 {
 }
 
 // Bind returns a TCP listener for p. All of a program's come from here, and so does that of WO_OPS.
-func Bind(_ *rt.Process, network, address string) (net.Listener, error) {
-	return net.Listen(network, address)
+func Bind(p *rt.Process, network, address string) (*sockets.Listener, error) {
+	return sockets.Of(p).Listen(network, address, func() (net.Listener, error) { return net.Listen(network, address) })
 }
 
 // ListenUnix is net.listen_unix.
 func ListenUnix(t *rt.Task, path string, at rt.Site) int64 {
 	address := unixAddress(path, at)
 	t.Outward(at)
-	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSocket != 0 {
-		syserr.Check(os.Remove(path), at)
-	}
-	l, err := net.ListenUnix("unix", address)
+	l, err := sockets.Of(t.Process).Listen("unix", path, func() (net.Listener, error) {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSocket != 0 {
+			if err := os.Remove(path); err != nil {
+				return nil, err
+			}
+		}
+		l, err := net.ListenUnix("unix", address)
+		if err == nil {
+			l.SetUnlinkOnClose(false)
+		}
+		return l, err
+	})
 	check(err, at)
-	l.SetUnlinkOnClose(false)
 	return addListener(t, l)
 }
 
@@ -67,6 +75,7 @@ func AcceptWithin(t *rt.Task, l, ms int64, at rt.Site) rt.Opt[int64] {
 func accept(t *rt.Task, id, ms int64, at rt.Site) (conn net.Conn, err error) {
 	h := handle.Get(t, id, at)
 	l := listenerIn(h, at)
+	t.Process.Ready()
 	err = h.Await(t, handle.Input, ms, func() (err error) {
 		conn, err = l.Accept()
 		return err
@@ -82,24 +91,17 @@ func Listener(t *rt.Task, l int64, at rt.Site) net.Listener {
 func listenerIn(h *handle.Handle, at rt.Site) net.Listener {
 	switch conn := h.Conn.(type) {
 	case listener:
-		return conn.socket
+		return conn.Bound
 	case net.Conn:
 		panic(syserr.Trap(syserr.Message(syscall.EINVAL), at))
 	}
 	panic(syserr.Trap(syserr.Message(syscall.ENOTSOCK), at))
 }
 
-// A socket is a TCP or Unix listener.
-type socket interface {
-	net.Listener
-	syscall.Conn
-	SetDeadline(time.Time) error
-}
-
 // A listener is a socket as a [handle.Conn].
-type listener struct{ socket }
+type listener struct{ sockets.Bound }
 
-func addListener(t *rt.Task, l net.Listener) int64 { return handle.Add(t, listener{l.(socket)}) }
+func addListener(t *rt.Task, l net.Listener) int64 { return handle.Add(t, listener{l.(sockets.Bound)}) }
 
 func (listener) Read([]byte) (int, error)                   { return 0, syscall.ENOTCONN }
 func (listener) Write([]byte) (int, error)                  { return 0, syscall.EPIPE }
