@@ -88,7 +88,8 @@ func (s *Steps) Run(t *Task, at Site, body func()) Ending {
 		return ending // nothing is left to wait for
 	}
 	if t.Trace != nil {
-		defer t.Trace.addWaits(s.began, s.spent+time.Since(s.resumed))
+		computed := s.spent + time.Since(s.resumed)
+		defer t.Trace.addWaits(s.began, computed)
 	}
 	if ending != Finished {
 		t.UndoStep()

@@ -16,14 +16,17 @@ import (
 	"time"
 )
 
-// Shares of the system's limit, in percent.
+// The ceiling is the collector's target. It leaves a share of the system's limit for the
+// requests in flight, and more of a small one.
 const (
-	ceilingShare = 90 // the collector's target
-	chokeShare   = 93 // past it, new work waits for the collector
+	marginShare      = 10
+	smallMarginShare = 25
+	smallMargin      = 32 << 20
 )
 
 // Shares of the ceiling, in percent.
 const (
+	tightShare   = 60
 	warningShare = 70
 	fullShare    = 85
 )
@@ -34,15 +37,24 @@ const (
 	leastSlack = 128 << 20
 )
 
+// The bounds on what GOGC is set to.
 const (
-	glance    = 10 * time.Millisecond // between looks at a heap that is near its ceiling
-	limitsAge = time.Second           // after which they are read again: a container can be resized
+	leastPercent   = 5
+	usualPercent   = 100
+	loadingPercent = 300
+)
+
+const (
+	glance    = 10 * time.Millisecond  // between looks at a heap that is near its ceiling
+	paceGap   = 200 * time.Microsecond // between those that new work takes
+	limitsAge = time.Second            // after which they are read again: a container can be resized
 )
 
 // A Gauge watches the memory of the process. Until Govern, it changes and refuses nothing.
 type Gauge struct {
-	full, choked atomic.Bool
-	collecting   sync.RWMutex // held while choked
+	full, tight atomic.Bool
+	started     time.Time
+	paced       atomic.Int64 // since then, when Pace last looked
 
 	mu     sync.Mutex
 	report func(message string) // nil unless it governs
@@ -50,7 +62,8 @@ type Gauge struct {
 	timer  *time.Timer
 
 	read           time.Time // when the limits were
-	hard           int64     // the lowest of the system's
+	choke          int64     // the footprint at which new work waits for the collector
+	least          int64     // what was needed after the last such wait
 	ceiling        int64
 	source         string // of the ceiling
 	given          int64  // GOMEMLIMIT
@@ -64,7 +77,7 @@ type Gauge struct {
 
 // Govern has g steer the collector until Close. A program that never collects pays nothing for it.
 func (g *Gauge) Govern(report func(message string)) {
-	g.report, g.given, g.percent = report, softLimit(), 100
+	g.report, g.given, g.percent, g.started = report, softLimit(), usualPercent, time.Now()
 	afterCollection(g.collected)
 }
 
@@ -76,7 +89,7 @@ func (g *Gauge) Loaded() {
 	if g.loaded = true; !g.read.IsZero() {
 		h := readHeap()
 		g.cycle = h.cycle
-		g.allow(h, h.objects)
+		g.allow(h, h.objects, loadingPercent) // much of it is newer than the last collection
 	}
 }
 
@@ -85,11 +98,12 @@ func (g *Gauge) Close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.report != nil && !g.read.IsZero() {
-		g.setPercent(100)
+		g.setPercent(usualPercent)
 		debug.SetMemoryLimit(g.given)
 	}
 	g.report = nil
 	g.full.Store(false)
+	g.tight.Store(false)
 }
 
 func (g *Gauge) collected() {
@@ -109,13 +123,13 @@ func (g *Gauge) look() bool {
 	if h.cycle != g.cycle {
 		g.judge(h)
 	}
-	if h.footprint() > share(g.hard, chokeShare) && h.objects-h.live > share(g.hard, 2) {
-		g.choke()
+	if h.footprint() > g.choke {
+		g.tight.Store(true)
 	}
-	// Word of a collection can come a whole cycle late, which is too late near the ceiling.
-	if h.needed() > g.ceiling/3 {
+	// Word of a collection can come a whole cycle late, which only a small heap can afford.
+	if isNear := h.needed() > g.ceiling/3; isNear || h.live > leastSlack {
 		pause := glance
-		if h.objects == g.allocated {
+		if !isNear || h.objects == g.allocated {
 			pause *= 10
 		}
 		if g.allocated = h.objects; g.timer == nil {
@@ -131,12 +145,18 @@ func (g *Gauge) judge(h heap) {
 	if g.cycle = h.cycle; time.Since(g.read) > limitsAge {
 		g.readLimits(h)
 	}
-	g.allow(h, h.live)
+	if g.loaded {
+		g.allow(h, h.live, usualPercent)
+	} else {
+		g.allow(h, h.live, loadingPercent)
+	}
+	g.tight.Store(h.needed() > share(g.choke, tightShare))
+	g.least = min(g.least, h.needed())
 	switch needed := h.needed(); {
 	case !g.warned && needed > share(g.ceiling, warningShare):
 		g.warned = true
 		g.report("memory is running low: " + g.describe(h) + "; delete rows or raise the limit")
-	case needed < share(g.ceiling, warningShare-10):
+	case needed < share(g.ceiling, tightShare):
 		g.warned = false
 	}
 	full := h.needed() > share(g.ceiling, fullShare) || h.needed()+h.fragments > g.ceiling
@@ -151,11 +171,12 @@ func (g *Gauge) judge(h heap) {
 
 func (g *Gauge) readLimits(h heap) {
 	was := g.ceiling
-	g.read, g.hard, g.ceiling, g.source = time.Now(), unlimited, g.given, "GOMEMLIMIT"
+	g.read, g.choke, g.ceiling, g.source = time.Now(), unlimited, g.given, "GOMEMLIMIT"
 	for _, l := range systemLimits(h) {
-		g.hard = min(g.hard, l.size)
-		if ceiling := share(max(l.size, 0), ceilingShare); ceiling < g.ceiling {
-			g.ceiling, g.source = ceiling, l.name
+		size := max(l.size, 0)
+		margin := max(share(size, marginShare), min(smallMargin, share(size, smallMarginShare)))
+		if g.choke = min(g.choke, size-margin); size-margin < g.ceiling {
+			g.ceiling, g.source = size-margin, l.name
 		}
 	}
 	if g.ceiling != was {
@@ -164,7 +185,7 @@ func (g *Gauge) readLimits(h heap) {
 }
 
 // allow has the next collection end when the heap has outgrown size by its slack.
-func (g *Gauge) allow(h heap, size int64) {
+func (g *Gauge) allow(h heap, size, mostPercent int64) {
 	slack := int64(unlimited)
 	if g.loaded {
 		slack = max(share(size, slackShare), leastSlack)
@@ -172,7 +193,7 @@ func (g *Gauge) allow(h heap, size int64) {
 	// Data that grows must be seen to pass the mark, so close in on that by halves.
 	room := g.ceiling - h.needed()
 	slack = min(slack, max(room/2, min(room, share(g.ceiling, 100-fullShare)/2)))
-	g.setPercent(min(max((size-h.live+slack)/(h.live/100+1), 5), 100))
+	g.setPercent(min(max((size-h.live+slack)/(h.live/100+1), leastPercent), mostPercent))
 }
 
 func (g *Gauge) setPercent(percent int64) {
@@ -182,23 +203,28 @@ func (g *Gauge) setPercent(percent int64) {
 	}
 }
 
-// choke collects while new work waits. Go gives its collector at most half of the
-// processors, and then lets the heap pass any limit.
-func (g *Gauge) choke() {
-	g.collecting.Lock()
-	defer g.collecting.Unlock()
-	g.choked.Store(true)
-	defer g.choked.Store(false)
-	runtime.GC()
-	g.judge(readHeap())
+// Pace comes before new work, and collects first if garbage is about to overrun the system's
+// limit. Go gives its collector at most half of the processors, and then lets the heap pass any.
+func (g *Gauge) Pace() {
+	if g.tight.Load() {
+		g.pace()
+	}
 }
 
-// Pace comes before new work, and waits while garbage is about to overrun the limit.
-func (g *Gauge) Pace() {
-	if g.choked.Load() {
-		g.collecting.RLock()
-		defer g.collecting.RUnlock()
+func (g *Gauge) pace() {
+	if time.Since(g.started)-time.Duration(g.paced.Load()) < paceGap {
+		return
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	// If the last such collection left nearly as much, it is not garbage.
+	if h := readHeap(); g.report != nil && h.footprint() > g.choke && h.footprint()-h.fragments-g.least > share(g.choke, 2) {
+		runtime.GC()
+		h = readHeap()
+		g.judge(h)
+		g.least = h.needed()
+	}
+	g.paced.Store(int64(time.Since(g.started)))
 }
 
 // Full reports whether the data must ask Admits before it grows.
@@ -210,7 +236,11 @@ func (g *Gauge) Admits(rows int64) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if began := time.Now(); g.Full() && (began.After(g.nextMeasure) || rows < g.rows-g.rows/100) {
+		g.mu.Unlock() // so that reads go on
 		runtime.GC()
+		if g.mu.Lock(); g.report == nil {
+			return true
+		}
 		g.read = time.Time{}
 		g.judge(readHeap())
 		g.nextMeasure, g.rows = time.Now().Add(max(time.Second, 10*time.Since(began))), rows
