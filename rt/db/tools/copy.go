@@ -6,6 +6,7 @@ import (
 
 	"wo/rt/db/disk"
 	"wo/rt/db/journal"
+	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
 
@@ -24,9 +25,31 @@ func (s Store) Backup(dest string) (summary *Summary, err error) {
 	return summary, err
 }
 
+// Restore makes the store, which must not exist, from the image that read gives.
+func (s Store) Restore(read func() (journal.Image, error)) (summary *Summary, err error) {
+	dir := s.dir(s.Path)
+	err = dir.Receive(func() error {
+		im, err := read()
+		if err != nil {
+			return err
+		}
+		defer im.Close()
+		folded, err := journal.Fold(im)
+		if err == nil {
+			summary, err = copyRows(dir, im.Current(), folded.Schema, folded.Rows)
+		}
+		return err
+	})
+	return summary, err
+}
+
 func (c *contents) copyTo(dir *disk.Dir, rows func(journal.Emit) error) (*Summary, error) {
-	summary := newSummary(c.schema)
-	return summary, dir.Copy(c.Contents(), func(emit journal.Emit) error {
+	return copyRows(dir, c.Contents(), c.schema, rows)
+}
+
+func copyRows(dir *disk.Dir, h *journal.Head, schema *shape.Schema, rows func(journal.Emit) error) (*Summary, error) {
+	summary := newSummary(schema)
+	return summary, dir.Copy(h, func(emit journal.Emit) error {
 		return rows(func(op *wire.Op) error { return errors.Join(summary.count(op), emit(op)) })
 	})
 }

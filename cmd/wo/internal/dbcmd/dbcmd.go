@@ -2,6 +2,7 @@
 package dbcmd
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -34,6 +35,8 @@ func New(more ...*cobra.Command) *cobra.Command {
 		command("export DIR [TABLE]", "Write the rows to standard output as JSON Lines", 1, 2, export),
 		command("import DIR", "Add the rows of an export from standard input, all or nothing", 1, 1, importRows),
 		command("backup DIR DEST", "Make a consistent copy, also while the program runs", 2, 2, backup),
+		newFollow(),
+		newRestore(),
 		command("salvage DIR DEST", "Copy every commit that precedes the damage", 2, 2, salvage),
 		command("compact DIR", "Rewrite the files without deleted and overwritten values", 1, 1, compact),
 		command("drop DIR TABLE[.COLUMN]", "Discard a table or a column", 2, 2, drop),
@@ -48,6 +51,8 @@ type call struct {
 	operand string // what follows DIR, if anything
 	in      io.Reader
 	out     io.Writer
+	log     io.Writer
+	ctx     context.Context
 }
 
 func command(use, short string, least, most int, run func(call) error) *cobra.Command {
@@ -63,7 +68,7 @@ func command(use, short string, least, most int, run func(call) error) *cobra.Co
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c := call{Store: tools.Store{Path: args[0]}, in: cmd.InOrStdin(), out: cmd.OutOrStdout()}
+			c := call{Store: tools.Store{Path: args[0]}, in: cmd.InOrStdin(), out: cmd.OutOrStdout(), log: cmd.ErrOrStderr(), ctx: cmd.Context()}
 			if len(args) > 1 {
 				c.operand = args[1]
 			}
