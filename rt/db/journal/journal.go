@@ -39,6 +39,22 @@ type Journal interface {
 	Close() error
 }
 
+// A Remote is a journal at the far end of a network, for which a [Log] keeps the right
+// to write while nobody else wants it, and has several entries on their way at once.
+type Remote interface {
+	Journal
+	// Send begins an Append, behind those that are under way. An entry without frames only
+	// finds out whether the right is still held. If isLast is set, the right goes back with it.
+	Send(e Entry, isLast bool)
+	// Receive returns the outcome of the earliest Send that lacks one, and may overlap later
+	// ones. After an [ErrInDoubt] that is still open. After any other error, all fail until Lock.
+	Receive() error
+	// Contended reports whether the right should go back soon.
+	Contended() bool
+	// Depth returns how many entries the journal could append in one round trip, up to a few.
+	Depth() int
+}
+
 // What a journal can fail with.
 var (
 	ErrNoStore = errors.New("no store")

@@ -58,10 +58,11 @@ type Log struct {
 	pending bool   // the batch has a commit, if only an empty one
 	spare   []byte
 	frames  [1]Frame
-	writing int64 // the size of the frame that is being written, or 0
+	writing int64 // the size of the frames that are being written, or 0
 
 	lost    []span
 	inDoubt bool
+	cause   error // of the latest loss
 
 	tenure
 }
@@ -141,6 +142,13 @@ func (l *Log) InDoubt() bool {
 	return l.inDoubt
 }
 
+// Cause returns why commits were last lost, or nil.
+func (l *Log) Cause() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.cause
+}
+
 // GrowCommit readies a commit, which may be empty, for appending an operation.
 func GrowCommit(commit []byte) []byte {
 	const usualOp = 256
@@ -160,7 +168,7 @@ func Ops(commit []byte) []byte { return commit[min(len(commit), HeaderSize):] }
 // The space for it is claimed now, so that a full disk refuses it before anyone has
 // seen it. growth is the change that it makes to the size of the live rows.
 //
-// The log may keep commit. It returns a buffer that the caller can reuse.
+// The log may keep commit. It returns a buffer that the caller can reuse. Unless it fails, Sealed must follow.
 func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -177,7 +185,9 @@ func (l *Log) Stage(commit []byte, growth int64) (number uint64, spare []byte, e
 		l.batch = append(l.batch, ops...)
 	}
 	l.growth += growth
-	l.batched++
+	if l.batched++; l.remote != nil {
+		l.unsealed.Store(true)
+	}
 	return l.number(), commit, nil
 }
 
@@ -229,7 +239,10 @@ func (l *Log) Await(commit uint64) bool {
 
 // advance writes the batch, or waits for the write that is in the way of that.
 func (l *Log) advance() {
-	if l.writing > 0 {
+	if l.remote != nil {
+		l.nudge()
+	}
+	if l.writing > 0 || l.remote != nil {
 		l.changed.Wait()
 		return
 	}
@@ -287,6 +300,7 @@ func (l *Log) lose(cause error) {
 		l.lost = l.lost[:n-1]
 	}
 	l.lost, l.inDoubt = append(l.lost, span{l.durable.Load(), l.staged}), errors.Is(cause, ErrInDoubt)
+	l.cause = cause
 	l.anyLost.Store(true)
 	l.unsettled.Store(true)
 	l.changed.Broadcast()
@@ -310,7 +324,7 @@ func (l *Log) Close() (err error) {
 	}
 	l.drain()
 	l.changed.Broadcast()
-	journal := l.journal
-	l.unlocked(func() { err = journal.Close() })
+	journal, err := l.journal, l.doubt
+	l.unlocked(func() { err = errors.Join(err, journal.Close()) })
 	return err
 }

@@ -8,6 +8,8 @@ package journal
 // The right can be lost unawares, so what a task reads under it may be stale. If it
 // commits, the journal refuses the entry. If not, it gets an empty commit, which is
 // lost in the same way.
+//
+// With a [Remote] journal a tenure can last for many batches; see pipeline.go.
 
 import (
 	"sync/atomic"
@@ -21,6 +23,8 @@ type tenure struct {
 	phase   phase
 	holders int    // admitted, and yet to yield
 	next    *claim // of the tasks that wait for the next tenure, or nil
+
+	pipeline
 }
 
 // A claim is the tasks that are admitted or refused together.
@@ -47,6 +51,7 @@ const gatherTime = 2 * time.Millisecond
 // entries after End, by Lock if it is asked to and else by Follow.
 func (l *Log) Share(j Journal, h *Head, catchUp func(lock bool) error) {
 	l.journal, l.chain, l.end, l.catchUp = j, h.Identity.Chain(), h.End, catchUp
+	l.remote, _ = j.(Remote)
 	l.shared.Store(true)
 }
 
@@ -64,7 +69,9 @@ func (l *Log) endSharing() {
 func (l *Log) Claim() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.phase == admitting {
+	if l.doubt != nil {
+		return l.doubt
+	} else if l.phase == admitting {
 		l.holders++
 		return nil
 	}
@@ -89,7 +96,9 @@ func (l *Log) takeRight(c *claim) {
 		l.unlocked(func() { c.refusal = l.catchUp(true) })
 	}
 	if l.phase = vacant; c.refusal == nil {
-		l.phase, l.holders = admitting, c.tasks
+		if l.phase, l.holders = admitting, c.tasks; l.remote != nil {
+			l.openPipeline()
+		}
 	}
 	c.decided, l.next = true, nil
 	l.changed.Broadcast()
@@ -99,7 +108,9 @@ func (l *Log) takeRight(c *claim) {
 func (l *Log) Yield() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.holders--; l.holders == 0 {
+	if l.holders--; l.remote != nil {
+		l.nudge()
+	} else if l.holders == 0 {
 		l.phase = closing
 		l.changed.Broadcast()
 		go l.giveBack()
@@ -118,7 +129,7 @@ func (l *Log) giveBack() {
 
 // gathers reports whether the batch is to wait for tasks that are yet to stage.
 func (l *Log) gathers() bool {
-	if l.phase == admitting {
+	if l.phase == admitting && l.remote == nil {
 		l.phase = gathering
 		time.AfterFunc(gatherTime, l.stopGathering)
 	}
@@ -171,7 +182,7 @@ func (l *Log) Forsake() {
 		l.changed.Wait()
 	}
 	if l.pending {
-		l.lose(ErrRevoked)
+		l.lose(l.revocation())
 	}
 }
 
