@@ -492,6 +492,10 @@ var bindings = map[string]native{
 		jobd.Watch(t, a[0].text())
 		return value{}
 	},
+	"jobd.watch_for_stop": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.WatchForStop(t)
+		return value{}
+	},
 	"join": func(t *rt.Task, a []value, at rt.Site) value {
 		return ofText(rt.Join(a[0].textList(), a[1].text()))
 	},

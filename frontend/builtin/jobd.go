@@ -16,6 +16,7 @@ var forJobs = []*Func{
 	// What the tasks of one process share.
 	plain("jobd.incarnation", nil, Int, Task|Observes, "rt/std/jobd.Incarnation"),
 	plain("jobd.is_shared", nil, Bool, Task|Observes, "rt/std/jobd.IsShared"),
+	plain("jobd.watch_for_stop", nil, Void, Task|Acts, "rt/std/jobd.WatchForStop"),
 	plain("jobd.is_stopping", nil, Bool, Task|Observes, "rt/std/jobd.IsStopping"),
 	plain("jobd.spare", takes{Bool}, Void, Task|Acts, "rt/std/jobd.Spare"),
 	plain("jobd.connection", nil, Int, Task|Observes, "rt/std/jobd.Connection"),

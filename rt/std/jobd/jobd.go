@@ -61,7 +61,10 @@ func Parting(t *rt.Task) (words string) {
 // IsShared is jobd.is_shared: whether other processes may be running this store's jobs.
 func IsShared(t *rt.Task) bool { return t.Process.SharesStore() }
 
-// IsStopping is jobd.is_stopping. Unlike env.stopping, it leaves signals as they are.
+// WatchForStop is jobd.watch_for_stop. It turns SIGTERM and SIGINT into stop requests.
+func WatchForStop(t *rt.Task) { t.Process.WatchForStop() }
+
+// IsStopping is jobd.is_stopping. Unlike env.stopping, it only asks.
 func IsStopping(t *rt.Task) bool { return t.Process.StopRequested() }
 
 // Spare is jobd.spare.
