@@ -21,7 +21,7 @@ type column[R any] struct {
 	indexes []*index[R]
 
 	write func([]byte, *R) []byte
-	read  func(*wire.Reader, *R)
+	read  func([]byte, *wire.Slab, *R) bool
 	key   func(*R) Key
 
 	newCells func(*state[R]) anyCells
@@ -68,8 +68,11 @@ func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], fie
 		columnInfo: columnInfo{declaredColumn: declaredColumn{Field: namedField(name, of.text), Ref: of.target}, position: len(tb.columns), optional: of.optional},
 
 		write: func(b []byte, row *R) []byte { return write(b, *field(row)) },
-		read:  func(r *wire.Reader, row *R) { *field(row) = read(r) },
-		key:   func(row *R) Key { return key(*field(row)) },
+		read: func(cell []byte, slab *wire.Slab, row *R) (ok bool) {
+			*field(row), ok = read(cell, slab)
+			return ok
+		},
+		key: func(row *R) Key { return key(*field(row)) },
 	}}
 	c.newCells = func(st *state[R]) anyCells { return &cells[R, V]{column: &c.column, st: st, of: of, field: field} }
 	tb.columns = append(tb.columns, &c.column)

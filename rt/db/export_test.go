@@ -10,6 +10,11 @@ func Pin(t *rt.Task) (unpin func()) {
 	return s.unpin
 }
 
+// SkipIDs has a table go on from a later id.
+func SkipIDs[R any](t *rt.Task, tb *Table[int64, R], last int64) {
+	sessionOf(t).tables[tb.slot].base().lastID = last
+}
+
 // Changed reports whether the tables as a task reads them differ in something that r has.
 func Changed(t *rt.Task, r *Reads) bool {
 	return View(t, func() bool { return r.changedIn(sessionOf(t).tables) })

@@ -119,9 +119,9 @@ func (f *feed) take(in *inlet, id int64, cell int, value []byte, isThere bool) (
 	case in.refs != nil:
 		in.refs.set(id, in.Forms[0].Target(value))
 	case !isThere:
-		err = f.table.readFocused(in.declared, value)
+		err = f.table.readFocused(in.declared, value, nil)
 	case !bytes.Equal(value, f.table.focusedValue(in.declared)):
-		if err = f.table.readFocused(in.declared, value); err == nil {
+		if err = f.table.readFocused(in.declared, value, nil); err == nil {
 			f.table.adoptDraft(in.declared, id)
 		}
 	}

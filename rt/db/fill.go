@@ -89,7 +89,7 @@ func (st *start) complete(l *loader, in *intake) error {
 		cell, stored, read, err := r.Complete(l.scratch[:0], value)
 		if err == nil {
 			l.table.focus(e.id)
-			err = l.table.readFocused(in.Declared, read)
+			err = l.table.readFocused(in.Declared, read, nil)
 		}
 		if err != nil {
 			return unreadable(l, e.id, err)
@@ -158,7 +158,7 @@ func (st *start) fill(job *fillJob) (err error) {
 		for id = range walk[int64](&job.in.lacking, 0) {
 			if value, err = values(value[:0], id); err == nil {
 				job.table.focus(id)
-				err = job.table.readFocused(job.in.Declared, value)
+				err = job.table.readFocused(job.in.Declared, value, nil)
 			}
 			if err != nil {
 				return

@@ -144,9 +144,10 @@ type entries[R any] struct {
 	missed  *atomic.Bool // a fork had to plant a tree of its own, which the next commit spares later ones
 	scratch []byte       // for writers
 
-	// Both are zero outside a commit, so only its own task ever catches up.
-	unread int  // how many writes the tree has had since it was last read
-	felled bool // it has been dropped, to be built anew
+	// These are zero outside a commit, so only its own task ever catches up.
+	unread int   // how many writes the tree has had since it was last read
+	felled bool  // it has been dropped, to be built anew
+	lacks  int64 // it lacks the rows from this id on
 }
 
 func newEntries[R any](x *index[R], rows *rowSet[R], store *Store) *entries[R] {
@@ -163,7 +164,11 @@ func (e *entries[R]) add(id int64, row *R) {
 	if e.keys != nil {
 		e.keys.add(id, row)
 	}
-	if e.keepsTree() {
+	switch {
+	case !e.keepsTree(id):
+	case e.mayLag() && e.rows.isLast(id):
+		e.lacks = id
+	default:
 		e.tree.Insert(new(e.item(&e.scratch, id, row)), e.rows.clock)
 	}
 }
@@ -172,24 +177,50 @@ func (e *entries[R]) remove(id int64, row *R) {
 	if e.keys != nil {
 		e.keys.remove(id, row)
 	}
-	if e.keepsTree() {
+	if e.keepsTree(id) {
 		e.tree.Delete(new(e.item(&e.scratch, id, row)), e.rows.clock)
 	}
 }
 
-// keepsTree reports whether a write must go in the tree. Sorting a row into a new
-// tree costs a fraction of changing an old one, so a commit that writes much of
-// the table without reading the index leaves it to be built again,
-// once no reader can fork it.
-func (e *entries[R]) keepsTree() bool {
-	const least, share = 256, 4
+// mayLag reports whether the tree may fall behind the rows: the commit has written
+// many without reading it, and no reader can fork it.
+func (e *entries[R]) mayLag() bool {
+	const least = 256
+	return e.unread > least && (e.store == nil || !e.store.exposed)
+}
+
+// keepsTree reports whether a write to a row must go in the tree now. New rows cost less
+// in batches, and sorting all rows into a new tree costs less than changing many in an old one.
+func (e *entries[R]) keepsTree(id int64) bool {
+	const share = 4
 	if !e.hasTree {
 		return false
 	}
-	if e.unread++; e.unread > least+e.rows.count/share && (e.store == nil || !e.store.exposed) {
-		e.tree, e.hasTree, e.felled = ordered.Tree{}, false, true
+	if e.unread++; e.unread > e.rows.count/share && e.mayLag() {
+		e.tree, e.hasTree, e.felled, e.lacks = ordered.Tree{}, false, true, 0
 	}
-	return e.hasTree
+	return e.hasTree && (e.lacks == 0 || id < e.lacks)
+}
+
+func (e *entries[R]) lags() bool { return e.felled || e.lacks != 0 }
+
+// catchUp gives a tree that lags all the rows.
+func (e *entries[R]) catchUp() {
+	if e.felled {
+		e.plant()
+		return
+	}
+	var keys []byte
+	items := make([]ordered.Item, 0, pageSize)
+	for run := e.rows.after(e.lacks - 1); run.next(); keys, items = keys[:0], items[:0] {
+		for i := range run.rows {
+			start := len(keys)
+			keys = appendKeys(keys, e.columns, &run.rows[i])
+			items = append(items, ordered.NewItem(keys[start:], run.first+int64(i)))
+		}
+		e.tree.InsertAll(items, e.rows.clock)
+	}
+	e.lacks = 0
 }
 
 // item returns the place of a row in the tree, valid until scratch is used again.
@@ -215,8 +246,8 @@ func (e *entries[R]) fill() {
 // sorted returns the tree, after building it if need be.
 func (e *entries[R]) sorted() *ordered.Tree {
 	if e.unread > 0 {
-		if e.unread = 0; e.felled {
-			e.plant()
+		if e.unread = 0; e.lags() {
+			e.catchUp()
 		}
 	}
 	if e.keys != nil && !e.isSorted {
@@ -238,7 +269,7 @@ func (e *entries[R]) plantLate() {
 	e.tree, e.hasTree = tree, true
 }
 
-func (e *entries[R]) plant() { e.tree, e.hasTree, e.felled = e.newTree(), true, false }
+func (e *entries[R]) plant() { e.tree, e.hasTree, e.felled, e.lacks = e.newTree(), true, false, 0 }
 
 func (e *entries[R]) newTree() ordered.Tree {
 	var b ordered.Builder

@@ -181,10 +181,7 @@ func (l *loader) take(source cellSource, id int64, value []byte) (err error) {
 		l.scratch, value = converted, converted
 	}
 	source.reader.InUse = true
-	l.base.cell.Slab = &source.slab
-	err = l.table.readFocused(source.Declared, value)
-	l.base.cell.Slab = nil
-	return err
+	return l.table.readFocused(source.Declared, value, &source.slab)
 }
 
 // finish follows the last operation. It returns about how many bytes a snapshot would take.
@@ -248,7 +245,7 @@ type loadable interface {
 	arrangeCells()
 	load(id int64) // adds an empty row, which gets the focus
 	focus(id int64) (found bool)
-	readFocused(column int, value []byte) error
+	readFocused(column int, value []byte, slab *wire.Slab) error
 	focusedSize(column int) int
 	unload(id int64) (size int) // removes the row that has the focus
 	rowCount() int64
@@ -278,12 +275,11 @@ func (st *state[R]) focus(id int64) bool {
 	return st.focused != nil
 }
 
-func (st *state[R]) readFocused(column int, value []byte) error {
-	st.cell.Data, st.cell.Malformed = value, false
-	st.columns[column].read(&st.cell, st.focused)
-	err := st.cell.Finish()
-	st.cell.Data = nil // or it would keep the whole frame alive
-	return err
+func (st *state[R]) readFocused(column int, value []byte, slab *wire.Slab) error {
+	if !st.columns[column].read(value, slab, st.focused) {
+		return wire.ErrMalformed
+	}
+	return nil
 }
 
 func (st *state[R]) focusedSize(column int) int { return st.cellSize(st.columns[column], st.focused) }

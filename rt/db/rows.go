@@ -85,6 +85,14 @@ func (s *rowSet[R]) locate(number int64) (at int, found bool) {
 
 // find returns the row for reading, valid until the set changes, or nil.
 func (s *rowSet[R]) find(id int64) *R {
+	number := int64(uint64(id) / pageSize)
+	if p := s.guess(number); p != nil && p.number == number && p.live == 1<<pageSize-1 {
+		return &p.rows[id-number*pageSize]
+	}
+	return s.findAmongGaps(id)
+}
+
+func (s *rowSet[R]) findAmongGaps(id int64) *R {
 	number, bit := pageOf(id)
 	p := s.guess(number) // which inlines
 	if p == nil || p.number != number {
@@ -98,6 +106,13 @@ func (s *rowSet[R]) find(id int64) *R {
 		return nil
 	}
 	return &p.rows[p.slot(bit)]
+}
+
+// isLast reports whether no row follows one that is present. It may say no in vain.
+func (s *rowSet[R]) isLast(id int64) bool {
+	number, bit := pageOf(id)
+	p := s.pages.At(s.pages.Len() - 1)
+	return p.number == number && p.live < 2*bit
 }
 
 // editPage returns the page at a position for changing, with its rows.

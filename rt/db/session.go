@@ -71,25 +71,6 @@ func (s *Session) Refused() (refused bool) {
 	return refused
 }
 
-// View runs query on one state of the tables, and holds up no writer. It may nest,
-// and be used inside a block. query must neither write nor wait.
-func View[T any](t *rt.Task, query func() T) T {
-	// Inlining this wrapper makes the caller too costly to be inlined in turn. That
-	// matters: Go does not inline Scan into a copy of query, whose loop then allocates.
-	return view(t, query)
-}
-
-func view[T any](t *rt.Task, query func() T) T {
-	s := sessionOf(t)
-	if s.beginQuery() {
-		defer s.endRead()
-		if s.guards == 0 {
-			s.deleted = nil // they can be candidates of no query from here on
-		}
-	}
-	return query()
-}
-
 // beginRead comes before a read that takes no time. It reports whether it took the
 // lock or a snapshot, which endRead then gives back.
 func (s *Session) beginRead() bool { return s.locks && s.enter(true) }

@@ -52,7 +52,6 @@ type common struct {
 
 	// Scratch space.
 	bytes  []byte
-	cell   wire.Reader
 	holder [1]int64
 }
 
@@ -208,13 +207,13 @@ func (st *state[R]) indexBuilders() (builders []func()) {
 
 // replant readies the indexes for readers.
 func (st *state[R]) replant() {
-	var felled []func()
+	var lagging []func()
 	for _, e := range st.entries {
-		if e.unread = 0; e.felled {
-			felled = append(felled, e.plant)
+		if e.unread = 0; e.lags() {
+			lagging = append(lagging, e.catchUp)
 		}
 	}
-	inParallel(felled)
+	inParallel(lagging)
 }
 
 func (st *state[R]) appendRow(b []byte, row *R) []byte {

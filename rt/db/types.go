@@ -13,15 +13,15 @@ type Type[V any] struct {
 	target   string // the table that a ref points into
 	optional bool
 	write    func([]byte, V) []byte
-	read     func(*wire.Reader) V
+	read     func(cell []byte, _ *wire.Slab) (_ V, ok bool)
 	key      func(V) Key // nil unless it is a key type
 }
 
 // The types of plain columns. Timestamp and Id are Int.
 var (
-	Int   = Type[int64]{text: "Int", write: wire.AppendInt, read: (*wire.Reader).Int, key: IntKey[int64]}
-	Float = Type[float64]{text: "Float", write: wire.AppendFloat, read: (*wire.Reader).Float, key: FloatKey}
-	Bool  = Type[bool]{text: "Bool", write: wire.AppendBool, read: (*wire.Reader).Bool, key: BoolKey}
+	Int   = Type[int64]{text: "Int", write: wire.AppendInt, read: wire.IntIn[int64], key: IntKey[int64]}
+	Float = Type[float64]{text: "Float", write: wire.AppendFloat, read: wire.FloatIn, key: FloatKey}
+	Bool  = Type[bool]{text: "Bool", write: wire.AppendBool, read: wire.BoolIn, key: BoolKey}
 	Text  = textType("Text")
 	Bytes = textType("Bytes")
 	JSON  = textType("json.Value")
@@ -29,7 +29,7 @@ var (
 )
 
 func textType(text string) Type[string] {
-	return Type[string]{text: text, write: wire.AppendText[string], read: (*wire.Reader).Text, key: TextKey}
+	return Type[string]{text: text, write: wire.AppendText[string], read: wire.TextIn, key: TextKey}
 }
 
 // Own returns a text that holds only its own bytes, for a column to keep. A text
@@ -44,7 +44,7 @@ func ID[H ~int64]() Type[H] {
 	return Type[H]{
 		text:  "Int",
 		write: func(b []byte, h H) []byte { return wire.AppendInt(b, int64(h)) },
-		read:  func(r *wire.Reader) H { return H(r.Int()) },
+		read:  wire.IntIn[H],
 		key:   IntKey[H],
 	}
 }
@@ -75,11 +75,13 @@ func Optional[V any](of Type[V]) Type[rt.Opt[V]] {
 			}
 			return b
 		},
-		read: func(r *wire.Reader) (o rt.Opt[V]) {
-			if r.Bool() {
-				o = rt.Some(of.read(r))
+		read: func(cell []byte, slab *wire.Slab) (o rt.Opt[V], ok bool) {
+			r := wire.Reader{Data: cell}
+			if o.OK = r.Bool(); !o.OK {
+				return o, r.Finish() == nil
 			}
-			return o
+			o.Val, ok = of.read(r.Data, slab)
+			return o, ok
 		},
 		key: func(o rt.Opt[V]) Key { return OptKey(o, of.key) },
 	}
@@ -91,10 +93,6 @@ func Packed(typeText string) Type[Blob] {
 	return Type[Blob]{
 		text:  typeText,
 		write: func(b []byte, v Blob) []byte { return append(b, v.data...) },
-		read: func(r *wire.Reader) Blob {
-			v := Blob{data: string(r.Data)}
-			r.Data = nil
-			return v
-		},
+		read:  func(cell []byte, slab *wire.Slab) (Blob, bool) { return Blob{data: slab.Text(cell)}, true },
 	}
 }

@@ -140,6 +140,10 @@ func (b bench) lookUp() {
 	row("lookup-by-id", "select total from orders where id = ?", b.n, func() int64 { return 1 + b.below(b.n) })
 	row("lookup-by-number", "select total from orders where code = ?", b.n, func() int64 { return int64(codeOf(b.random.Below(b.n))) })
 	row("probe-100-rows", "select total from orders where customer = ?", b.n/50, func() int64 { return 1 + b.below(b.n/100) })
+	b.ask("sum-of-10-rows", "select coalesce(sum(qty), 0) from orders where total >= ? and total < ?", b.n/5, b.n/5, func(s statement, _ int) int {
+		least := b.below(1000000)
+		return s.sum(least, least+int64(10000000/b.n))
+	})
 	for _, size := range []int{10, 50} {
 		limit := strconv.Itoa(size)
 		row("range-"+limit+"-rows", "select qty from orders where total >= ? order by total, id limit "+limit, b.n/size,

@@ -13,6 +13,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"sort"
 	"strings"
 	"unsafe"
@@ -222,6 +223,18 @@ func (n *node) warm() (sum uint64) {
 	return sum
 }
 
+// warmAll is warm for several nodes, whose pages are then looked up together too.
+//
+//go:noinline
+func warmAll(nodes []*node) (sum uint64) {
+	for i := 0; i < fanout; i += 4 {
+		for _, n := range nodes {
+			sum += n.entries[i].hi
+		}
+	}
+	return sum
+}
+
 // childFor returns the position of the child under which it belongs.
 func (n *node) childFor(it *Item) int { return n.search(it, 1) - 1 }
 
@@ -382,6 +395,27 @@ func (t *Tree) Insert(it *Item, clock cow.Clock) {
 		t.root.len = 2
 		t.root.set(0, Item{}, left)
 		t.root.set(1, right.item(0), right)
+	}
+}
+
+// InsertAll is Insert for some items. It first takes several down the tree together,
+// a level at a time, so that their cache misses overlap.
+func (t *Tree) InsertAll(items []Item, clock cow.Clock) {
+	var room [16]*node
+	for batch := range slices.Chunk(items, len(room)) {
+		nodes := room[:len(batch)]
+		for i := range nodes {
+			nodes[i] = t.root
+		}
+		for nodes[0] != nil && nodes[0].children != nil {
+			for i, n := range nodes {
+				nodes[i] = n.children[n.childFor(&batch[i])].node
+			}
+			warmAll(nodes)
+		}
+		for i := range batch {
+			t.Insert(&batch[i], clock)
+		}
 	}
 }
 

@@ -59,6 +59,10 @@ func TestTreeAgreesWithASortedSlice(t *testing.T) {
 		"paths": func(dice *rand.Rand, _ int64) string {
 			return fmt.Sprint(strings.Repeat("dir/", dice.IntN(12)), dice.IntN(300), ".")
 		},
+		"urls": func(dice *rand.Rand, _ int64) string {
+			return fmt.Sprintf("https://example.com/articles/%d.", dice.IntN(1e4))
+		},
+		"same": func(*rand.Rand, int64) string { return "one key that is far from inline" },
 		"long": func(dice *rand.Rand, _ int64) string { return fmt.Sprintf("%0*d.", 12+dice.IntN(9), dice.IntN(900)) },
 	}
 	for name, key := range keys {

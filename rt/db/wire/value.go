@@ -15,7 +15,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 )
 
 // ErrMalformed reports bytes that no writer of this encoding produces.
@@ -69,24 +68,6 @@ func widenSpan(b []byte, start int) []byte {
 type Reader struct {
 	Data      []byte
 	Malformed bool
-	Slab      *Slab // for its texts, unless nil
-}
-
-// A Slab packs short texts end to end, which saves an allocation for each, and its rounding.
-// Any one of them keeps a kilobyte alive, so it is for texts that will mostly live equally long.
-type Slab struct{ texts strings.Builder }
-
-func (s *Slab) text(b []byte) string {
-	const longest, size = 64, 1024
-	if len(b) <= 1 || len(b) > longest {
-		return string(b)
-	}
-	if s.texts.Cap()-s.texts.Len() < len(b) {
-		s.texts.Reset()
-		s.texts.Grow(size)
-	}
-	s.texts.Write(b)
-	return s.texts.String()[s.texts.Len()-len(b):]
 }
 
 // Fail marks the data as malformed.
@@ -116,10 +97,9 @@ func (r *Reader) Uint() uint64 {
 }
 
 // Int reads an Int or a case number.
-func (r *Reader) Int() int64 {
-	n := r.Uint()
-	return int64(n>>1) ^ -int64(n&1)
-}
+func (r *Reader) Int() int64 { return unzigzag(r.Uint()) }
+
+func unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
 
 // Len reads a length or a count.
 func (r *Reader) Len() int {
@@ -163,12 +143,7 @@ func (r *Reader) Span() []byte {
 }
 
 // Text reads a Text.
-func (r *Reader) Text() string {
-	if r.Slab != nil {
-		return r.Slab.text(r.Span())
-	}
-	return string(r.Span())
-}
+func (r *Reader) Text() string { return string(r.Span()) }
 
 // Cells appends the cells of row to cells.
 func Cells(cells [][]byte, row []byte) ([][]byte, error) {
