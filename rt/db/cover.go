@@ -50,11 +50,8 @@ func (c *cover[K]) add(s stretch[K]) {
 	}
 }
 
-// settle sorts all the parts, which from and has go by.
+// settle sorts the parts, and leaves at most mostParts.
 func (c *cover[K]) settle() {
-	if c.sorted == len(c.parts) {
-		return
-	}
 	slices.SortFunc(c.parts, func(a, b stretch[K]) int { return cmp.Compare(a.low, b.low) })
 	c.joinWhere(func(_ int, last *stretch[K], next stretch[K]) bool { return last.adjoins(next) })
 	if len(c.parts) > mostParts {
@@ -75,15 +72,10 @@ func (c *cover[K]) joinWhere(joins func(i int, last *stretch[K], next stretch[K]
 	c.parts = kept
 }
 
-// from returns the first part that ends after key, or nil.
+// from returns the first sorted part that ends after key, or nil.
 func (c *cover[K]) from(key K) *stretch[K] {
 	if at := sort.Search(c.sorted, func(i int) bool { return c.parts[i].high > key }); at < c.sorted {
 		return &c.parts[at]
 	}
 	return nil
-}
-
-func (c *cover[K]) has(key K, id int64) bool {
-	part := c.from(key)
-	return part != nil && part.low <= key && id <= part.lastID
 }

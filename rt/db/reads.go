@@ -10,8 +10,6 @@ package db
 // more than it is, up to the whole table: the answer may be a needless yes, never a wrong no.
 
 import (
-	"slices"
-
 	"wo/rt"
 	"wo/rt/db/ordered"
 )
@@ -41,7 +39,6 @@ type tableReads struct {
 const (
 	queryWeight = 64 // a key in its filter has 1
 	mostWeight  = 1024 * queryWeight
-	mostTests   = 1 << 20 // of changed rows against queries, in one check of a table
 	mostRecount = 1 << 14 // what a count may cost, as a search reckons it
 )
 
@@ -213,61 +210,4 @@ func (s *Session) recordSpan(slot, index int, r *Range, rows int) {
 			return tree.Span(new(ordered.NewItem(low, 0)), new(ordered.NewItem(high, 0))).Len == rows
 		})
 	}
-}
-
-// changedIn reports whether anything that was read differs in now, a later state of the
-// tables. If not, the next check starts from there.
-func (r *Reads) changedIn(now tables) bool {
-	for _, p := range r.tables {
-		recent := &now[p.slot].base().recent
-		runs, isKnown := recent.since(p.position)
-		if isQuiet := func(run idRun) bool { return run.isQuiet }; !r.ofStep && slices.ContainsFunc(runs, isQuiet) {
-			runs = slices.DeleteFunc(slices.Clone(runs), isQuiet)
-		}
-		if !isKnown || len(runs) > 0 && (p.isWhole || p.changedBy(runs, now, r.readable(p.slot))) {
-			return true
-		}
-		p.position = max(p.position, recent.end())
-	}
-	return false
-}
-
-func (p *tableReads) changedBy(runs []idRun, now tables, table readable) bool {
-	p.rows.settle()
-	changes := int64(0)
-	for _, run := range runs {
-		if part := p.rows.from(run.first); part != nil && part.low <= run.last() {
-			return true
-		}
-		changes += int64(run.more) + 1
-	}
-	if slices.ContainsFunc(p.tallies, func(isSame func(tables) bool) bool { return !isSame(now) }) {
-		return true
-	}
-	if changes*int64(len(p.keys)+len(p.walks)) > mostTests {
-		return true
-	}
-	rows := table.readerIn(now)
-	for index := range p.keys {
-		keys := &p.keys[index]
-		keys.settle()
-		var room [keyRoom]byte
-		columns := rows.index(index).positions()
-		if len(keys.parts) > 0 && anyRow(runs, rows, func(id int64) bool { return keys.has(string(appendKeysOf(room[:0], rows, id, columns)), id) }) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(p.walks, func(w *selectionWalk) bool { return w.meets(runs, now, table) })
-}
-
-// anyRow reports whether test holds for one of the rows in runs that are still there.
-func anyRow(runs []idRun, table reader, test func(id int64) bool) bool {
-	for _, run := range runs {
-		for id := run.first; id <= run.last(); id++ {
-			if table.has(id) && test(id) {
-				return true
-			}
-		}
-	}
-	return false
 }

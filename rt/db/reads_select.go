@@ -7,7 +7,7 @@ import "cmp"
 // A selectionWalk is how far a task has read the rows of a filter.
 type selectionWalk struct {
 	part  *tableReads
-	where Filter // of no tables
+	where Filter // an every, of no tables
 
 	sorts    []Sort
 	idsDown  bool
@@ -41,11 +41,38 @@ func (w *selectionWalk) follow(sel *selector) {
 	}
 }
 
-// meets reports whether the walk would now meet one of the rows in runs.
-func (w *selectionWalk) meets(runs []idRun, now tables, table readable) bool {
-	where := filterOver(w.where, now)
-	s := newSearch(now, table, nil)
-	return anyRow(runs, s.table, func(id int64) bool { return w.reaches(s.table, id) && (where == nil || where.holds(s, id)) })
+// meets reports whether the walk would now meet one of the changed rows.
+func (w *selectionWalk) meets(c *changeSet, now tables, table readable) bool {
+	var s *search
+	for id := range c.present(w.suspects(c)) {
+		if !w.reaches(c.table, id) {
+			continue
+		}
+		if s == nil {
+			s = newSearch(now, table, filterOver(w.where, now))
+		}
+		if every(s.terms).holds(s, id) {
+			return true
+		}
+	}
+	return false
+}
+
+// suspects narrows the changed rows by a key that the filter fixes, or by how far the walk came.
+func (w *selectionWalk) suspects(c *changeSet) []idRun {
+	terms, _ := w.where.(every)
+	for _, term := range terms {
+		if f, ok := term.(*among); ok && len(f.keys) == 1 {
+			return c.having(f.column, f.keys[0])
+		}
+	}
+	switch {
+	case w.lastID == 0 || len(w.sorts) > 0:
+		return c.runs
+	case w.idsDown:
+		return c.between(w.lastID, anyID)
+	}
+	return c.between(1, w.lastID)
 }
 
 func (w *selectionWalk) reaches(table reader, id int64) bool {
@@ -122,7 +149,7 @@ func (s *Session) recordMembers(slot int, where Filter) {
 		p.takeWhole()
 	}
 	if s.recordCount(slot, where, rows); !p.isWhole {
-		p.walks = append(p.walks, &selectionWalk{part: p, where: filterOver(where, nil)})
+		p.walks = append(p.walks, &selectionWalk{part: p, where: every(appendTerms(nil, where)).over(nil)})
 	}
 }
 

@@ -316,3 +316,34 @@ func TestASearchIsChangedOnlyByRowsThatMatch(t *testing.T) {
 	l.add(task, 2, -1)
 	assert.True(t, db.Changed(task, reads) && db.Changed(task, matched), "a row left")
 }
+
+// It gives the time to find the one client in thousands whom a commit concerns.
+func BenchmarkReviewOfIdleReadSets(b *testing.B) {
+	const clients, writes = 5000, 200
+	s := shopV1
+	r, err := start(s.Schema, crashfs.New(0), dataDir)
+	require.NoError(b, err)
+	task := r.task
+	shown, other := s.items.Insert(task, itemRow{name: "shown"}, at), s.items.Insert(task, itemRow{name: "other"}, at)
+	for b.Loop() {
+		b.StopTimer()
+		var stops []func()
+		for range clients {
+			_, stop := db.Recording(task, false, func() { s.byItem.Referrers(task, int64(shown)) }).Watch()
+			stops = append(stops, stop)
+		}
+		changed, stop := db.Recording(task, false, func() { s.byItem.Referrers(task, int64(other)) }).Watch()
+		b.StartTimer()
+		block(task, func() {
+			for range writes {
+				s.orders.Insert(task, orderRow{item: other}, at)
+			}
+		})
+		<-changed
+		b.StopTimer()
+		for _, stop := range append(stops, stop) {
+			stop()
+		}
+		b.StartTimer()
+	}
+}

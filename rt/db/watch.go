@@ -96,7 +96,8 @@ func (s *Store) checkWatched() {
 		s.watchMu.Unlock()
 		now := s.pin(s.latest.Load())
 		seen := rt.Mark{Commit: now.commit}
-		changed := slices.DeleteFunc(all, func(r *Reads) bool { return !r.changedIn(now.tables) })
+		v := review{now: now.tables, skipsQuiet: true}
+		changed := slices.DeleteFunc(all, func(r *Reads) bool { return !v.finds(r) })
 		s.unpin(now)
 		for i, r := range changed {
 			if signal := s.unwatch(r); signal != nil {
