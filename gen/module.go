@@ -151,6 +151,7 @@ func runtimePackage(dir string) (Files, error) {
 // behind lists, for each module that the runtime imports, the others that this leads
 // to. A test builds a program that uses all of the runtime, which keeps it complete.
 var behind = map[string][]string{
+	"github.com/jackc/pgx/v5":     {"github.com/jackc/pgpassfile", "github.com/jackc/pgservicefile", "golang.org/x/text"},
 	"github.com/wneessen/go-mail": {"golang.org/x/crypto", "golang.org/x/text"},
 }
 

@@ -17,12 +17,15 @@ import (
 
 // VM returns the module of a VM that has code linked in, for the project of this
 // name. Nothing in it depends on the project's .wo files.
-func VM(name string, code GoCode) (Files, error) {
+func VM(name string, code GoCode, withPostgres bool) (Files, error) {
 	sources, err := code.Library("main")
 	if err != nil {
 		return nil, err
 	}
 	sources["main.go"] = []byte("package main\n\nimport \"wo/vm/linked\"\n\nfunc main() { linked.Main(Library) }\n")
+	if withPostgres {
+		sources["postgres.go"] = []byte("package main\n\nimport _ \"wo/rt/db/postgres\"\n")
+	}
 	p, err := assemble(sources, code)
 	if err != nil {
 		return nil, err

@@ -159,7 +159,7 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 	t.observe(r.mark)
 	if r.refusal != nil {
 		t.refused = true
-		panic(&Trap{Code: IO, Msg: r.refusal.Msg, At: at})
+		panic(&Trap{Code: r.refusal.Code, Msg: r.refusal.Msg, At: at})
 	}
 	if !r.ok {
 		panic(&Trap{Code: ActorFailed, Msg: "actor died during call", At: at})
@@ -295,7 +295,7 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 		return
 	}
 	t := a.task
-	t.guests = guests
+	t.guests, t.unasked = guests, guests == 0 && l.caller == nil
 	t.Spare(l.spared)
 	t.observe(l.mark)
 	t.Enter()
@@ -310,7 +310,7 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 	// The task knows of a refusal, where the trap would not once it has been rethrown.
 	switch refused := t.wasRefused(); {
 	case trap == nil:
-	case refused && trap.Code == IO:
+	case refused && trap.Code == IO, trap.Code == Unavailable:
 		t.Log("wo: an actor lost a message, and lives on: " + trap.Error() + trap.Trace())
 		r.refusal = trap
 	default:

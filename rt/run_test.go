@@ -12,9 +12,9 @@ import (
 
 type fakeStore struct{ closed bool }
 
-func (*fakeStore) Shared() bool           { return false }
-func (*fakeStore) Durable() uint64        { return 0 }
-func (*fakeStore) NewSession() rt.Session { return new(fakeSession) }
+func (*fakeStore) Shared() bool                   { return false }
+func (*fakeStore) Durable() uint64                { return 0 }
+func (*fakeStore) NewSession(*rt.Task) rt.Session { return new(fakeSession) }
 
 func (s *fakeStore) Close() error {
 	s.closed = true

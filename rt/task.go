@@ -47,6 +47,7 @@ type Task struct {
 
 	owner   *Task // see Owner
 	spared  bool
+	unasked bool // it is an actor, at work on a message that wants no reply
 	refused bool // a commit failed an actor that it called
 	guests  int  // how many receives lie below this task on its goroutine's stack
 	loans   uint // how many receives it has run on its goroutine
@@ -54,7 +55,7 @@ type Task struct {
 
 // A Store holds a program's tables.
 type Store interface {
-	NewSession() Session
+	NewSession(*Task) Session
 	// Shared reports whether other programs may be running on the store.
 	Shared() bool
 	// Durable returns the number of the latest commit that is on disk.
@@ -138,7 +139,7 @@ func (p *Process) NewTask() *Task {
 	t := &Task{Process: p}
 	t.owner = t
 	if p.store != nil {
-		t.Session = p.store.NewSession()
+		t.Session = p.store.NewSession(t)
 	}
 	return t
 }
@@ -284,6 +285,11 @@ func (t *Task) observe(m Mark) {
 func (t *Task) wasRefused() (refused bool) {
 	refused, t.refused = t.Session != nil && t.Session.Refused() || t.refused, false
 	return refused
+}
+
+// IsPatient reports whether nobody waits for what t is doing, so that it can wait for a store that is away.
+func (t *Task) IsPatient() bool {
+	return (t.IsMain() || t.unasked) && (t.steps == nil || t.steps.job != nil)
 }
 
 // InTransaction reports whether t has a transaction block open.

@@ -62,6 +62,7 @@ const (
 	Shift
 	ActorFailed
 	Go
+	Unavailable
 )
 
 // A Trap is a failure that a program can catch. It travels as a panic.

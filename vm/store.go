@@ -49,6 +49,7 @@ func (p *Program) storeOptions() db.Options {
 		OnlyDependencies: p.planner.Schema.OnlyDependencies,
 		Concurrent:       p.facts.Concurrent,
 		Retired:          p.source.Retired,
+		Postgres:         p.source.Postgres,
 	}
 }
 

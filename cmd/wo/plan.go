@@ -10,6 +10,7 @@ import (
 
 	"wo/cmd/internal/driver"
 	"wo/rt/db"
+	"wo/rt/db/place"
 	"wo/rt/db/shape"
 	"wo/rt/db/tools"
 	"wo/vm"
@@ -36,7 +37,7 @@ func newPlan() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		_, err = io.WriteString(command.OutOrStdout(), describePlan(rehearsal, operands[0]))
+		_, err = io.WriteString(command.OutOrStdout(), describePlan(rehearsal, place.Name(operands[0])))
 		if rehearsal.Refusal != nil {
 			return errors.Join(driver.Status(1), err)
 		}

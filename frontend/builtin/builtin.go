@@ -203,7 +203,7 @@ var EmptyByDefault = map[string][]string{
 // TrapCodes gives the number behind each constant of Trap.
 var TrapCodes = map[string]int64{
 	"DIV0": 1, "STACK": 3, "OOM": 4, "DB": 5, "BOUNDS": 6, "KEY": 7, "EXPLICIT": 8,
-	"IO": 9, "UNIQUE": 10, "FK": 11, "SHIFT": 12, "ACTOR": 13, "GO": 14,
+	"IO": 9, "UNIQUE": 10, "FK": 11, "SHIFT": 12, "ACTOR": 13, "GO": 14, "UNAVAILABLE": 15,
 }
 
 // Modules lists the standard modules.

@@ -119,7 +119,7 @@ func run(proj *project.Project, diags *diag.List, notes *Notes) *typed.Program {
 		unevaluated:     map[*typed.Const]*pendingConst{},
 	}
 	if proj.Manifest != nil {
-		c.prog.Retired = proj.Manifest.Retired
+		c.prog.Retired, c.prog.Postgres = proj.Manifest.Retired, proj.Manifest.Postgres
 	}
 	if notes != nil {
 		notes.Bounds = c.bounds

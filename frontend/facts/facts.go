@@ -14,7 +14,7 @@ import (
 
 // Facts are the results of [Analyze].
 type Facts struct {
-	// Concurrent is false if the program never has a second task.
+	// Concurrent is false if the program never has a second task, here or on another machine.
 	Concurrent bool
 	// Handlers has the interfaces whose methods run in requests.
 	Handlers []*typed.Interface
@@ -118,7 +118,7 @@ func (f *Facts) markLive(prog *typed.Program, started Graph, pending []Callee) {
 			}
 		}
 	}
-	f.live = Reached(pending, f.calls, started)
+	f.live, f.Concurrent = Reached(pending, f.calls, started), f.Concurrent || prog.Postgres
 	for c := range f.live {
 		f.Concurrent = f.Concurrent || f.effects[c].Has(StartsTasks)
 	}

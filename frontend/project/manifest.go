@@ -33,6 +33,7 @@ type Manifest struct {
 	Dependencies []Dependency      // sorted by key
 	GoModules    map[string]string // module path to version
 	Retired      []string          // see [store] retired
+	Postgres     bool              // see [store] postgres
 }
 
 // A Dependency is a git repository at a revision, or else a directory.
@@ -109,8 +110,8 @@ func decodeManifest(top section, dir string) *Manifest {
 		top.refuse("name", "names the executable, so it cannot be a path")
 	}
 	store := top.section("store")
-	store.allow("retired")
-	m.Retired = store.texts("retired")
+	store.allow("retired", "postgres")
+	m.Retired, m.Postgres = store.texts("retired"), store.truth("postgres")
 	deps := top.section("deps")
 	for _, key := range deps.keys() {
 		m.Dependencies = append(m.Dependencies, decodeDependency(deps, key))

@@ -85,6 +85,15 @@ func (s section) text(key string) string {
 	return text
 }
 
+// truth returns the boolean at key, or false if there is none.
+func (s section) truth(key string) bool {
+	is, ok := s.values[key].(bool)
+	if !ok && s.values[key] != nil {
+		s.refuse(key, "must be true or false, without quotes")
+	}
+	return is
+}
+
 // texts returns the list of strings at key, which is empty if there is none.
 func (s section) texts(key string) (texts []string) {
 	items, isList := s.values[key].([]any)

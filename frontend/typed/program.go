@@ -28,6 +28,8 @@ type Program struct {
 	HasManifest bool
 	// Retired has the stored tables and columns that the manifest says are left out on purpose.
 	Retired []string
+	// Postgres says that the manifest lets the store be in PostgreSQL.
+	Postgres bool
 	// GoImports has the path of each Go package that some file imports, once. Each
 	// is linked in and initialised, whether or not it is used.
 	GoImports []string

@@ -107,7 +107,7 @@ func (a *api) open() ir.Decl {
 	if a.Planner.NeedsStore() {
 		d.Doc = "Open starts the program on the store in the directory dir, which it creates if\nthe parent exists. Services on different directories share nothing."
 		opened, err := Variable("store", nil), Variable("err", nil)
-		options := Composite(DB("Options"), append([]ir.Item{{Field: "Name", Value: Text(a.Prog.Name)}, {Field: "Concurrent", Value: GoTrue}}, schema.StartOptions(a.Unit)...)...)
+		options := Composite(DB("Options"), append([]ir.Item{{Field: "Name", Value: Text(a.Prog.Name)}, {Field: "Concurrent", Value: GoTrue}}, schema.SharedOptions(a.Unit)...)...)
 		d.Body = []ir.Stmt{Define(Method(emit.SchemaVar, "OpenDir", dir, options), opened, err), When(Binary(err, "!=", ir.Nil), Returns(ir.Nil, err))}
 		store = opened
 	}

@@ -105,11 +105,19 @@ func Opener(u *emit.Unit) ir.Expr {
 	flag("HasManifest", u.Prog.HasManifest)
 	flag("OnlyDependencies", u.Planner.Schema.OnlyDependencies)
 	flag("Concurrent", u.Facts.Concurrent)
-	options = append(options, StartOptions(u)...)
+	options = append(options, SharedOptions(u)...)
 	return &ir.Closure{
 		Results: []ir.Type{RT("Store"), Global("error")},
 		Body:    []ir.Stmt{Returns(Method(emit.SchemaVar, "Open", Composite(DB("Options"), options...)))},
 	}
+}
+
+// SharedOptions returns the store's options that programs and Go packages have in common.
+func SharedOptions(u *emit.Unit) []ir.Item {
+	if !u.Prog.Postgres {
+		return StartOptions(u)
+	}
+	return append(StartOptions(u), ir.Item{Field: "Postgres", Value: Runtime("rt/db/postgres")("Linked")})
 }
 
 // sortedIndexes has the store sort the unique columns that the plans need sorted. It

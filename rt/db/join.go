@@ -6,20 +6,20 @@ import (
 	"fmt"
 	"slices"
 
-	"wo/rt/db/guest"
 	"wo/rt/db/journal"
+	"wo/rt/db/place"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
 
-// OpenGuest opens the store in a directory for a tool, whether or not a program is
+// OpenGuest opens the store in a place for a tool, whether or not a program is
 // running on it. It changes no schema, and so refuses one that differs from s.
 func (s *Schema) OpenGuest(where string, o Options) (*Store, error) {
-	j, err := guest.Open(where)
+	j, name, err := place.Open(where)
 	if err != nil {
 		return nil, err
 	}
-	return s.Visit(j, j.Path(), o)
+	return s.Visit(j, name, o)
 }
 
 // ErrOtherSchema is why a guest is refused by a store that another release has last started on.
@@ -86,7 +86,15 @@ func (st *start) difference() error {
 // Join starts a program on a journal that others may be running on, and which it closes
 // with the store, or if it fails. They go on if they can follow what the start changes.
 // If not, the start is first rehearsed, and then dismiss must have them finish their work.
-func (s *Schema) Join(j journal.Journal, where string, dismiss func(why error) error, o Options) (_ *Store, err error) {
+func (s *Schema) Join(j journal.Journal, where string, dismiss func(why error) error, o Options) (*Store, error) {
+	store, err := s.join(j, where, dismiss, o)
+	if err == nil {
+		store.follower.watch()
+	}
+	return store, err
+}
+
+func (s *Schema) join(j journal.Journal, where string, dismiss func(why error) error, o Options) (_ *Store, err error) {
 	defer closeUnless(&err, j)
 	o.Concurrent = true
 	a := arrival{Journal: j, dismiss: dismiss}
@@ -97,15 +105,18 @@ func (s *Schema) Join(j journal.Journal, where string, dismiss func(why error) e
 		store.hasPeers.Store(true)
 		switch err := a.try(store.newStart(where, &o)); {
 		case err == nil:
-			store.follower.watch()
 			return store, nil
-		case !errors.Is(err, errOvertaken) && !errors.Is(err, journal.ErrGone):
+		case !isOvertaken(err):
 			return nil, err
 		}
 	}
 }
 
 var errOvertaken = errors.New("the store has moved on since it was read")
+
+func isOvertaken(err error) bool {
+	return errors.Is(err, errOvertaken) || errors.Is(err, journal.ErrGone) || errors.Is(err, journal.ErrRevoked)
+}
 
 // An arrival is the attempts of a program to start beside others.
 type arrival struct {
@@ -127,7 +138,7 @@ func (a *arrival) try(st *start) (err error) {
 	stdout := st.task.Process.Stdout
 	st.task.Process.Stdout = &printed
 	defer func() {
-		if !errors.Is(err, errOvertaken) && !errors.Is(err, errWithdrawn) {
+		if !isOvertaken(err) && !errors.Is(err, errWithdrawn) {
 			_, _ = printed.WriteTo(stdout)
 		}
 	}()
@@ -168,6 +179,7 @@ func (a *arrival) try(st *start) (err error) {
 		err = a.Append(e)
 	}
 	if err != nil {
+		a.unlock() // it may have been lost
 		return err
 	}
 	st.store.log.Adopt(e.End(), st.store.seal)

@@ -4,25 +4,25 @@ import "cmp"
 
 // This file puts rows in the order of a search, where no single index has it.
 
-// A place is a row in that order. Its first sort key is abbreviated in lead, which
+// A spot is a row in that order. Its first sort key is abbreviated in lead, which
 // settles most comparisons without a look at the rows.
-type place struct {
+type spot struct {
 	lead uint64
 	id   int64
 }
 
-func (s *search) placeOf(id int64) place {
+func (s *search) spotOf(id int64) spot {
 	if len(s.sorts) == 0 {
-		return place{id: id}
+		return spot{id: id}
 	}
 	lead := new(s.table.key(id, s.sorts[0].column)).abbreviated()
 	if s.sorts[0].descending {
 		lead = ^lead
 	}
-	return place{lead, id}
+	return spot{lead, id}
 }
 
-func (s *search) precedes(a, b place) bool {
+func (s *search) precedes(a, b spot) bool {
 	return a.lead < b.lead || a.lead == b.lead && s.compare(a.id, b.id) < 0
 }
 
@@ -46,7 +46,7 @@ func reversedIf(reversed bool, order int) int {
 // comes to read are never sorted. Package heap would take twice as long over them.
 type merge struct {
 	*search
-	heap []place
+	heap []spot
 	// rests is nil, or has for each row in the heap the stream of those that follow it.
 	rests []stream
 	last  int64
@@ -57,11 +57,11 @@ func (s *search) merged(p *path) stream {
 	if len(p.legs) == 1 {
 		return s.inOrder(&p.legs[0])
 	}
-	m := &merge{search: s, heap: make([]place, 0, len(p.legs)), rests: make([]stream, 0, len(p.legs))}
+	m := &merge{search: s, heap: make([]spot, 0, len(p.legs)), rests: make([]stream, 0, len(p.legs))}
 	for i := range p.legs {
 		rest := s.inOrder(&p.legs[i])
 		if id := rest.next(); id != 0 {
-			m.heap, m.rests = append(m.heap, s.placeOf(id)), append(m.rests, rest)
+			m.heap, m.rests = append(m.heap, s.spotOf(id)), append(m.rests, rest)
 		}
 	}
 	return m.started()
@@ -69,8 +69,8 @@ func (s *search) merged(p *path) stream {
 
 // ranked returns the rows of any path that pass.
 func (s *search) ranked(p *path) stream {
-	m := &merge{search: s, heap: make([]place, 0, p.rows)}
-	s.eachPassing(p, func(id int64) { m.heap = append(m.heap, s.placeOf(id)) })
+	m := &merge{search: s, heap: make([]spot, 0, p.rows)}
+	s.eachPassing(p, func(id int64) { m.heap = append(m.heap, s.spotOf(id)) })
 	return m.started()
 }
 
@@ -106,7 +106,7 @@ func (m *merge) next() int64 {
 			following = m.rests[0].next()
 		}
 		if following != 0 {
-			m.heap[0] = m.placeOf(following)
+			m.heap[0] = m.spotOf(following)
 		} else {
 			m.swap(0, len(m.heap)-1)
 			m.heap = m.heap[:len(m.heap)-1]

@@ -11,6 +11,7 @@ import (
 	"wo/rt/db/disk"
 	"wo/rt/db/guest"
 	"wo/rt/db/journal"
+	"wo/rt/db/place"
 	"wo/rt/db/vfs"
 	"wo/rt/db/wire"
 )
@@ -24,6 +25,8 @@ type Options struct {
 	Concurrent bool
 	// InMemory asks for an empty store that touches no file, whatever the environment says.
 	InMemory bool
+	// Postgres says that its manifest allows a URL in the place of a directory.
+	Postgres bool
 	// Private is for a guest whose writes are to touch only its own copy, until [Store.Discard].
 	Private bool
 
@@ -35,11 +38,13 @@ type Options struct {
 	Stderr io.Writer
 }
 
-func (o *Options) store(s *Schema) *Store {
+func (o *Options) store(s *Schema) *Store { return s.newStore(o.Concurrent, o.stderr()) }
+
+func (o *Options) stderr() io.Writer {
 	if o.Stderr == nil {
-		return s.newStore(o.Concurrent, os.Stderr)
+		return os.Stderr
 	}
-	return s.newStore(o.Concurrent, o.Stderr)
+	return o.Stderr
 }
 
 // Open opens the store of a program that is starting, in the place that
@@ -55,7 +60,7 @@ func (s *Schema) Open(o Options) (rt.Store, error) {
 	switch {
 	case o.InMemory || !rt.TakesOver():
 		store, err = open()
-	case where == "":
+	case where == "" || place.IsURL(where):
 		err = rt.ErrNothingToTakeOver
 	default:
 		store, err = s.takeOver(where, o, open)
@@ -68,8 +73,9 @@ func (s *Schema) Open(o Options) (rt.Store, error) {
 
 func (s *Schema) open(where string, isDefault bool, o Options) (_ *Store, err error) {
 	store := o.store(s)
-	store.endsProcess = true
 	switch {
+	case place.IsURL(where):
+		store, err = s.joinCluster(where, o)
 	case where == "":
 		if isDefault {
 			store.notice = "rows are kept in memory only, and are lost at exit; set WO_DATA to a directory to keep them, or WO_EPHEMERAL=1 to say that this is meant"
@@ -83,6 +89,7 @@ func (s *Schema) open(where string, isDefault bool, o Options) (_ *Store, err er
 	if err != nil {
 		return nil, err
 	}
+	store.endsProcess = true
 	return store, nil
 }
 
@@ -103,14 +110,14 @@ func (s *Schema) place(o *Options) (where string, isDefault bool, err error) {
 }
 
 // OpenAsTool is [Schema.OpenGuest] in the place that [Schema.Open] would choose. If that
-// is memory, the tool gets a store of its own, and where is "".
+// is memory, the tool gets a store of its own, and where is "". It has no password.
 func (s *Schema) OpenAsTool(o Options) (store *Store, where string, err error) {
 	if where, _, err = s.place(&o); err != nil {
 		return nil, "", err
 	}
 	if where != "" {
 		store, err = s.OpenGuest(where, o)
-		return store, where, err
+		return store, place.Name(where), err
 	}
 	own, err := s.Open(o)
 	if err != nil {
@@ -121,12 +128,14 @@ func (s *Schema) OpenAsTool(o Options) (store *Store, where string, err error) {
 	return store, "", nil
 }
 
-// OpenDir opens the store in a directory, which it creates if the parent exists.
+// OpenDir opens the store in a directory, which it creates if the parent exists, or at a URL.
 // It ignores the environment, and the options that describe a manifest.
 func (s *Schema) OpenDir(path string, o Options) (_ *Store, err error) {
 	store := o.store(s)
 	if len(s.durable) == 0 {
 		err = store.newStart("", &o).prepare(nil)
+	} else if place.IsURL(path) {
+		store, err = s.joinCluster(path, o)
 	} else {
 		err = store.attach(disk.NewDir(o.FS, path), &o, false)
 	}

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"errors"
 	"time"
 
 	"wo/rt"
@@ -10,6 +11,7 @@ import (
 // A Session is one task's standing with a store. It holds the task's share of
 // the lock, and is the gate that keeps the task's output behind the disk.
 type Session struct {
+	task   *rt.Task // nil in a start
 	store  *Store
 	tables tables // what it reads: those of the store, or of pinned
 	pinned *snapshot
@@ -32,6 +34,7 @@ type Session struct {
 	seen     uint64 // the latest commit that the task could have seen
 	lost     bool   // an earlier one was lost, and the task has yet to trap
 	refused  bool   // see Refused
+	stranded bool   // its last commit was refused because an earlier one was lost
 	deferred bool   // writes outside a block do not wait for the disk
 	unwaited uint64 // the latest of those writes
 
@@ -58,11 +61,27 @@ func CommitFailed(at rt.Site) *rt.Trap {
 // Failure is [CommitFailed] for a commit that Await gave up on, which the disk may have kept after all.
 func (s *Session) Failure(at rt.Site) *rt.Trap {
 	s.refused = true
-	trap := CommitFailed(at)
+	trap := s.store.lossTrap(at)
 	if s.store.log.InDoubt() {
 		trap.Msg += ", and its outcome is unknown"
 	}
 	return trap
+}
+
+// Refusal is [CommitFailed] for a commit that Stage has just refused.
+func (s *Session) Refusal(at rt.Site) *rt.Trap {
+	if s.stranded {
+		return s.store.lossTrap(at)
+	}
+	return CommitFailed(at)
+}
+
+// lossTrap tells commits that an outage has cost, which are worth trying again, from others.
+func (s *Store) lossTrap(at rt.Site) *rt.Trap {
+	if cause := s.log.Cause(); errors.Is(cause, journal.ErrUnavailable) && !errors.Is(cause, journal.ErrInDoubt) {
+		return &rt.Trap{Code: rt.Unavailable, Msg: cause.Error(), At: at}
+	}
+	return CommitFailed(at)
 }
 
 // Refused reports whether a commit has failed the task since it last asked.
@@ -155,7 +174,7 @@ func (s *Session) finishWrite(alone bool, refusal *rt.Trap, at rt.Site) {
 	s.Release()
 	switch {
 	case !ok:
-		panic(CommitFailed(at))
+		panic(s.Refusal(at))
 	case commit == 0:
 	case s.deferred:
 		s.unwaited = commit
@@ -219,7 +238,7 @@ func (s *Session) Stage() (commit uint64, ok bool) {
 	case err != nil && s.store.log.Lost(s.seen):
 		s.excuse()
 	}
-	s.refused = s.refused || err != nil
+	s.refused, s.stranded = s.refused || err != nil, err == journal.ErrUnsettled
 	return commit, err == nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"wo/rt"
 	"wo/rt/db/disk"
@@ -32,6 +33,8 @@ type sharing struct {
 	mayBeStale atomic.Bool
 	behind     context.Context
 	fallBehind context.CancelCauseFunc
+	dismissed  context.Context // by a release that is starting
+	dismiss    context.CancelCauseFunc
 }
 
 // Shared reports whether other programs may be running on the store. Tools do not count.
@@ -42,6 +45,9 @@ func (s *Store) Behind() context.Context { return s.behind }
 
 // Health returns why the store cannot commit, or nil.
 func (s *Store) Health() error {
+	if err := s.log.Doubt(); err != nil {
+		return err
+	}
 	if err := s.refresh(); err != nil || s.log.Shared() || s.owned == nil {
 		return err
 	}
@@ -57,19 +63,29 @@ func (s *Store) refresh() error {
 	return context.Cause(s.behind)
 }
 
-func (s *Session) unavailable(cause error) {
-	if errors.Is(cause, journal.ErrClosed) && s.store.endsProcess {
+// insist traps unless try succeeds. A task that nobody waits for first waits out an outage.
+func (s *Session) insist(try func() error) {
+	const pause = 100 * time.Millisecond
+	err := try()
+	for errors.Is(err, journal.ErrUnavailable) && s.task.IsPatient() && s.task.Context().Err() == nil {
+		time.Sleep(pause)
+		err = try()
+	}
+	if err == nil {
+		return
+	} else if errors.Is(err, journal.ErrClosed) && s.store.endsProcess {
 		panic(rt.ErrCutOff)
 	}
-	s.refused = true
-	panic(&rt.Trap{Code: rt.IO, Msg: cause.Error()})
+	trap := &rt.Trap{Code: rt.IO, Msg: err.Error()}
+	if s.refused = true; errors.Is(err, journal.ErrUnavailable) || errors.Is(err, ErrLeftBehind) {
+		trap.Code = rt.Unavailable
+	}
+	panic(trap)
 }
 
 // refresh comes before the first read of a step, and of any task that may have heard from outside.
 func (s *Session) refresh() {
-	if err := s.store.refresh(); err != nil {
-		s.unavailable(err)
-	}
+	s.insist(s.store.refresh)
 	s.stale = false
 }
 
@@ -77,9 +93,8 @@ func (s *Session) refresh() {
 func (s *Session) claim() {
 	if store := s.store; !store.log.Shared() || store.private {
 		s.refresh()
-	} else if err := store.log.Claim(); err != nil {
-		s.unavailable(err)
 	} else {
+		s.insist(store.log.Claim)
 		s.claimed, s.unvouched, s.stale = true, true, false
 	}
 }

@@ -32,7 +32,7 @@ func (s *Session) FlushBeforeBlock(at rt.Site) {
 		st.heldBack = 0
 	}
 	if !ok {
-		panic(CommitFailed(at))
+		panic(s.Refusal(at))
 	}
 	clear(s.parts)
 	s.rebase(block, whole, touched)

@@ -65,7 +65,7 @@ func (s *Session) Flush(at rt.Site) {
 	clear(s.parts)
 	if !s.stageStep() {
 		s.Undo()
-		panic(CommitFailed(at))
+		panic(s.Refusal(at))
 	}
 }
 

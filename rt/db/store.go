@@ -50,6 +50,7 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 	store.log = journal.NewLog(store.report, store.syncStarts, store.commitsLost)
 	store.started = make(chan struct{})
 	store.behind, store.fallBehind = context.WithCancelCause(context.Background())
+	store.dismissed, store.dismiss = context.WithCancelCause(context.Background())
 	for _, t := range s.tables {
 		store.tables = append(store.tables, t.newState(store))
 	}
@@ -61,8 +62,8 @@ func (s *Schema) newStore(concurrent bool, stderr io.Writer) *Store {
 }
 
 // NewSession returns the session of a new task.
-func (s *Store) NewSession() rt.Session {
-	return &Session{store: s, tables: s.declared, locks: s.concurrent, stale: s.mayBeStale.Load()}
+func (s *Store) NewSession(t *rt.Task) rt.Session {
+	return &Session{task: t, store: s, tables: s.declared, locks: s.concurrent, stale: s.mayBeStale.Load()}
 }
 
 // Close waits for the commits and the compaction under way, and releases the
@@ -70,7 +71,10 @@ func (s *Store) NewSession() rt.Session {
 func (s *Store) Close() error {
 	return s.leave(func() error {
 		s.stopSharing()
-		return s.log.Close()
+		if err := s.log.Close(); err != nil || s.process == nil || s.behind.Err() == nil {
+			return err
+		}
+		return ErrLeftBehind // which gives the program its status
 	})
 }
 
@@ -83,7 +87,9 @@ func (s *Store) Compact() error {
 	return s.owned.Compact()
 }
 
-func (s *Store) report(message string) { fmt.Fprintln(s.stderr, "wo:", message) }
+func (s *Store) report(message string) { report(s.stderr, message) }
+
+func report(stderr io.Writer, message string) { fmt.Fprintln(stderr, "wo:", message) }
 
 // logs reports whether a write to the table goes in the log.
 func (s *Store) logs(table *tableInfo) bool {
@@ -123,6 +129,7 @@ func (s *Store) stage() (commit uint64, err error) {
 	// Even a commit that writes no file builds on those before it, and falls with them.
 	latest, durable := s.log.Latest(), s.log.Durable()
 	s.seal(latest)
+	s.log.Sealed()
 	s.forget(durable)
 	return commit, nil
 }

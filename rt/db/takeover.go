@@ -36,6 +36,7 @@ type succession struct {
 // Attend implements [rt.Service].
 func (s *Store) Attend(p *rt.Process) {
 	s.process = p
+	s.heed(p)
 	sockets.Of(p) // so that systemd hears of this process before the old one can exit
 	if s.heir != nil {
 		s.heir.attend(p)
@@ -241,7 +242,7 @@ func (l lender) Leave(to *guest.Succession) {
 	}
 	set.Leave(v.passOn)
 	p.RequestStop()
-	overdue := time.AfterFunc(rt.Grace+2*time.Second, s.abandonProgram)
+	overdue := time.AfterFunc(overdue, s.abandonProgram)
 	defer overdue.Stop()
 	if v.withdrew {
 		cue, _ = to.Hear()
@@ -272,8 +273,11 @@ func (s *Store) abandonProgram() {
 	heeded := s.closing
 	s.leaver = nil
 	if s.leaving.Unlock(); !heeded {
-		s.report("main has not returned since the new process asked it to, and is cut off")
-		_ = s.process.Close() // it cannot be run again, since it may never end
+		s.report("main has not returned since it was asked to, and is cut off")
+		if err := s.process.Close(); err != nil { // it cannot be run again, since it may never end
+			s.report(err.Error())
+			os.Exit(1)
+		}
 		os.Exit(0)
 	}
 }

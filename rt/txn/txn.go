@@ -79,7 +79,7 @@ func Commit(t *rt.Task, at rt.Site) {
 	if !ok {
 		s.Undo()
 		s.Release()
-		panic(db.CommitFailed(at))
+		panic(s.Refusal(at))
 	}
 	s.Release() // before the sync, so that other tasks' commits can share it
 	if commit != 0 {

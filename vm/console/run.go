@@ -25,8 +25,7 @@ func (c *console) openStore() (place string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	c.store.TakeTallies()                   // from here on it counts
-	place, _, _ = strings.Cut(place, "://") // the rest of a URL may have a password
+	c.store.TakeTallies() // from here on it counts
 	return cmp.Or(place, "memory"), nil
 }
 

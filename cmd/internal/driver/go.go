@@ -34,7 +34,9 @@ func (u *Unit) Settle(files gen.Files) (err error) {
 }
 
 // VM returns the module of the VM that has u's Go packages linked in.
-func (u *Unit) VM() (gen.Files, error) { return gen.VM(u.Project.Name, u.goCode) }
+func (u *Unit) VM() (gen.Files, error) {
+	return gen.VM(u.Project.Name, u.goCode, u.Project.Manifest != nil && u.Project.Manifest.Postgres)
+}
 
 // CheckToRun is [Check] for a program that will run on this machine, whatever
 // GOOS and GOARCH say.

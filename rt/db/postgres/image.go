@@ -25,13 +25,16 @@ type Image struct {
 
 // Read opens an image, on a connection of its own.
 func (j *Journal) Read() (journal.Image, error) {
-	im, err := j.read(func(*conn) error { return nil })
+	im, err := j.Image()
 	if err != nil {
 		return nil, err
 	}
 	j.lastRead.Store(im.End.Commit)
 	return im, nil
 }
+
+// Image is Read for a tool.
+func (j *Journal) Image() (*Image, error) { return j.read(func(*conn) error { return nil }) }
 
 // read runs before on the connection, and then opens an image there.
 func (s *server) read(before func(*conn) error) (*Image, error) {

@@ -27,8 +27,8 @@ var (
 
 // found creates an empty store, unless there is one.
 func (j *Journal) found() error {
-	rows, err := j.ask(with(findStore, text(j.schema)))
-	if err == nil && !rows[0].truth(1) {
+	err := j.RefuseIfOccupied()
+	if err == nil {
 		empty := &journal.Head{Identity: journal.NewIdentity(), Schema: new(shape.Schema).Encode(), End: journal.Leap(0)}
 		if err = j.Create(empty, func(journal.Emit) error { return nil }); err == nil {
 			j.report("created the store in " + j.name)
@@ -36,6 +36,15 @@ func (j *Journal) found() error {
 	}
 	if errors.Is(err, ErrOccupied) {
 		return nil
+	}
+	return err
+}
+
+// RefuseIfOccupied fails with [ErrOccupied] if the store exists.
+func (j *Journal) RefuseIfOccupied() error {
+	rows, err := j.ask(with(findStore, text(j.schema)))
+	if err == nil && rows[0].truth(1) {
+		return fmt.Errorf("%s %w", j.name, ErrOccupied)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"wo/rt/db/disk"
 	"wo/rt/db/journal"
+	"wo/rt/db/postgres"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -28,7 +29,8 @@ func (v *Violation) Error() string {
 func IsDamage(err error) bool {
 	_, damage := errors.AsType[*disk.Damage](err)
 	_, violation := errors.AsType[*Violation](err)
-	return damage || violation
+	_, inDatabase := errors.AsType[*postgres.Damage](err)
+	return damage || violation || inDatabase
 }
 
 // A Verdict is what a check finds in a sound store.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"wo/rt/db/disk"
 	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
@@ -14,7 +13,7 @@ import (
 // Drop discards a table, or a column given as TABLE.COLUMN. It returns the number
 // of rows that lost data.
 func (s Store) Drop(name string) (rows int64, err error) {
-	err = s.rewrite(func(dir *disk.Dir, c *contents) error {
+	err = s.home().rewrite(func(c *contents, replace replacer) error {
 		table, column, err := c.locate(name)
 		if err != nil {
 			return err
@@ -33,7 +32,7 @@ func (s Store) Drop(name string) (rows int64, err error) {
 		}
 		var cells [][]byte
 		var row []byte
-		_, err = dir.Replace(&c.Layout, shape.NewSchema(kept, c.schema.Migrations).Encode(), func(emit journal.Emit) error {
+		return replace(shape.NewSchema(kept, c.schema.Migrations).Encode(), func(emit journal.Emit) error {
 			return c.rows(func(op *wire.Op) (err error) {
 				if op.Table != table || op.Verb != wire.Insert {
 					return emit(op)
@@ -51,7 +50,6 @@ func (s Store) Drop(name string) (rows int64, err error) {
 				return emit(op)
 			})
 		})
-		return err
 	})
 	return rows, err
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"slices"
 
-	"wo/rt/db/disk"
 	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
@@ -26,23 +25,26 @@ type Imported struct {
 // changes nothing unless all of them fit.
 func (s Store) Import(r io.Reader) (done Imported, err error) {
 	im := importer{schema: new(shape.Schema), tables: map[string]*importedTable{}}
-	write := func(dir *disk.Dir, old *disk.Layout) (err error) {
+	write := func(replace replacer) (err error) {
 		if done.Added, err = im.read(r, s.Progress); err != nil {
 			return err
 		}
 		if done.Verdict, err = check(im.schema, im.rows); err != nil {
 			return err
 		}
-		_, err = dir.Replace(old, im.schema.Encode(), im.rows)
-		return err
+		return replace(im.schema.Encode(), im.rows)
 	}
-	dir := s.dir(s.Path)
-	if err = dir.Receive(func() error { return write(dir, nil) }); errors.Is(err, disk.ErrOccupied) {
-		err = s.rewrite(func(dir *disk.Dir, c *contents) error {
+	err = s.home().receive(func(create creator) error {
+		return write(func(schema []byte, fill func(journal.Emit) error) error {
+			return create(&journal.Head{Identity: journal.NewIdentity(), Schema: schema, End: journal.Leap(0)}, fill)
+		})
+	})
+	if isOccupied(err) && done.Verdict == nil {
+		err = s.home().rewrite(func(c *contents, replace replacer) error {
 			if err := im.keep(c); err != nil {
 				return err
 			}
-			return write(dir, &c.Layout)
+			return write(replace)
 		})
 	}
 	return done, err

@@ -1,4 +1,4 @@
-// Package tools works on data directories without the programs that wrote them,
+// Package tools works on stores without the programs that wrote them,
 // from the schema that each store carries. What only reads may run while a
 // program has the store open, and sees it as of some commit.
 package tools
@@ -7,18 +7,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"iter"
 	"slices"
 
-	"wo/rt/db/disk"
-	"wo/rt/db/guest"
 	"wo/rt/db/journal"
 	"wo/rt/db/shape"
 	"wo/rt/db/vfs"
 	"wo/rt/db/wire"
 )
 
-// A Store is a data directory to work on.
+// A Store is a data directory to work on, or a URL.
 type Store struct {
 	Path string
 	// FS defaults to the real file system.
@@ -27,57 +27,37 @@ type Store struct {
 	Progress func(bytes int64)
 }
 
-func (s Store) dir(path string) *disk.Dir {
-	dir := guest.AsTool(disk.NewDir(s.FS, path))
-	dir.Progress = s.Progress
-	return dir
-}
-
 // contents is a store that is open for reading.
 type contents struct {
-	*disk.Image
-	dir    *disk.Dir
+	journal.Image
+	home    io.Closer
+	name    string
+	version int
+	files   iter.Seq2[string, int64]
+	copied  *journal.Head // of a copy
+	losses  Losses
+
 	schema *shape.Schema
 	folded *journal.Folded
 }
 
-// Close closes the files and the directory.
+// Close closes the image and its home.
 func (c *contents) Close() {
 	c.Image.Close()
-	c.dir.Close()
+	c.home.Close()
 }
 
-// read opens the store, on which a program may be running.
-func (s Store) read() (*contents, error) {
-	return disk.Believed(func() (*contents, error) { return s.open((*disk.Dir).Open, (*disk.Dir).Read) })
-}
-
-// rewrite locks the store and opens it, for work that replaces its contents.
-func (s Store) rewrite(work func(*disk.Dir, *contents) error) error {
-	c, err := s.open((*disk.Dir).Lock, (*disk.Dir).Read)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	return work(c.dir, c)
-}
-
-func (s Store) open(enter func(*disk.Dir) error, read func(*disk.Dir) (*disk.Image, error)) (_ *contents, err error) {
-	c := &contents{dir: s.dir(s.Path)}
-	if err := enter(c.dir); err != nil {
-		return nil, err
-	}
-	if c.Image, err = read(c.dir); err != nil {
-		c.dir.Close()
-		return nil, err
-	}
+// fold closes c if it fails.
+func (c *contents) fold() (err error) {
 	if c.folded, err = journal.Fold(c.Image); err != nil {
 		c.Close()
-		return nil, err
+		return err
 	}
 	c.schema = c.folded.Schema
-	return c, nil
+	return nil
 }
+
+func (s Store) read() (*contents, error) { return s.home().read() }
 
 // rows emits the live rows and last ids.
 func (c *contents) rows(emit journal.Emit) error { return c.folded.Rows(emit) }
@@ -127,8 +107,8 @@ func (s Store) Info() (*Info, error) {
 		return nil, err
 	}
 	defer c.Close()
-	info := &Info{Summary: newSummary(c.schema), Version: c.Version, Identity: c.Identity, Last: c.End}
-	for path, size := range c.dir.Files {
+	info := &Info{Summary: newSummary(c.schema), Version: c.version, Identity: c.Current().Identity, Last: c.Current().End}
+	for path, size := range c.files {
 		info.Files = append(info.Files, File{path, size})
 	}
 	return info, c.rows(info.count)

@@ -65,7 +65,7 @@ func (s *store) Close() error { return nil }
 func (*store) Shared() bool    { return false }
 func (*store) Durable() uint64 { return 0 }
 
-func (s *store) NewSession() rt.Session {
+func (s *store) NewSession(*rt.Task) rt.Session {
 	s.sessions++
 	return session{open: s.sessions == 1}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wo/rt/db/place"
 	"wo/rt/db/shape"
 	"wo/rt/db/tools"
 )
@@ -23,7 +24,7 @@ func New(more ...*cobra.Command) *cobra.Command {
 	db := &cobra.Command{
 		Use:   "db",
 		Short: "Inspect, copy and repair a data directory",
-		Long:  "These commands read the schema from the store, so all but plan need no source.\nOnly import, compact and drop need the program to be stopped.",
+		Long:  "These commands read the schema from the store, so all but plan need no source.\nOnly import, compact and drop need the program to be stopped.\nA postgres:// URL can stand for any DIR, and there compact needs no stop.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return fmt.Errorf("expected a command; see `%s -h`", cmd.CommandPath())
@@ -171,7 +172,7 @@ func export(c call) error { return c.Export(c.out, c.operand) }
 func importRows(c call) error {
 	done, err := c.Import(c.in)
 	if err != nil {
-		return fmt.Errorf("cannot import into %s: %w", c.Path, err)
+		return fmt.Errorf("cannot import into %s: %w", place.Name(c.Path), err)
 	}
 	return c.say("imported %s%s", shape.Count(done.Added, "row"), caveats(done.Verdict))
 }
@@ -181,7 +182,7 @@ func backup(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.say("copied %s to %s", contents(summary), c.operand)
+	return c.say("copied %s to %s", contents(summary), place.Name(c.operand))
 }
 
 func salvage(c call) error {
@@ -201,7 +202,7 @@ func salvage(c call) error {
 	if result.Flaw != nil {
 		report += fmt.Sprintf("\nthe copy fails `wo db check`: %v; export it, mend the rows, and import them", result.Flaw)
 	}
-	return c.say("copied %s to %s\n%s", contents(result.Summary), c.operand, report)
+	return c.say("copied %s to %s\n%s", contents(result.Summary), place.Name(c.operand), report)
 }
 
 func compact(c call) error {
@@ -209,7 +210,7 @@ func compact(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.say("compacted %s from %s to %s", c.Path, size(before), size(after))
+	return c.say("compacted %s from %s to %s", place.Name(c.Path), size(before), size(after))
 }
 
 func drop(c call) error {

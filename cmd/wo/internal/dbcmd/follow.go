@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"wo/cmd/wo/internal/archive"
-	"wo/rt/db/guest"
 	"wo/rt/db/journal"
+	"wo/rt/db/place"
 	"wo/rt/db/tools"
 )
 
@@ -21,7 +21,10 @@ func newFollow() *cobra.Command {
 	var keep string
 	cmd := command("follow [-keep DURATION] DIR DEST", "Keep a copy with history in a directory or at s3://BUCKET/PREFIX", 2, 2, func(c call) error {
 		f := archive.Follower{
-			Open:   func() (journal.Journal, error) { return guest.Open(c.Path) },
+			Open: func() (journal.Journal, error) {
+				j, _, err := place.Open(c.Path)
+				return j, err
+			},
 			Report: func(message string) { fmt.Fprintln(c.log, "wo:", message) },
 		}
 		var err error
@@ -56,19 +59,19 @@ func parseKeep(text string) (time.Duration, error) {
 func newRestore() *cobra.Command {
 	var at moment
 	cmd := command("restore [-at TIME] DEST NEWDIR", "Make a store from what follow has kept, as of its end or a time", 2, 2, func(c call) error {
-		place, err := archive.At(c.Path)
+		kept, err := archive.At(c.Path)
 		if err != nil {
 			return err
 		}
 		var im *archive.Image
 		summary, err := tools.Store{Path: c.operand}.Restore(func() (_ journal.Image, err error) {
-			im, err = archive.Read(c.ctx, place, at.Time)
+			im, err = archive.Read(c.ctx, kept, at.Time)
 			return im, err
 		})
 		if err != nil {
 			return err
 		}
-		report := fmt.Sprintf("restored %s to %s, as of commit %d of %s", contents(summary), c.operand, im.End.Commit, archive.Spell(im.End.Time))
+		report := fmt.Sprintf("restored %s to %s, as of commit %d of %s", contents(summary), place.Name(c.operand), im.End.Commit, archive.Spell(im.End.Time))
 		if im.Until != 0 {
 			report += "\nthat is where the copy ends; it was last known to be up to date at " + archive.Spell(im.Until)
 		}
