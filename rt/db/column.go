@@ -21,7 +21,7 @@ type column[R any] struct {
 	indexes []*index[R]
 
 	write func([]byte, *R) []byte
-	read  func([]byte, *wire.Slab, *R) bool
+	read  func([]byte, *wire.Texts, *R) bool
 	key   func(*R) Key
 
 	newCells func(*state[R]) anyCells
@@ -68,8 +68,8 @@ func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], fie
 		columnInfo: columnInfo{declaredColumn: declaredColumn{Field: namedField(name, of.text), Ref: of.target}, position: len(tb.columns), optional: of.optional},
 
 		write: func(b []byte, row *R) []byte { return write(b, *field(row)) },
-		read: func(cell []byte, slab *wire.Slab, row *R) (ok bool) {
-			*field(row), ok = read(cell, slab)
+		read: func(cell []byte, texts *wire.Texts, row *R) (ok bool) {
+			*field(row), ok = read(cell, texts)
 			return ok
 		},
 		key: func(row *R) Key { return key(*field(row)) },

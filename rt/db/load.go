@@ -33,7 +33,7 @@ type intake struct {
 	lacking rowSet[struct{}] // the rows that have none
 	blank   *shape.Reader    // of the form, if any, whose one value is no bytes
 	aside   valueLog
-	slab    wire.Slab // a column to itself, since one column's values tend to be overwritten alike
+	texts   *wire.Texts
 }
 
 // A cellSource is zero for a cell that is no longer in use.
@@ -46,8 +46,9 @@ type cellSource struct {
 func newLoader(table anyState, number int, change *shape.TableChange) *loader {
 	l := &loader{TableChange: change, table: table, base: table.base(), cells: make([]cellSource, change.Cells)}
 	l.base.number = number
+	slab := new(wire.Slab)
 	for _, column := range change.Changes {
-		in := &intake{ColumnChange: column}
+		in := &intake{ColumnChange: column, texts: &wire.Texts{Slab: slab}}
 		for _, r := range column.Readers {
 			if l.cells[r.Cell] = (cellSource{in, r}); r.Of.Blank() {
 				in.blank = r
@@ -181,7 +182,7 @@ func (l *loader) take(source cellSource, id int64, value []byte) (err error) {
 		l.scratch, value = converted, converted
 	}
 	source.reader.InUse = true
-	return l.table.readFocused(source.Declared, value, &source.slab)
+	return l.table.readFocused(source.Declared, value, source.texts)
 }
 
 // finish follows the last operation. It returns about how many bytes a snapshot would take.
@@ -245,7 +246,7 @@ type loadable interface {
 	arrangeCells()
 	load(id int64) // adds an empty row, which gets the focus
 	focus(id int64) (found bool)
-	readFocused(column int, value []byte, slab *wire.Slab) error
+	readFocused(column int, value []byte, texts *wire.Texts) error
 	focusedSize(column int) int
 	unload(id int64) (size int) // removes the row that has the focus
 	rowCount() int64
@@ -275,8 +276,8 @@ func (st *state[R]) focus(id int64) bool {
 	return st.focused != nil
 }
 
-func (st *state[R]) readFocused(column int, value []byte, slab *wire.Slab) error {
-	if !st.columns[column].read(value, slab, st.focused) {
+func (st *state[R]) readFocused(column int, value []byte, texts *wire.Texts) error {
+	if !st.columns[column].read(value, texts, st.focused) {
 		return wire.ErrMalformed
 	}
 	return nil

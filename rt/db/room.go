@@ -50,7 +50,7 @@ var ErrTooLarge = errors.New("would not fit in memory")
 const (
 	rowCost    = 8
 	columnCost = 12
-	indexCost  = 32
+	indexCost  = 24
 	// worstCost is the most that a byte of the files is likely to become.
 	worstCost = 32
 )
@@ -100,7 +100,7 @@ func (s *Schema) estimate(im journal.Image) (needed int64, err error) {
 			needed += (t.inserts - t.deletes) * (int64(perRow) + t.bytes/t.inserts)
 		}
 	}
-	return needed + needed/4, err // sorting the indexes takes that much more
+	return needed + needed/4, err // for garbage, and for sorting long keys
 }
 
 func (tb *Table[H, R]) indexCount() int { return len(tb.indexes) }

@@ -79,6 +79,9 @@ func (s *rowSet[R]) locate(number int64) (at int, found bool) {
 	if p := s.guess(number); p != nil && p.number == number {
 		return int(number - s.offset), true
 	}
+	if number-s.offset >= int64(s.pages.Len()) {
+		return s.pages.Len(), false
+	}
 	at = sort.Search(s.pages.Len(), func(i int) bool { return s.pages.At(i).number >= number })
 	return at, at < s.pages.Len() && s.pages.At(at).number == number
 }

@@ -343,13 +343,13 @@ func (s *Schema) Rehearse(image journal.Image, dir string, o Options) (Rehearsal
 	return Rehearsal{Steps: st.steps, Creates: image == nil, Refusal: err}, nil
 }
 
-// inParallel runs jobs, one on each core, and waits for them.
+// inParallel runs jobs and waits for them. With two to a core, few are left to run alone at the end.
 func inParallel(jobs []func()) {
 	if len(jobs) == 0 {
 		return
 	}
 	var running sync.WaitGroup
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	cores := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 	for _, job := range jobs {
 		cores <- struct{}{}
 		running.Go(func() {

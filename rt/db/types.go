@@ -13,7 +13,7 @@ type Type[V any] struct {
 	target   string // the table that a ref points into
 	optional bool
 	write    func([]byte, V) []byte
-	read     func(cell []byte, _ *wire.Slab) (_ V, ok bool)
+	read     func(cell []byte, _ *wire.Texts) (_ V, ok bool)
 	key      func(V) Key // nil unless it is a key type
 }
 
@@ -75,12 +75,12 @@ func Optional[V any](of Type[V]) Type[rt.Opt[V]] {
 			}
 			return b
 		},
-		read: func(cell []byte, slab *wire.Slab) (o rt.Opt[V], ok bool) {
+		read: func(cell []byte, texts *wire.Texts) (o rt.Opt[V], ok bool) {
 			r := wire.Reader{Data: cell}
 			if o.OK = r.Bool(); !o.OK {
 				return o, r.Finish() == nil
 			}
-			o.Val, ok = of.read(r.Data, slab)
+			o.Val, ok = of.read(r.Data, texts)
 			return o, ok
 		},
 		key: func(o rt.Opt[V]) Key { return OptKey(o, of.key) },
@@ -93,6 +93,6 @@ func Packed(typeText string) Type[Blob] {
 	return Type[Blob]{
 		text:  typeText,
 		write: func(b []byte, v Blob) []byte { return append(b, v.data...) },
-		read:  func(cell []byte, slab *wire.Slab) (Blob, bool) { return Blob{data: slab.Text(cell)}, true },
+		read:  func(cell []byte, texts *wire.Texts) (Blob, bool) { return Blob{data: texts.Of(cell)}, true },
 	}
 }

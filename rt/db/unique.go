@@ -100,7 +100,7 @@ func (s *keySet[R]) remove(id int64, row *R) {
 
 // fill adds every row, or stops and reports false if two share a key.
 func (s *keySet[R]) fill() bool {
-	s.ids.Reserve(s.rows.count)
+	s.ids.Reserve(s.rows.count, s.rows.clock)
 	for run := s.rows.after(0); run.next(); {
 		var hashes [pageSize]uint32
 		var isNil uint64

@@ -33,7 +33,7 @@ const (
 
 // The garbage that may build up is a share of the live heap, or a fixed size if that is more.
 const (
-	slackShare = 20
+	slackShare = 15
 	leastSlack = 128 << 20
 )
 

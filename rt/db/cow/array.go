@@ -13,11 +13,14 @@ type Array[T any] struct {
 	stamps []Stamp // of each chunk, or 0 beyond its end; no fork shares them
 }
 
-// NewArray returns an array of zeros.
-func NewArray[T any](length int) Array[T] {
+// NewArray returns an array of zeros, none of which is shared yet.
+func NewArray[T any](length int, clock Clock) Array[T] {
 	a := Array[T]{chunks: make([]*[chunkSize]T, (length+chunkSize-1)/chunkSize), length: length}
 	for i := range a.chunks {
 		a.chunks[i] = new([chunkSize]T)
+	}
+	if clock.SharesAny() {
+		a.stamp, a.stamps = clock.now, slices.Repeat([]Stamp{clock.now}, len(a.chunks))
 	}
 	return a
 }

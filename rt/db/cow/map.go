@@ -83,7 +83,7 @@ func (m *Map[V]) place(hash uint32, v V) uint32 {
 // Add adds a value that is absent.
 func (m *Map[V]) Add(hash uint32, v V, clock Clock) {
 	if m.Resizes(1) {
-		m.Reserve(m.count + 1)
+		m.Reserve(m.count+1, clock)
 	}
 	m.count++
 	m.set(m.place(hash, *new(V)), slot[V]{hash, v}, clock)
@@ -120,7 +120,7 @@ func (m *Map[V]) Remove(hash uint32, v V, clock Clock) {
 	}
 	m.set(hole, free, clock)
 	if m.Resizes(-1) {
-		m.Reserve(2 * m.count)
+		m.Reserve(2*m.count, clock)
 	}
 	m.count--
 }
@@ -134,9 +134,9 @@ func (m *Map[V]) Resizes(growth int) bool {
 }
 
 // Reserve makes room for count values, and no more.
-func (m *Map[V]) Reserve(count int) {
+func (m *Map[V]) Reserve(count int, clock Clock) {
 	old := *m
-	m.lines = NewArray[[lineSize]slot[V]](max(leastSlots, 1<<bits.Len(uint(count*4/3))) / lineSize)
+	m.lines = NewArray[[lineSize]slot[V]](max(leastSlots, 1<<bits.Len(uint(count*4/3)))/lineSize, clock)
 	m.mask = uint32(m.slots() - 1)
 	for _, chunk := range m.lines.chunks {
 		chunk[0][0].hash = 1 // a fresh page that is read before it is written faults twice

@@ -37,10 +37,15 @@ type entry struct{ hi, lo uint64 }
 var vacant = entry{math.MaxUint64, math.MaxUint64}
 
 // headOf returns the entry of key with id 0.
-func headOf(key []byte) entry {
-	var head [16]byte
-	copy(head[:inline], key)
-	return entry{binary.BigEndian.Uint64(head[:]), binary.BigEndian.Uint64(head[8:])}
+func headOf(key []byte) (e entry) {
+	// A short key has just been written in pieces, and a wider read of it would wait for them.
+	for i, c := range key[:min(len(key), 8)] {
+		e.hi |= uint64(c) << ((56 - 8*i) & 63)
+	}
+	for i := 8; i < min(len(key), inline); i++ {
+		e.lo |= uint64(key[i]) << ((120 - 8*i) & 63)
+	}
+	return e
 }
 
 func (e entry) head() (head [16]byte) {
