@@ -71,7 +71,7 @@ func (c *columnOf[V]) declareFill(p *Program, field *typed.Field, fill plan.Fill
 }
 
 func (p *Program) describeField(field *typed.Field) db.Field {
-	described := db.Field{Name: field.Name, Type: p.planner.Schema.TypeText(field.Type), Was: field.Was}
+	described := db.Field{Name: field.Name, Type: p.planner.Schema.TypeText(field.Type), Was: field.Was, Secret: field.IsSecret()}
 	if field.Default != nil {
 		described.Default = storedDefault(p, field, p.blobs(field.Type))
 	}

@@ -37,7 +37,7 @@ func execute(args []string) error {
 		return fmt.Errorf("%w; see `%s -h`", err, command.CommandPath())
 	})
 	root.AddCommand(newNew(), newRun(), newBuild(), newCheck(), newTest(), newFmt(), newDiff(), newDump(), newUpdate(), dbcmd.New(newPlan()),
-		newConsole(), newExplain(), newLSP(), newVersion())
+		newConsole(), newAdmin(), newExplain(), newLSP(), newVersion())
 	root.SetArgs(withLongFlags(root, args))
 	return root.Execute()
 }

@@ -61,6 +61,12 @@ func (tab *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(tab.t, chromedp.Do(tab.ctx, steps...))
 }
 
+// Resize sets the size of the window's content.
+func (tab *Tab) Resize(width, height int64) {
+	tab.t.Helper()
+	tab.Do(chromedp.EmulateViewport(width, height))
+}
+
 // Visit loads a page, and returns its status.
 func (tab *Tab) Visit(url string) int {
 	tab.t.Helper()

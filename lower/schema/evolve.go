@@ -162,6 +162,9 @@ func describeField(u *emit.Unit, f *typed.Field) ir.Expr {
 	if f.Was != "" {
 		items = append(items, ir.Item{Field: "Was", Value: Text(f.Was)})
 	}
+	if f.IsSecret() {
+		items = append(items, ir.Item{Field: "Secret", Value: GoTrue})
+	}
 	if f.Default != nil {
 		items = append(items, ir.Item{Field: "Default", Value: storedDefault(u, f, DB("Blob"), values.BlobOf)})
 	}

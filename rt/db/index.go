@@ -33,14 +33,18 @@ func NewIndex[H ~int64, R, V any](first *Column[H, R, V], more ...AnyColumn[R]) 
 // NewUniqueIndex adds an index that refuses two rows with the same key, unless it has a nil in it.
 func NewUniqueIndex[H ~int64, R, V any](first *Column[H, R, V], more ...AnyColumn[R]) *Index[H, R] {
 	x := NewIndex(first, more...)
-	if x.unique = true; len(more) == 0 {
-		first.Unique, first.uniquely = true, x.position
-		return x
+	x.makeUnique()
+	return x
+}
+
+func (x *index[R]) makeUnique() {
+	if x.unique = true; len(x.columns) == 1 {
+		x.columns[0].Unique, x.columns[0].uniquely = true, x.position
+		return
 	}
 	for _, c := range x.columns {
 		c.needsRow = true
 	}
-	return x
 }
 
 // KeepSorted says that queries need the order of a unique index, or its nils. The

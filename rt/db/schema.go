@@ -125,6 +125,7 @@ type Field struct {
 	Name, Type string
 	Was        string                // its former name, if any
 	Default    func(t *rt.Task) Blob // for values stored before it was added; may be nil
+	Secret     bool
 }
 
 // Declare adds a type that the text of a column's type may name.
@@ -144,7 +145,7 @@ func (d Decl) shape(t *rt.Task) shape.Decl {
 
 func (f Field) shape(t *rt.Task) shape.Field {
 	described := namedField(f.Name, f.Type)
-	if described.Was = f.Was; f.Default == nil {
+	if described.Was, described.Secret = f.Was, f.Secret; f.Default == nil {
 		return described
 	}
 	described.Default = func(b []byte) ([]byte, error) {

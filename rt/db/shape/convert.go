@@ -51,7 +51,7 @@ func (cv converter) between(from, to *Type, path string) *conversion {
 	cv.done[typePair{from, to}] = c
 	switch {
 	case from.Kind == Optional || to.Kind == Optional:
-		c.elem = cv.between(from.required(), to.required(), path)
+		c.elem = cv.between(from.Required(), to.Required(), path)
 		c.refusal = fmt.Errorf("it holds nil in %s, which this program requires; keep that optional until no row does", path)
 	case from.Kind != to.Kind:
 		c.refusal = fmt.Errorf("it holds %s as %s, which this program declares as %s; add a field of the new type instead, or convert the whole column with @was and @fill",

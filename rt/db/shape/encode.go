@@ -15,7 +15,7 @@ func (s *Schema) Encode() []byte {
 	b := appendList(bytes.Clone(marker), s.Tables, appendTable)
 	b = appendList(b, s.Decls, func(b []byte, d Decl) []byte {
 		return appendList(wire.AppendBool(wire.AppendText(b, d.Name), d.Choice), d.Cases, func(b []byte, c Case) []byte {
-			return appendList(appendIdentity(b, c.Identity), c.Fields, appendField)
+			return appendList(appendIdentity(b, c.Identity), c.Fields, appendCaseField)
 		})
 	})
 	return appendNames(b, s.Migrations)
@@ -35,6 +35,20 @@ func appendColumn(b []byte, c Column) []byte {
 
 func appendField(b []byte, f Field) []byte {
 	return wire.AppendText(appendIdentity(b, f.Identity), f.Type)
+}
+
+// The marks of a case's field, which stand where an identity has its Bool.
+const markDormant, markSecret = 1, 2
+
+func appendCaseField(b []byte, f Field) []byte {
+	marks := 0
+	if f.Dormant {
+		marks |= markDormant
+	}
+	if f.Secret {
+		marks |= markSecret
+	}
+	return wire.AppendText(wire.AppendLen(appendNames(wire.AppendText(b, f.Name), f.Former), marks), f.Type)
 }
 
 func appendIdentity(b []byte, id Identity) []byte {
@@ -72,7 +86,7 @@ type decoder struct{ wire.Reader }
 
 func (d *decoder) schema() *Schema {
 	tables := readList(d, d.table)
-	decls := d.decls(func() Case { return Case{d.identity(), readList(d, d.field)} })
+	decls := d.decls(func() Case { return Case{d.identity(), readList(d, d.caseField)} })
 	return &Schema{tables, decls, d.names()}
 }
 
@@ -85,11 +99,16 @@ func (d *decoder) table() Table {
 }
 
 func (d *decoder) column() Column {
-	return Column{
-		Field: d.field(), Ref: d.Text(), OnDelete: DeleteRule(d.Text()), Unique: d.Bool(), Secret: d.Bool(), Defaulted: d.Bool(),
-		Forms:    readList(d, func() Form { return Form{Cell: d.Len(), Type: d.Text()} }),
-		Replaces: readList(d, d.field),
-	}
+	c := Column{Field: d.field(), Ref: d.Text(), OnDelete: DeleteRule(d.Text()), Unique: d.Bool()}
+	c.Secret, c.Defaulted = d.Bool(), d.Bool()
+	c.Forms = readList(d, func() Form { return Form{Cell: d.Len(), Type: d.Text()} })
+	c.Replaces = readList(d, d.field)
+	return c
+}
+
+func (d *decoder) caseField() Field {
+	name, former, marks := d.Text(), d.names(), d.Len()
+	return Field{Identity: Identity{Name: name, Former: former, Dormant: marks&markDormant != 0}, Type: d.Text(), Secret: marks&markSecret != 0}
 }
 
 func (d *decoder) field() Field { return Field{Identity: d.identity(), Type: d.Text()} }

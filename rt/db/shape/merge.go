@@ -30,7 +30,7 @@ func (m *merger) merge(stored, wanted *Type, path string) merged {
 			m.steps = append(m.steps, retyped(path, wanted.String()))
 			return m.pair(nil, wanted, path)
 		}
-		stored = stored.required()
+		stored = stored.Required()
 	}
 	return m.pair(stored, wanted, path)
 }
@@ -117,8 +117,8 @@ func (m *merger) fields(stored, wanted []Field, path string, isNew bool) (known,
 			s, known = len(known), append(known, Field{})
 		}
 		types := m.merge(known[s].Of, want.Of, prefix+id.Name)
-		known[s] = Field{Identity: id, Of: types.known}
-		view = append(view, Field{Identity: Identity{Name: id.Name}, Of: types.view, Default: want.Default})
+		known[s] = Field{Identity: id, Of: types.known, Secret: want.Secret}
+		view = append(view, Field{Identity: Identity{Name: id.Name}, Of: types.view, Secret: want.Secret, Default: want.Default})
 	}
 	return known, view
 }
@@ -135,7 +135,7 @@ func (r rebuilder) renamed(form, before, after *Type) *Type {
 	if before == after || !fits(form, before) || !fits(before, after) {
 		return form
 	}
-	before, after = before.required(), after.required()
+	before, after = before.Required(), after.Required()
 	if t, ok := r[typePair{form, after}]; ok {
 		return t
 	}
@@ -155,6 +155,7 @@ func (r rebuilder) renamed(form, before, after *Type) *Type {
 		for j, f := range c.Fields {
 			if at := Index(was.Fields, f.Name); at >= 0 {
 				c.Fields[j].Name, c.Fields[j].Of = is.Fields[at].Name, r.renamed(f.Of, was.Fields[at].Of, is.Fields[at].Of)
+				c.Fields[j].Secret = is.Fields[at].Secret
 			}
 		}
 	}
@@ -166,7 +167,7 @@ func (r rebuilder) widened(view, form *Type) *Type {
 	if view == nil || !fits(view, form) {
 		return view
 	}
-	form = form.required()
+	form = form.Required()
 	if t, ok := r[typePair{view, form}]; ok {
 		return t
 	}

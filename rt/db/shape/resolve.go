@@ -104,7 +104,7 @@ func (r *resolver) column(c *Column, cells int) (err error) {
 		return err
 	case len(c.Forms) == 0 || slices.ContainsFunc(c.Forms, func(f Form) bool { return f.Cell >= cells || !fits(f.Of, c.Of) }):
 		return fmt.Errorf("it has no place for values of %s", c.Type)
-	case c.Ref != "" && c.Of.required().Kind != Int:
+	case c.Ref != "" && c.Of.Required().Kind != Int:
 		return fmt.Errorf("a ref cannot be a %s", c.Type)
 	case c.OnDelete != Restrict && c.OnDelete != Cascade && (c.OnDelete != Nullify || c.Forms[0].Of.Kind != Optional):
 		return fmt.Errorf("%q is no delete rule for a %s", c.OnDelete, c.Type)

@@ -48,7 +48,6 @@ type Column struct {
 	Ref       string     `json:"ref,omitempty"` // the table that a ref column points into
 	OnDelete  DeleteRule `json:"on_delete,omitempty"`
 	Unique    bool       `json:"unique,omitempty"`
-	Secret    bool       `json:"secret,omitempty"`
 	Defaulted bool       `json:"defaulted,omitempty"` // it has a default or a fill
 
 	Forms    []Form  `json:"forms,omitempty"`    // new values take the first
@@ -69,6 +68,8 @@ type Field struct {
 	Identity
 	Type string `json:"type"` // in the language's syntax; a handle is an Int
 	Of   *Type  `json:"-"`    // what that means, once the schema is resolved
+
+	Secret bool `json:"secret,omitempty"` // tools do not show its values
 
 	Default func([]byte) ([]byte, error) `json:"-"` // only in a program's cases: appends a value
 }

@@ -62,7 +62,8 @@ func (t *Type) blank(outer []*Type) bool {
 		!slices.ContainsFunc(t.Cases[0].Fields, func(f Field) bool { return !f.Of.blank(append(outer, t)) })
 }
 
-func (t *Type) required() *Type {
+// Required returns T for ?T, and any other type as it is.
+func (t *Type) Required() *Type {
 	if t.Kind == Optional {
 		return t.Elem
 	}
@@ -75,7 +76,7 @@ func fits(a, b *Type) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	a, b = a.required(), b.required()
+	a, b = a.Required(), b.Required()
 	return a.Kind == b.Kind && fits(a.Key, b.Key) && fits(a.Elem, b.Elem)
 }
 
@@ -121,6 +122,8 @@ func identical(a, b *Type) bool {
 	return relate(a, b, func(r *relation, a, b *Type) bool {
 		return a.Name == b.Name && r.inOrder(a.Cases, b.Cases, func(a, b Identity) bool {
 			return a.Name == b.Name && a.Dormant == b.Dormant && slices.Equal(a.Former, b.Former)
+		}) && slices.EqualFunc(a.Cases, b.Cases, func(a, b Case) bool {
+			return slices.EqualFunc(a.Fields, b.Fields, func(a, b Field) bool { return a.Secret == b.Secret })
 		})
 	})
 }

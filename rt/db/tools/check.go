@@ -149,7 +149,7 @@ func (c *checker) key(columns []*shape.Column) (text string, whole bool) {
 		if form == nil {
 			return "", false
 		}
-		t, p := form.Of, printer{wire.Reader{Data: c.cells[form.Cell]}}
+		t, p := form.Of, printer{Reader: wire.Reader{Data: c.cells[form.Cell]}}
 		if t.Kind == shape.Optional {
 			if t = t.Elem; !p.Bool() {
 				return "", false

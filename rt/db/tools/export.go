@@ -127,7 +127,7 @@ func appendRow(b []byte, cells [][]byte, t *shape.Table, row []byte) (_ []byte, 
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		if form := c.FormIn(cells); form != nil {
-			p := printer{wire.Reader{Data: cells[form.Cell]}}
+			p := printer{Reader: wire.Reader{Data: cells[form.Cell]}}
 			b = p.value(appendKey(b, c.Name), form.Of, 0)
 			if err := p.Finish(); err != nil {
 				return nil, nil, fmt.Errorf("%s.%s: %w", t.Name, c.Name, err)
@@ -146,12 +146,19 @@ func appendKey(b []byte, name string) []byte {
 }
 
 // A printer turns stored values into JSON that loses nothing.
-type printer struct{ wire.Reader }
+type printer struct {
+	wire.Reader
+	secrets *secrets // if set, it takes the values of secret fields, and they are not printed
+}
 
 func (p *printer) fields(b []byte, fields []shape.Field, depth int) []byte {
 	b = append(b, '{')
 	for i := range fields {
-		b = p.value(appendKey(b, fields[i].Name), fields[i].Of, depth)
+		if b = appendKey(b, fields[i].Name); fields[i].Secret && p.secrets != nil {
+			b = p.withhold(b, &fields[i], depth)
+		} else {
+			b = p.value(b, fields[i].Of, depth)
+		}
 	}
 	return append(b, '}')
 }

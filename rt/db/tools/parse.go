@@ -22,23 +22,33 @@ type (
 	jsonObject = map[string]jsonValue
 )
 
-// parseLine goes by tokens because json.Unmarshal stops at a nesting that stored
-// values may exceed, and lets a repeated key overwrite a value.
 func parseLine(line []byte) (jsonObject, error) {
-	if !utf8.Valid(line) {
+	value, err := parseText(line)
+	object, ok := value.(jsonObject)
+	if !ok && err == nil || errors.Is(err, errTrailing) {
+		return nil, errors.New("expected one JSON object")
+	}
+	return object, err
+}
+
+var errTrailing = errors.New("expected one JSON value")
+
+// parseText goes by tokens because json.Unmarshal stops at a nesting that stored
+// values may exceed, and lets a repeated key overwrite a value.
+func parseText(text []byte) (jsonValue, error) {
+	if !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8")
 	}
-	tokens := json.NewDecoder(bytes.NewReader(line))
+	tokens := json.NewDecoder(bytes.NewReader(text))
 	tokens.UseNumber()
 	value, err := parseValue(tokens, 0)
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JSON: %w", err)
 	}
-	object, ok := value.(jsonObject)
-	if _, err := tokens.Token(); !ok || err != io.EOF {
-		return nil, errors.New("expected one JSON object")
+	if _, err := tokens.Token(); err != io.EOF {
+		return nil, errTrailing
 	}
-	return object, nil
+	return value, nil
 }
 
 func parseValue(tokens *json.Decoder, depth int) (jsonValue, error) {
@@ -114,7 +124,9 @@ func refuseStrangers[M shape.Member](members []M, object jsonObject) error {
 
 // An encoder is the inverse of a [printer].
 type encoder struct {
-	exact bool // not even an optional field may be left out
+	exact      bool    // not even an optional field may be left out
+	checksJSON bool    // the text of a json.Value must parse
+	secrets    secrets // what the placeholders of a printer stand for
 }
 
 func (e encoder) fields(b []byte, fields []shape.Field, object jsonObject) (_ []byte, err error) {
@@ -125,7 +137,11 @@ func (e encoder) fields(b []byte, fields []shape.Field, object jsonObject) (_ []
 		return nil, shape.ErrIncomplete
 	}
 	for i := 0; i < len(fields) && err == nil; i++ {
-		b, err = e.value(b, fields[i].Of, object[fields[i].Name])
+		if kept, ok := e.secrets.find(&fields[i], object[fields[i].Name]); ok {
+			b = append(b, kept...)
+		} else {
+			b, err = e.value(b, fields[i].Of, object[fields[i].Name])
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -156,6 +172,9 @@ func (e encoder) value(b []byte, t *shape.Type, v jsonValue) ([]byte, error) {
 	case string:
 		if t.Kind == shape.Bytes { // it may be meant as the bytes, or as their base64
 			return nil, errors.New(`expected Bytes as {"base64": "…"}, not as a plain string`)
+		}
+		if t.Kind == shape.JSON && e.checksJSON && v != "" && !json.Valid([]byte(v)) {
+			return nil, errors.New("expected the text of a json.Value to be JSON")
 		}
 		if textual {
 			return wire.AppendText(b, v), nil
@@ -205,16 +224,20 @@ func (e encoder) choice(b []byte, t *shape.Type, name string, fields jsonObject)
 
 func (e encoder) items(b []byte, t *shape.Type, items []jsonValue) (_ []byte, err error) {
 	b = wire.AppendLen(b, len(items))
+	keys := map[string]bool{}
 	for _, item := range items {
 		if t.Kind == shape.Map {
 			entry, _ := item.([]jsonValue)
 			if len(entry) != 2 {
 				return nil, fmt.Errorf("expected [key, value] as an entry of %s", t)
 			}
+			start := len(b)
 			if b, err = e.value(b, t.Key, entry[0]); err != nil {
 				return nil, err
+			} else if keys[string(b[start:])] {
+				return nil, fmt.Errorf("a %s repeats a key", t)
 			}
-			item = entry[1]
+			item, keys[string(b[start:])] = entry[1], true
 		}
 		if b, err = e.value(b, t.Elem, item); err != nil {
 			return nil, err
