@@ -11,6 +11,13 @@ import (
 // commits of that time are merged into its next run.
 const leastRest, mostRest = 25 * time.Millisecond, time.Second
 
+// The collector halves a stack that is less than a quarter used, and each run would then
+// grow it back, which costs a sixth of its time. So an idle page uses this much more.
+const stackBallast = 6 << 10
+
+//go:noinline
+func keep(*[stackBallast]byte) {}
+
 // A liveRun is the latest time that a live page was made.
 type liveRun struct {
 	reads    *db.Reads
@@ -31,6 +38,8 @@ func AwaitChange(t *rt.Task, at rt.Site) (hasChanged bool) {
 	changed, stop := x.live.reads.Watch()
 	defer stop()
 	t.Wait(func() {
+		var ballast [stackBallast]byte
+		defer keep(&ballast)
 		select {
 		case commit := <-changed:
 			t.Session.Observe(commit)
