@@ -85,7 +85,7 @@ func newReader(t *testing.T) *reader {
 	r.env = append(goSettings, "GOPROXY=off", "HOME="+home, "PORT="+r.port, "PATH="+installed+":"+standIns+":"+os.Getenv("PATH"))
 	t.Cleanup(func() {
 		r.stopServing()
-		r.run("systemctl --user stop guestbook")
+		r.run("systemctl --user stop guestbook-copy; systemctl --user stop guestbook")
 	})
 	return r
 }

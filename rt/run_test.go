@@ -2,6 +2,7 @@ package rt_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -115,4 +116,11 @@ func TestWaitingInsideATransaction(t *testing.T) {
 	task.Wait(func() {})
 	assert.EqualValues(t, 1, turn.Waits.Load(), "only the call outside the block gives up the turn")
 	rttest.Traps(t, rt.DB, "cannot wait inside a transaction", func() { call(task, new(rt.Actor), nothing) })
+}
+
+func TestAProgramThatCannotServeOpsSaysSo(t *testing.T) {
+	t.Setenv("WO_OPS", "127.0.0.1:0")
+	var stderr strings.Builder
+	assert.Equal(t, 7, rt.Run(rt.Program{Main: func(*rt.Task, *rt.List[string]) int64 { return 7 }, Stderr: &stderr}, nil))
+	assert.Contains(t, stderr.String(), "WO_OPS is set, but nothing is served")
 }

@@ -71,10 +71,11 @@ func TestFailingJobsStarveNobody(t *testing.T) {
 func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 	t.Parallel()
 	for path, wanted := range map[string][]string{
-		"testdata/workers.wo":  nil,
-		"testdata/dispatch.wo": {"net/http"},
-		"testdata/till.wo":     {"net/http"},
-		"testdata/site.wo":     {"net/http", "github.com/coder/websocket"},
+		"../processes/testdata/release-1.wo": nil,
+		"testdata/workers.wo":                {"net/http"}, // for WO_OPS
+		"testdata/dispatch.wo":               {"net/http"},
+		"testdata/till.wo":                   {"net/http"},
+		"testdata/site.wo":                   {"net/http", "github.com/coder/websocket"},
 	} {
 		program, err := batch.Compile(path)
 		require.NoError(t, err)

@@ -6,6 +6,7 @@ package host
 
 import (
 	"errors"
+	"os"
 	"sync"
 
 	"wo/rt"
@@ -31,6 +32,9 @@ type Host struct {
 func New(store rt.Store, calls *rt.CallTable, describe func(*rt.Error) error) *Host {
 	process := rt.NewProcess(store)
 	process.NoSignals, process.Calls = true, calls
+	if os.Getenv("WO_OPS") != "" {
+		process.Report("WO_OPS is set, but a Go package serves nothing there: that is left to the program that it is part of")
+	}
 	h := &Host{main: process.NewTask(), describe: describe}
 	h.close = sync.OnceValue(h.shutDown)
 	return h

@@ -98,7 +98,10 @@ func (f *Follower) firstSnapshot() <-chan struct{} {
 func (f *Follower) start(ctx context.Context) error {
 	err := f.read(func(im journal.Image) error {
 		f.stamp = stamp{format, im.Current().Identity}
-		return f.Place.Make("")
+		if err := f.Place.Make(""); err != nil {
+			return fmt.Errorf("cannot make the directory for the copy: %w", err)
+		}
+		return nil
 	})
 	if err == nil {
 		err = f.survey(ctx)

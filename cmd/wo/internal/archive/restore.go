@@ -28,7 +28,7 @@ type Image struct {
 func Read(ctx context.Context, place Place, at *time.Time) (*Image, error) {
 	c, err := readCatalog(ctx, place)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the copy: %w", err)
 	} else if c.latest() == nil {
 		return nil, fmt.Errorf("%s holds no whole copy from `wo db follow`", place)
 	}
