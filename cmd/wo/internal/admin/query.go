@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -223,14 +224,38 @@ func (tb *table) window(t *rt.Task, ids []int64, o order, from, to int) []int64 
 			continue
 		}
 		if best = append(best, next); len(best) == 2*to {
-			slices.SortFunc(best, compare)
+			partition(best, to-1, compare)
 			best, isCut = best[:to], true
 		}
 	}
-	slices.SortFunc(best, compare)
+	partition(best, to-1, compare)
+	partition(best[:to], from, compare)
 	var found []int64
-	for _, e := range best[from:to] {
+	for _, e := range slices.SortedFunc(slices.Values(best[from:to]), compare) {
 		found = append(found, e.id)
 	}
 	return found
+}
+
+// partition puts at position n the item that sorting would, with the lesser ones before it. No two may be equal.
+func partition[T any](items []T, n int, compare func(a, b T) int) {
+	for len(items) > 1 {
+		last, lesser := len(items)-1, 0
+		pivot := rand.IntN(len(items))
+		items[pivot], items[last] = items[last], items[pivot]
+		for i := range last {
+			if compare(items[i], items[last]) < 0 {
+				items[i], items[lesser] = items[lesser], items[i]
+				lesser++
+			}
+		}
+		items[lesser], items[last] = items[last], items[lesser]
+		if n == lesser {
+			return
+		} else if n < lesser {
+			items = items[:lesser]
+		} else {
+			items, n = items[lesser+1:], n-lesser-1
+		}
+	}
 }
