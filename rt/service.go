@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 )
@@ -74,7 +75,7 @@ var ErrNothingToTakeOver = errors.New("WO_TAKEOVER=1 finds the running process b
 // command starts the new process in the background, and ends when that is ready.
 const reloadSetting = "WO_RELOAD_PIPE"
 
-var commandLine = os.Args // as it was, whatever becomes of that
+var commandLine = slices.Clone(os.Args) // as it was, whatever becomes of that
 
 func isReload() bool { return os.Getenv(takeoverSetting) == "1" && os.Getenv("MAINPID") != "" }
 
