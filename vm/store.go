@@ -86,6 +86,7 @@ func (tb *table) described(fields []*typed.Field) []db.AnyColumn[row] {
 }
 
 func (p *Program) declareChecks(tb *table) {
+	tb.DigestChecks(int(tb.plan.ChecksDigest()))
 	for _, field := range tb.plan.Columns {
 		for _, check := range field.Checks {
 			condition := p.functions[check.Cond]

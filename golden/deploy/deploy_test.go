@@ -28,7 +28,7 @@ import (
 var suite batchtest.Suite
 
 func TestMain(m *testing.M) {
-	suite.Main(m, "testdata/shop-1.wo", "testdata/shop-2.wo", "testdata/shop-3.wo")
+	suite.Main(m, "testdata/shop-1.wo", "testdata/shop-2.wo", "testdata/shop-3.wo", "testdata/ticker.wo")
 }
 
 // A site is a directory and a port, on which releases follow each other, on alternate back ends.
@@ -174,6 +174,24 @@ func TestTakeoversThatComeTogetherGoOneByOne(t *testing.T) {
 	c.finish(s, last)
 	for failure := range c.failures.Range {
 		t.Error(failure)
+	}
+}
+
+func TestAProgramWithOneTaskAndNoServerIsTakenOver(t *testing.T) {
+	data, ticks := t.TempDir(), 0
+	start := func(on batch.BackEnd) *batchtest.Process {
+		p := suite.Program("ticker", on).Start(t, data, []string{"WO_DATA=" + data, "WO_TAKEOVER=1"})
+		p.Expect("ticking")
+		return p
+	}
+	old, last := start(batch.Go), start(batch.VM)
+	for _, left := range []batch.Outcome{old.Finish(), last.Stop(syscall.SIGTERM)} {
+		var own, all int
+		_, err := fmt.Sscan(left.Stdout, &own, &all)
+		require.NoError(t, err, left)
+		ticks += own
+		assert.Equal(t, ticks, all)
+		assert.Zero(t, left.Status)
 	}
 }
 

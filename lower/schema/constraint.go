@@ -26,6 +26,9 @@ func columnRules(u *emit.Unit, t *emit.Table) (list []ir.Stmt) {
 			list = append(list, Do(rowCheck(u, t, column, check)))
 		}
 	}
+	if digest := t.ChecksDigest(); digest != 0 {
+		list = append(list, Do(Method(t.Descriptor, "DigestChecks", Integer(digest))))
+	}
 	return list
 }
 

@@ -63,7 +63,7 @@ func closeUnless(failure *error, j journal.Journal) {
 	}
 }
 
-// difference says what keeps a guest from writing as the store's own program does. It may lack the checks.
+// difference says what keeps a guest from writing as the store's own program does.
 func (st *start) difference() error {
 	schema, _ := st.change.Result()
 	result, err := shape.Decode(schema)
@@ -74,7 +74,9 @@ func (st *start) difference() error {
 		if number >= len(st.stored.Tables) || st.stored.Tables[number].Dormant && !t.Dormant {
 			return fmt.Errorf("the table %s is new", t.Name)
 		}
-		result.Tables[number].Checked = st.stored.Tables[number].Checked
+		if st.store.schema.sourceless || !t.Checked {
+			result.Tables[number].Checks = st.stored.Tables[number].Checks
+		}
 	}
 	added, err := st.stored.Additions(result)
 	if len(added) > 0 {

@@ -25,6 +25,7 @@ type Schema struct {
 	tables     []anyTable
 	decls      []Decl
 	migrations []migration
+	sourceless bool // it was made from a store's, and so has no checks
 
 	linked  sync.Once
 	durable []anyTable // by name
@@ -46,6 +47,8 @@ type tableInfo struct {
 	slot       int // in Schema.tables
 	checks     []*check
 
+	checksDigest int
+
 	constrained bool // an insert can be refused
 }
 
@@ -53,6 +56,9 @@ func (t *tableInfo) info() *tableInfo { return t }
 
 // Was gives the name under which the table may still be stored.
 func (t *tableInfo) Was(name string) { t.was = name }
+
+// DigestChecks gives a positive number that differs between releases whose checks do.
+func (t *tableInfo) DigestChecks(digest int) { t.checksDigest = digest }
 
 // Durability says whether a table's rows outlive the process.
 type Durability bool
@@ -85,7 +91,9 @@ func (s *Schema) link() {
 func (s *Schema) shape(t *rt.Task) (*shape.Schema, error) {
 	described := new(shape.Schema)
 	for _, table := range s.durable {
-		described.Tables = append(described.Tables, table.shape().Clone())
+		t := table.shape().Clone()
+		t.Checks = table.info().checksDigest
+		described.Tables = append(described.Tables, t)
 	}
 	for _, d := range s.decls {
 		described.Decls = append(described.Decls, d.shape(t))

@@ -214,6 +214,32 @@ func TestTwoReleasesRunSideBySideAcrossAdditions(t *testing.T) {
 	assert.Equal(t, []int64{3, 3, 3}, info.Tables[1].Values, "every order has its rank on disk")
 }
 
+func TestReleasesThatDifferInAVariantOrACheckCannotRunSideBySide(t *testing.T) {
+	release := func(checks int, variants ...string) *db.Schema {
+		s, size := db.NewSchema(), db.Decl{Name: "Size", Kind: db.Choice}
+		for _, name := range variants {
+			size.Cases = append(size.Cases, db.Case{Name: name})
+		}
+		s.Declare(size)
+		boxes := db.NewTable[item, int64](s, "boxes", db.Durable)
+		db.NewCheck(db.NewColumn(boxes, "size", db.Enum[int64]("Size"), func(r *int64) *int64 { return r }), "", func(*rt.Task, item, *int64) bool { return true })
+		boxes.DigestChecks(checks)
+		return s
+	}
+	dir, o := t.TempDir(), db.Options{Concurrent: true, Stderr: new(lockedBuffer)}
+	store, err := release(5, "Small", "Large").OpenDir(dir, o)
+	run(t, store, err)
+	for why, s := range map[string]*db.Schema{
+		"the type of boxes.size differs":                release(5, "Small"),
+		"the unique keys or the checks of boxes differ": release(6, "Small", "Large"),
+	} {
+		_, err := s.Join(newDeaf(t, dir), dir, func(reason error) error { return reason }, o)
+		assert.EqualError(t, err, why)
+		_, err = s.OpenGuest(dir, o)
+		assert.ErrorIs(t, err, db.ErrOtherSchema)
+	}
+}
+
 func TestAnyOtherChangeWaitsForOlderProgramsAndLeavesThemBehind(t *testing.T) {
 	for why, change := range map[string]func(*shop, *db.Column[order, orderRow, int64]){
 		`the migration "m" is new`:                       func(s *shop, _ *db.Column[order, orderRow, int64]) { s.Migrate("m", func(*rt.Task) {}) },

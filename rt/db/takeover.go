@@ -9,6 +9,7 @@ package db
 // queue. Should the new one then fail, the old one starts again, as a rollback would.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -44,7 +45,7 @@ func (s *Store) Attend(p *rt.Process) {
 	rt.Lasting[heldTurn](p).end()
 	start := sync.OnceFunc(func() { close(s.started) })
 	p.OnReady(start)
-	time.AfterFunc(rt.Grace, start) // some programs never say
+	time.AfterFunc(startTime, start) // some programs never say
 }
 
 // A heldTurn keeps other takeovers waiting. Both sides hold it, so that none can come
@@ -58,6 +59,9 @@ func (t *heldTurn) end() {
 	}
 }
 
+// startTime is how long a main must last to count as started, if it has all its sockets and has not said so.
+const startTime = 3 * time.Second
+
 // An heir is the new process's side.
 type heir struct {
 	*guest.Succession
@@ -68,7 +72,7 @@ type heir struct {
 	withdrawn bool
 }
 
-var errWithdrawn = errors.New("the old process has left the directory")
+var errWithdrawn = errors.New("the old process is to stop before this one starts, since they cannot run side by side")
 
 // takeOver opens the store in a directory that another process may have.
 func (s *Schema) takeOver(dir string, o Options, open func() (*Store, error)) (*Store, error) {
@@ -96,11 +100,16 @@ func (s *Schema) takeOver(dir string, o Options, open func() (*Store, error)) (*
 
 func (h *heir) start(s *Schema, o Options, open func() (*Store, error)) (*Store, error) {
 	j, err := guest.Open(h.dir)
-	if err == nil {
+	switch {
+	case err != nil:
+	case o.Concurrent:
 		h.dir = j.Path()
-		h.store, err = s.Join(j, h.dir, func(error) error { return errWithdrawn }, o)
+		h.store, err = s.Join(j, h.dir, func(why error) error { return fmt.Errorf("%w: %w", errWithdrawn, why) }, o)
+	default: // its code counts on having the tables to itself between waits
+		err = cmp.Or(s.rehearseOn(j, o), fmt.Errorf("%w: it has a single task", errWithdrawn))
 	}
 	if h.withdrawn = errors.Is(err, errWithdrawn); h.withdrawn {
+		report(o.stderr(), err.Error())
 		h.Say(guest.Withdraw)
 		h.Hear() // that it has finished, one way or the other
 		h.store, err = open()
@@ -115,17 +124,43 @@ func (h *heir) start(s *Schema, o Options, open func() (*Store, error)) (*Store,
 	return h.store, nil
 }
 
+// rehearseOn returns why a start on j would be refused, and closes j.
+func (s *Schema) rehearseOn(j *guest.Journal, o Options) error {
+	defer j.Close()
+	im, err := j.Read()
+	if err != nil {
+		return err
+	}
+	defer im.Close()
+	if err := s.checkFit(im, j.Path()); err != nil {
+		return err
+	}
+	rehearsal, err := s.Rehearse(im, j.Path(), o)
+	return cmp.Or(err, rehearsal.Refusal)
+}
+
 func (h *heir) attend(p *rt.Process) {
 	set := sockets.Of(p)
 	set.Inherit(h.listeners)
 	hushed := make(chan struct{})
 	p.OnReady(func() {
+		if h.store.behind.Err() != nil {
+			return // it is stopping
+		}
 		h.Say(guest.Serving)
 		select {
 		case <-hushed:
 		case <-time.After(time.Second): // it has stalled, and so serves nobody either
 		}
 	})
+	go func() { // a main that has no server to start may never say that it is ready
+		for time.Sleep(startTime); set.HasSpare() && !p.StopRequested(); {
+			time.Sleep(startTime)
+		}
+		if !p.StopRequested() {
+			p.Ready()
+		}
+	}()
 	go func() {
 		defer h.turn.end()
 		hush := sync.OnceFunc(func() { close(hushed) })
@@ -271,7 +306,9 @@ func (s *Store) beginLeaving(v *leaver) bool {
 func (s *Store) abandonProgram() {
 	s.leaving.Lock()
 	heeded := s.closing
-	s.leaver = nil
+	if s.leaver != nil && (s.leaver.withdrew || s.lone) { // it could neither run again, nor lend the store
+		s.leaver = nil
+	}
 	if s.leaving.Unlock(); !heeded {
 		s.report("main has not returned since it was asked to, and is cut off")
 		if err := s.process.Close(); err != nil { // it cannot be run again, since it may never end
@@ -316,8 +353,11 @@ func (s *Store) leave(closeStore func() error) (err error) {
 	var overdue <-chan time.Time
 	if v.withdrew {
 		err = closeStore()
-	} else if overdue = time.After(rt.Grace); s.lone {
-		s.mu.Unlock() // its task has ended
+	} else {
+		s.owned.StopCompacting() // or the new process's writers would wait for that
+		if overdue = time.After(rt.Grace); s.lone {
+			s.mu.Unlock() // its task has ended
+		}
 	}
 	v.Say(guest.Finished)
 	var verdict guest.Cue

@@ -142,6 +142,13 @@ func (s *Set) Copy() (copies []Socket, err error) {
 	return copies, err
 }
 
+// HasSpare reports whether listeners were passed that the program has not asked for.
+func (s *Set) HasSpare() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.spare) > 0
+}
+
 // Inherit takes listeners for the program to ask for.
 func (s *Set) Inherit(listeners []Socket) {
 	s.mu.Lock()

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"math"
 	"slices"
 
 	"wo/rt/db/journal"
@@ -59,6 +60,16 @@ func (j *Journal) Compact() error {
 	j.compacting = false
 	j.changed.Broadcast()
 	return err
+}
+
+// StopCompacting waits for a compaction under way, and lets no other start by itself. Close is then quick.
+func (j *Journal) StopCompacting() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for j.compacting {
+		j.changed.Wait()
+	}
+	j.retryAt = math.MaxInt64
 }
 
 // unlocked runs slow work without the lock.

@@ -110,7 +110,8 @@ func AsTool(d *disk.Dir) *disk.Dir {
 	return d
 }
 
-// AwaitLock locks d for a program. It waits for a tool that has the lock, and calls waiting if that takes long.
+// AwaitLock locks d for a program. It waits for a tool that has the lock. If that takes
+// long it calls waiting, and resumes the tool, which may have been stopped in the middle of a write.
 func AwaitLock(d *disk.Dir, waiting func()) error {
 	const pause, patience = 20 * time.Millisecond, 10 // a tool takes a moment to show itself
 	for tries, unexplained := 1, 0; ; tries++ {
@@ -125,6 +126,12 @@ func AwaitLock(d *disk.Dir, waiting func()) error {
 		}
 		if time.Sleep(pause); tries == 5*patience {
 			waiting()
+		}
+		if tries%(5*patience) == 0 {
+			if tool, err := dial(d.Path, toolSocket); err == nil {
+				resume(tool)
+				tool.Close()
+			}
 		}
 	}
 }

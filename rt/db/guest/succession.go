@@ -17,9 +17,11 @@ package guest
 
 import (
 	"encoding/binary"
+	"errors"
 	"net"
 	"os"
 	"sync"
+	"time"
 
 	"wo/rt/sockets"
 )
@@ -42,6 +44,7 @@ const (
 type Succession struct {
 	conn    *net.UnixConn
 	sending sync.Mutex
+	stalled bool // the other side has not been reading
 }
 
 // TakeOver asks the process that has a directory for its listeners. It returns nil if no process
@@ -78,16 +81,22 @@ func encode(cue Cue, key sockets.Key) []byte {
 
 // Say sends a cue. If that fails, Hear tells of it.
 func (s *Succession) Say(cue Cue) {
+	s.send(func() error {
+		_, err := s.conn.Write(encode(cue, 0))
+		return err
+	})
+}
+
+func (s *Succession) send(write func() error) {
+	const patience = 5 * time.Second
 	s.sending.Lock()
 	defer s.sending.Unlock()
-	_, _ = s.conn.Write(encode(cue, 0))
+	s.stalled = s.stalled || s.conn.SetWriteDeadline(time.Now().Add(patience)) != nil || errors.Is(write(), os.ErrDeadlineExceeded)
 }
 
 // Pass sends a socket, which the caller still has to close.
 func (s *Succession) Pass(socket sockets.Socket) {
-	s.sending.Lock()
-	defer s.sending.Unlock()
-	_ = sockets.Send(s.conn, encode(Passed, socket.Key), socket.File)
+	s.send(func() error { return sockets.Send(s.conn, encode(Passed, socket.Key), socket.File) })
 }
 
 // Hear waits for the next cue, which if it is Passed has a socket.

@@ -103,7 +103,7 @@ func (c *Change) target(ref string) string {
 func (c *Change) declare(stored *Table, w int) *TableChange {
 	wanted := c.wanted.Tables[w].Clone()
 	t := &TableChange{
-		Table:    Table{Identity: c.names.identity(w), Checked: wanted.Checked, Cells: stored.Cells},
+		Table:    Table{Identity: c.names.identity(w), Checked: wanted.Checked, Checks: wanted.Checks, Cells: stored.Cells},
 		Declared: w, isNew: c.names.origin[w] < 0 || stored.Dropped(), wakes: stored.Dormant, steps: c.names.renaming(w, ""),
 	}
 	p := columnPlanner{TableChange: t, retired: c.retired, wanted: wanted.Columns}

@@ -23,7 +23,10 @@ func (s *Schema) Encode() []byte {
 
 func appendTable(b []byte, t Table) []byte {
 	b = appendList(appendIdentity(b, t.Identity), t.Columns, appendColumn)
-	return wire.AppendLen(wire.AppendBool(appendList(b, t.Uniques, appendNames), t.Checked), t.Cells)
+	if t.Checked {
+		t.Checks = max(t.Checks, 1)
+	}
+	return wire.AppendLen(wire.AppendLen(appendList(b, t.Uniques, appendNames), t.Checks), t.Cells)
 }
 
 func appendColumn(b []byte, c Column) []byte {
@@ -95,7 +98,9 @@ func (d *decoder) decls(readCase func() Case) []Decl {
 }
 
 func (d *decoder) table() Table {
-	return Table{d.identity(), readList(d, d.column), readList(d, d.names), d.Bool(), d.Len()}
+	t := Table{Identity: d.identity(), Columns: readList(d, d.column), Uniques: readList(d, d.names), Checks: d.Len(), Cells: d.Len()}
+	t.Checked = t.Checks != 0
+	return t
 }
 
 func (d *decoder) column() Column {

@@ -41,7 +41,7 @@ func (t *Table) additions(later *Table, in, laterIn *Schema) (added []*Column, e
 		return nil, nil
 	case later.Dormant && !t.Dormant:
 		return nil, fmt.Errorf("the table %s is left out", t.Name)
-	case later.Checked != t.Checked || !slices.EqualFunc(t.keyCells(), later.keyCells(), slices.Equal):
+	case later.Checks != t.Checks || !slices.EqualFunc(t.keyCells(), later.keyCells(), slices.Equal):
 		return nil, fmt.Errorf("the unique keys or the checks of %s differ", t.Name)
 	}
 	for i := range t.Columns {
@@ -50,7 +50,7 @@ func (t *Table) additions(later *Table, in, laterIn *Schema) (added []*Column, e
 		case c.Dormant && c.Ref == "":
 		case now != nil && now.Dormant && !c.Dormant:
 			return nil, fmt.Errorf("%s.%s is left out", t.Name, c.Name)
-		case now == nil || now.Dormant != c.Dormant || !sameEncoding(c.Forms[0].Of, now.Forms[0].Of) ||
+		case now == nil || now.Dormant != c.Dormant || !sameEncoding(c.Current(), now.Current()) ||
 			now.OnDelete != c.OnDelete || Index(in.Tables, c.Ref) != Index(laterIn.Tables, now.Ref):
 			return nil, fmt.Errorf("the type of %s.%s differs", t.Name, c.Name)
 		}

@@ -39,7 +39,8 @@ type Table struct {
 	Uniques [][]string `json:"unique,omitempty"`  // the keys of several columns
 	Checked bool       `json:"checked,omitempty"` // it has a @check, which only the program can run
 
-	Cells int `json:"-"` // how many cell numbers have been given out
+	Checks int `json:"-"` // a digest of those, if it is known
+	Cells  int `json:"-"` // how many cell numbers have been given out
 }
 
 // A Column describes a column. Its type has every field and variant of its forms.

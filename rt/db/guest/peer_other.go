@@ -2,7 +2,13 @@
 
 package guest
 
-import "syscall"
+import (
+	"net"
+	"syscall"
+)
 
 // restrict does nothing where only a socket with a name has a mode.
 func restrict(_, _ string, _ syscall.RawConn) error { return nil }
+
+// resume does nothing where a socket does not say who listens.
+func resume(net.Conn) {}
