@@ -134,6 +134,17 @@ func briefly(o batch.Outcome) batch.Outcome {
 	return o
 }
 
+func TestOnlyTheOutermostRequestIsLogged(t *testing.T) {
+	suite.OnBoth(t, "site", func(t *testing.T, program batchtest.Program) {
+		assert.Regexp(t, `^.* msg="about to fail" request_id=one
+GET /inner: trap .*: doomed request_id=one
+(  at .*\n)+.* msg="GET /outer" status=200 .* request_id=one
+.* msg=between
+.* msg="GET /routed" request_id=two
+$`, program.Run(t, "", "logging").Stderr)
+	})
+}
+
 func TestLinesOfARequestShareItsID(t *testing.T) {
 	suite.OnBoth(t, "site", func(t *testing.T, program batchtest.Program) {
 		site := watch(t, program, t.TempDir(), []string{"WO_LOG_FORMAT=json"})
