@@ -41,7 +41,7 @@ func newAdmin() *cobra.Command {
 				return err
 			}
 			source = new(admin.Source)
-			source.Schema, source.Options, source.Uncheckable = vm.ForEditing(unit.Program)
+			source.Schema, source.Options = vm.ForEditing(unit.Program)
 		}
 		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", *port))
 		if err != nil {

@@ -33,7 +33,7 @@ func compile(t *testing.T, replacements ...string) (*vm.Program, *Source) {
 	unit, err := driver.Check(path, nil, t.Output())
 	require.NoError(t, err)
 	source := new(Source)
-	source.Schema, source.Options, source.Uncheckable = vm.ForEditing(unit.Program)
+	source.Schema, source.Options = vm.ForEditing(unit.Program)
 	return vm.Compile(unit.Program, vm.Options{}), source
 }
 

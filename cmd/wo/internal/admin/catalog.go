@@ -14,9 +14,8 @@ import (
 
 // A Source is a program whose checks and defaults are to apply.
 type Source struct {
-	Schema      *db.Schema
-	Options     db.Options
-	Uncheckable []string // the tables whose checks it cannot run
+	Schema  *db.Schema
+	Options db.Options
 }
 
 // A catalog is the store as loaded under one schema.
@@ -51,11 +50,8 @@ func load(where string, source *Source) (_ *catalog, err error) {
 	c.process.NoSignals = true
 	for _, untyped := range c.store.Untyped(c.stored) {
 		tb := &table{UntypedTable: untyped}
-		switch {
-		case tb.LacksChecks:
+		if tb.LacksChecks {
 			tb.unchecked = tb.Name + " has a @check, which needs the source: run wo admin DIR PATH"
-		case source != nil && slices.Contains(source.Uncheckable, tb.Name):
-			tb.unchecked = tb.Name + " has a @check that calls Go: use wo console -write"
 		}
 		if payload := tb.column("payload"); payload != nil && tb.isQueue() {
 			payload.Secret = true // the page of jobs shows those that are safe
