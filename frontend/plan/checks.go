@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"hash/fnv"
+	"strings"
 
 	"wo/frontend/typed"
 )
@@ -35,7 +36,7 @@ func (t *Table) ChecksDigest() int64 {
 			fmt.Fprint(h, n.Value)
 		default:
 			if at := n.Where().At; at.File != nil {
-				fmt.Fprint(h, at.Text())
+				fmt.Fprint(h, strings.Fields(at.Text()))
 			}
 		}
 		fmt.Fprintf(h, " %T ", n)
