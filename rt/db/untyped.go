@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"wo/rt"
-	"wo/rt/db/guest"
+	"wo/rt/db/place"
 	"wo/rt/db/shape"
 	"wo/rt/db/wire"
 )
@@ -19,7 +19,7 @@ import (
 // and have every rule of the stored ones but the checks.
 func OpenStored(where string, o Options) (*Store, error) {
 	for failed := ""; ; {
-		j, err := guest.Open(where)
+		j, name, err := place.Open(where)
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +35,7 @@ func OpenStored(where string, o Options) (*Store, error) {
 		if im.Close(); err != nil {
 			return nil, errors.Join(err, j.Close())
 		}
-		store, err := dynamicSchema(stored.Declared()).Visit(j, j.Path(), o)
+		store, err := dynamicSchema(stored.Declared()).Visit(j, name, o)
 		if !errors.Is(err, ErrOtherSchema) || encoded == failed {
 			return store, err
 		}
