@@ -26,7 +26,7 @@ var bugs = []bug{{
 	name: "no fence", file: "write.go", old: "with(appendPart,", new: "with(plantedAppend(),",
 	more: `func plantedAppend() string {
 		if os.Getenv("BUG") == "no fence" {
-			return strings.Replace(appendPart, "case when position is not distinct from $1 then $2 end", "greatest($2, first + 1)", 1)
+			return strings.Replace(appendPart, "case when position is not distinct from $1 then $2 end", "case when $3 = 0 then greatest($2, first + 1) else first end", 1)
 		}
 		return appendPart
 	}`,

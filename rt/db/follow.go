@@ -41,6 +41,7 @@ type question struct {
 func (s *Store) share(j journal.Journal, h *journal.Head, stored *shape.Schema) {
 	s.follower = &follower{store: s, journal: j, identity: h.Identity, stored: stored}
 	s.log.Share(j, h, s.follower.catchUp)
+	_, s.isRemote = j.(journal.Remote)
 	s.mayBeStale.Store(true)
 }
 

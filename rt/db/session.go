@@ -107,7 +107,10 @@ func (s *Session) enter(isBrief bool) (mustEnd bool) {
 	if s.stale {
 		s.refresh()
 	}
-	if store := s.store; isBrief && store.mu.TryRLock() {
+	if store := s.store; store.isRemote {
+		s.pinSafely()
+		return true
+	} else if isBrief && store.mu.TryRLock() {
 		if !store.log.Unsettled() {
 			s.locks = false
 			s.see(store.log.Latest())
@@ -129,8 +132,10 @@ func (s *Session) endRead() {
 }
 
 // pin has the task read one snapshot until unpin.
-func (s *Session) pin() {
-	s.pinned = s.store.pin(s.seen)
+func (s *Session) pin() { s.read(s.store.pin(s.seen)) }
+
+func (s *Session) read(pinned *snapshot) {
+	s.pinned = pinned
 	s.tables, s.locks = s.pinned.tables, false
 	s.see(s.pinned.commit)
 }
@@ -224,7 +229,12 @@ func (s *Session) Release() {
 // the log. The number is 0 if there is nothing to wait for. If the commit is
 // refused, the caller undoes it and traps.
 func (s *Session) Stage() (commit uint64, ok bool) {
-	commit, err := s.store.stage()
+	var err error
+	if s.claimed && s.lost { // or its trap would come after a commit that stands
+		s.lost, err = false, journal.ErrUnsettled
+	} else {
+		commit, err = s.store.stage()
+	}
 	switch {
 	case commit != 0:
 		s.see(commit)

@@ -27,6 +27,7 @@ type sharing struct {
 
 	loadedSize int64 // about that of a snapshot, when a guest started
 
+	isRemote   bool
 	private    bool
 	diverted   atomic.Bool // it has private commits; changed under the store's lock
 	hasPeers   atomic.Bool
@@ -96,6 +97,20 @@ func (s *Session) claim() {
 	} else {
 		s.insist(store.log.Claim)
 		s.claimed, s.unvouched, s.stale = true, true, false
+	}
+}
+
+// pinSafely is pin for a read outside steps, where a lost connection can cost commits. It
+// reads only what will last, so that the loss raises no trap in a task that has merely looked.
+func (s *Session) pinSafely() {
+	s.store.expectReaders()
+	for {
+		v := s.store.pin(s.seen)
+		if v.commit <= s.seen || s.store.log.Await(v.commit) {
+			s.read(v)
+			return
+		}
+		s.store.unpin(v)
 	}
 }
 

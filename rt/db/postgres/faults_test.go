@@ -58,6 +58,7 @@ func cutAt(proxy *pgtest.Proxy, toServer bool, left int64) (isCut *atomic.Bool) 
 }
 
 func TestEntriesUnderWayLandOnceWhereverTheConnectionIsCut(t *testing.T) {
+	t.Parallel()
 	proxy := newProxy(t)
 	j := connect(t, proxy.Address, newStore(t))
 	for toServer, step := range map[bool]int64{true: 170, false: 60} {
@@ -75,6 +76,7 @@ func TestEntriesUnderWayLandOnceWhereverTheConnectionIsCut(t *testing.T) {
 }
 
 func TestADoubtIsSettledWhateverOthersHaveDoneMeanwhile(t *testing.T) {
+	t.Parallel()
 	for hasLanded, want := range map[bool]error{true: nil, false: journal.ErrRevoked} {
 		proxy, store := newProxy(t), newStore(t)
 		j, other := connect(t, proxy.Address, store), connect(t, theServer(t).Address, store)
@@ -95,6 +97,7 @@ func TestADoubtIsSettledWhateverOthersHaveDoneMeanwhile(t *testing.T) {
 }
 
 func TestAHolderLearnsThatAnotherWaits(t *testing.T) {
+	t.Parallel()
 	store := newStore(t)
 	holder, waiter := connect(t, theServer(t).Address, store), connect(t, theServer(t).Address, store)
 	for range 2 { // until it was the last to write
@@ -112,6 +115,7 @@ func TestAHolderLearnsThatAnotherWaits(t *testing.T) {
 }
 
 func TestStartersMakeOneStoreAndDismissOnlyOlderPrograms(t *testing.T) {
+	t.Parallel()
 	url := pgtest.URL(theServer(t).Address) + "&store=raced"
 	var nodes [3]*Journal
 	var starting sync.WaitGroup
@@ -169,6 +173,7 @@ func TestWhatWouldBreakTheGuaranteesIsOverriddenOrRefused(t *testing.T) {
 }
 
 func TestNoMessageHasAPassword(t *testing.T) {
+	t.Parallel()
 	for _, url := range []string{
 		"postgres://nobody:secret@HOST/postgres", "postgres://nobody@HOST/postgres?password=secret", "postgress://admin:secret@HOST/postgres",
 		"postgres://admin:x@secret@HOST/postgres", "postgres://127.0.0.1:1/secret@HOST/postgres", "postgres://admin:secret%zz@HOST/postgres",

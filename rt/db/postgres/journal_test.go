@@ -55,6 +55,7 @@ func connect(t *testing.T, address, store string) *Journal {
 }
 
 func TestTheJournal(t *testing.T) {
+	t.Parallel()
 	server := theServer(t)
 	journaltest.Run(t, func(t *testing.T) journaltest.Store {
 		store := newStore(t)

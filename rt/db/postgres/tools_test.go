@@ -28,6 +28,7 @@ func exported(t *testing.T, where string) string {
 }
 
 func TestToolsAndProgramsShareAStore(t *testing.T) {
+	t.Parallel()
 	server, schema := postgres.TheServer(t), db.NewSchema()
 	notes := db.NewTable[note, noteRow](schema, "notes", db.Durable)
 	db.NewColumn(notes, "text", db.Text, func(r *noteRow) *string { return &r.text })

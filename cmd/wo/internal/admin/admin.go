@@ -9,12 +9,12 @@ package admin
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"html/template"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
+
+	"wo/rt/db/place"
 )
 
 //go:embed assets
@@ -38,7 +38,7 @@ type Server struct {
 func Open(where string, source *Source) (*Server, error) {
 	c, err := load(where, source)
 	if err != nil {
-		return nil, errors.New(withoutPassword(err.Error(), where))
+		return nil, err
 	}
 	s := &Server{where: where, source: source, catalog: c}
 	routes := http.NewServeMux()
@@ -111,7 +111,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	p := &page{Store: storeName(s.where), At: address{strings.TrimPrefix(r.URL.Path, "/"), r.URL.Query()}, status: http.StatusOK}
+	p := &page{Store: place.Name(s.where), At: address{strings.TrimPrefix(r.URL.Path, "/"), r.URL.Query()}, status: http.StatusOK}
 	var next string
 	if err := s.use(func(c *catalog) { next = (&visit{c, p, s.gate, r.PostForm}).respond(r.Method == http.MethodPost) }); err != nil {
 		p.fail(err)
@@ -121,7 +121,6 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusSeeOther)
 		return
 	}
-	p.Problem = withoutPassword(p.Problem, s.where)
 	var body bytes.Buffer
 	if err := pages().ExecuteTemplate(&body, "page.html", p); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -130,28 +129,4 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(p.status)
 	_, _ = body.WriteTo(w) // the browser has gone
-}
-
-// passwords finds those of a URL, even of one that does not parse.
-var passwords = regexp.MustCompile(`://[^:/]*:(.*)@|password=([^&]*)`)
-
-// storeName is a directory as it was given, or the host and path of a URL.
-func storeName(where string) string {
-	scheme, rest, isURL := strings.Cut(withoutPassword(where, where), "://")
-	if !isURL {
-		return where
-	}
-	rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "?")
-	return scheme + "://" + rest
-}
-
-func withoutPassword(text, where string) string {
-	for _, match := range passwords.FindAllStringSubmatch(where, -1) {
-		if password := match[1]; password != "" {
-			text = strings.ReplaceAll(text, ":"+password+"@", ":…@")
-		} else if password := match[2]; password != "" {
-			text = strings.ReplaceAll(text, "password="+password, "password=…")
-		}
-	}
-	return text
 }

@@ -181,10 +181,6 @@ func TestAdmin(t *testing.T) {
 		o.send("GET", "jobs", nil, "Host", "rebound.example").expect(421)
 		o.send("POST", "jobs?row=1", url.Values{"do": {"retry"}}, "Sec-Fetch-Site", "same-site").expect(403)
 		assert.Empty(t, o.client.Jar.Cookies(&url.URL{Scheme: "http", Host: o.home.Host, Path: "/"}), "other local servers get no cookie")
-		for _, where := range []string{"postgres://me:p@s/s@db/shop", "postgres://db/shop?password=p@s/s&x=1"} {
-			assert.NotContains(t, withoutPassword("cannot open "+where, where), "s/s")
-			assert.Equal(t, "postgres://db/shop", storeName(where))
-		}
 	})
 
 	t.Run("browse", func(t *testing.T) {
