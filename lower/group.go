@@ -32,7 +32,7 @@ func (f *function) grouped(p *plan.Plan, rows stage) (stage, *binding) {
 		membersField = layout.member("members", RT("List", f.GoType(g.Member.Type())))
 	}
 
-	groups := f.Temp("groups", values.EmptyMap(f.Unit, g.Key.Type(), layout.name))
+	groups := f.Temp("groups", Method(values.EmptyMap(f.Unit, g.Key.Type(), layout.name), "Sparse"))
 	rows(func() {
 		key := f.KeepAs("key", f.expr(g.Key))
 		member := f.KeepAs("member", f.expr(g.Member))
@@ -98,7 +98,10 @@ func (f *function) dropVanished(g *plan.Grouping, n typed.Expr) {
 
 func (f *function) accumulator(a *typed.Aggregate) ir.Type {
 	of := typed.Plain(a.Value.Type())
-	if a.Func == typed.Avg {
+	switch a.Func {
+	case typed.Sum:
+		return f.GoType(of)
+	case typed.Avg:
 		return Query(of.String() + "Mean")
 	}
 	return Query(emit.Exported(a.Func.String()), f.GoType(of))
@@ -106,13 +109,22 @@ func (f *function) accumulator(a *typed.Aggregate) ir.Type {
 
 // accumulate emits adding the value of a's current element.
 func (f *function) accumulate(accumulator ir.Expr, a *typed.Aggregate) {
-	f.IfPresent(f.expr(a.Value), a.Value.Type(), func(x ir.Expr) { f.Emit(Do(Method(accumulator, "Add", x))) })
+	f.IfPresent(f.expr(a.Value), a.Value.Type(), func(x ir.Expr) {
+		if a.Func == typed.Sum {
+			f.Emit(Update(accumulator, "+=", x))
+		} else {
+			f.Emit(Do(Method(accumulator, "Add", x)))
+		}
+	})
 }
 
 func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 	result := func(accumulator ir.Expr) ir.Expr {
+		if a.Func == typed.Sum {
+			return accumulator
+		}
 		var value ir.Expr = Method(accumulator, "Result")
-		if a.Func != typed.Sum && !typed.IsOptional(a.Type()) { // a group is never empty
+		if !typed.IsOptional(a.Type()) { // a group is never empty
 			value = Field(value, "Val")
 		}
 		return value
@@ -131,9 +143,17 @@ func (f *function) aggregate(a *typed.Aggregate) ir.Expr {
 	p := f.Planner.Aggregate(a)
 	return f.viewedFor(p, f.GoType(a.Type()), func() ir.Expr {
 		accumulator := f.Declare(a.Func.String()+"Of", f.accumulator(a))
-		f.eachResult(p, func() {
-			f.vars[a.Elem] = f.expr(p.Select)
-			f.accumulate(accumulator, a)
+		// Go makes a conditional move of an addition whose operand is ready. A branch
+		// that is taken at random costs more than all the rest of a row.
+		rest, last := p.WithoutLastFilter()
+		if a.Func != typed.Sum || a.Type() != typed.Int || last == nil {
+			rest, last = p, nil
+		}
+		f.eachResult(rest, func() {
+			if f.vars[a.Elem] = f.expr(p.Select); last != nil {
+				f.vars[a.Elem] = f.Temp("value", f.vars[a.Elem])
+			}
+			f.guarded(last, func() { f.accumulate(accumulator, a) })
 		})
 		return result(accumulator)
 	})

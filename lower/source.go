@@ -11,7 +11,7 @@ import (
 	"wo/lower/values"
 )
 
-// scan evaluates a list source now, and returns the stage that walks any source.
+// scan evaluates now what a source needs only once, and returns the stage that walks any source.
 func (f *function) scan(s *plan.Source) stage {
 	switch {
 	case s.List != nil:
@@ -29,6 +29,10 @@ func (f *function) scan(s *plan.Source) stage {
 		}
 	case s.Distinct != nil:
 		return func(body func()) { f.eachDistinct(s, body) }
+	case s.ID != nil:
+		t := f.Tables[s.Table.Class]
+		finder := f.Temp(emit.Camel(s.Var.Name)+"Rows", Method(t.Descriptor, "Finder", f.Task))
+		return func(body func()) { f.guarded(s.Guards, func() { f.rowWithID(s, finder, body) }) }
 	}
 	return func(body func()) { f.guarded(s.Guards, func() { f.eachRow(s, body) }) }
 }
@@ -51,19 +55,21 @@ func (f *function) eachDistinct(s *plan.Source, body func()) {
 	})
 }
 
-func (f *function) eachRow(s *plan.Source, body func()) {
-	t, row := f.Tables[s.Table.Class], Variable(emit.Camel(s.Var.Name)+"Row", nil)
-	if s.ID != nil {
-		id := f.expr(s.ID)
-		if !typed.Identical(s.ID.Type(), s.Var.Type) {
-			id = Convert(f.GoType(s.Var.Type), id)
-		}
-		handle, ok := f.bind(s.Var), Variable("ok", nil)
-		f.Initialise(handle, id)
-		f.queries.rows[s.Var] = row
-		f.Emit(&ir.If{Init: Define(Method(t.Descriptor, "Find", f.Task, handle), row, ok), Cond: ok, Then: f.Capture(body)})
-		return
+func rowVariable(s *plan.Source) *ir.Var { return Variable(emit.Camel(s.Var.Name)+"Row", nil) }
+
+func (f *function) rowWithID(s *plan.Source, finder ir.Expr, body func()) {
+	id := f.expr(s.ID)
+	if !typed.Identical(s.ID.Type(), s.Var.Type) {
+		id = Convert(f.GoType(s.Var.Type), id)
 	}
+	handle, row, ok := f.bind(s.Var), rowVariable(s), Variable("ok", nil)
+	f.Initialise(handle, id)
+	f.queries.rows[s.Var] = row
+	f.Emit(&ir.If{Init: Define(Method(finder, "Find", handle), row, ok), Cond: ok, Then: f.Capture(body)})
+}
+
+func (f *function) eachRow(s *plan.Source, body func()) {
+	t, row := f.Tables[s.Table.Class], rowVariable(s)
 	rows, count := Method(t.Descriptor, "Scan", f.Task), Method(t.Descriptor, "Count", f.Task)
 	switch {
 	case s.Probe != nil:

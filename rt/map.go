@@ -12,11 +12,12 @@ import (
 // end; a larger one has a hash index over the slice.
 type Map[K comparable, V any] struct {
 	entries  []mapEntry[K, V]
-	index    []uint32     // nil while the map is small
-	places   *mapPlaces   // nil until a map too large to walk has a hole
-	live     int          // how many entries are not holes
-	head     uint32       // every entry before this one is a hole
-	textKeys bool         // which hash alike when they are copied
+	index    []uint32   // nil while the map is small
+	places   *mapPlaces // nil until a map too large to walk has a hole
+	live     int        // how many entries are not holes
+	head     uint32     // every entry before this one is a hole
+	textKeys bool       // which hash alike when they are copied
+	sparse   bool
 	rules    *KeyRules[K] // nil where Go's == will do
 }
 
@@ -134,6 +135,21 @@ func (m *Map[K, V]) Remove(k K) bool {
 	return true
 }
 
+// Sparse is for a new map that is short-lived, and read far more often than it grows. It
+// gets a roomier index while it is small, since each collision costs a mispredicted branch.
+func (m *Map[K, V]) Sparse() *Map[K, V] {
+	m.sparse = true
+	return m
+}
+
+func (m *Map[K, V]) cellsFor(room int) int {
+	const roomy, cached = 16, 4096
+	if m.sparse {
+		return max(2*room, min(roomy*room, cached))
+	}
+	return 2 * room
+}
+
 // rebuild closes the holes, and leaves room for at least half as many entries again.
 func (m *Map[K, V]) rebuild() {
 	old, hashed := m.entries[m.head:], m.index != nil
@@ -145,7 +161,7 @@ func (m *Map[K, V]) rebuild() {
 	} else {
 		m.entries, m.index = make([]mapEntry[K, V], 0, room), nil
 		if room > smallMap {
-			m.index = make([]uint32, 2*room)
+			m.index = make([]uint32, m.cellsFor(room))
 		}
 	}
 	m.head, m.places = 0, nil

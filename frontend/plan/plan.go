@@ -320,6 +320,29 @@ func filters(conds []typed.Expr) (steps []Step) {
 	return steps
 }
 
+// WithoutLastFilter splits off the plan's last step, if that is a filter, and Select is so
+// cheap and harmless that it may as well be evaluated first. Otherwise last is nil.
+func (plan *Plan) WithoutLastFilter() (rest *Plan, last []typed.Expr) {
+	at := len(plan.Steps) - 1
+	if at < 0 || plan.Steps[at].Where == nil || !plan.Streams || plan.Take != nil || plan.Skip != nil || !plan.isAtHand(plan.Select) {
+		return plan, nil
+	}
+	rest = new(*plan)
+	rest.Steps = plan.Steps[:at]
+	return rest, []typed.Expr{plan.Steps[at].Where}
+}
+
+// isAtHand reports whether e is an Int column of a row that the plan binds, or simple arithmetic on such.
+func (plan *Plan) isAtHand(e typed.Expr) bool {
+	switch e := e.(type) {
+	case *typed.ColumnRef:
+		return e.Type() == typed.Int && plan.BindsRow(e.Row)
+	case *typed.Binary:
+		return (e.Op == typed.Add || e.Op == typed.Sub || e.Op == typed.Mul) && plan.isAtHand(e.X) && plan.isAtHand(e.Y)
+	}
+	return false
+}
+
 // BindsRow reports whether e is a variable that one of the plan's table sources
 // binds. Its columns can always be read.
 func (plan *Plan) BindsRow(e typed.Expr) bool {

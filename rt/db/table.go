@@ -160,10 +160,25 @@ func (tb *Table[H, R]) Row(t *rt.Task, h H, at rt.Site) R {
 
 // Find returns a row in place. It is called inside [View], and the row is
 // valid, for reading, only there.
-func (tb *Table[H, R]) Find(t *rt.Task, h H) (*R, bool) {
+func (tb *Table[H, R]) Find(t *rt.Task, h H) (*R, bool) { return tb.Finder(t).Find(h) }
+
+// A Finder is [Table.Find] for a loop, having done once what is the same for each row.
+type Finder[H ~int64, R any] struct {
+	rows    *rowSet[R]
+	session *Session
+	slot    int
+}
+
+// Finder returns one that is valid until the end of the [View].
+func (tb *Table[H, R]) Finder(t *rt.Task) Finder[H, R] {
 	s := sessionOf(t)
-	s.sawRow(tb.slot, int64(h))
-	row := stateOf[R](s.tables, tb.slot).rows.find(int64(h))
+	return Finder[H, R]{&stateOf[R](s.tables, tb.slot).rows, s, tb.slot}
+}
+
+// Find returns a row in place.
+func (f Finder[H, R]) Find(h H) (*R, bool) {
+	f.session.sawRow(f.slot, int64(h))
+	row := f.rows.find(int64(h))
 	return row, row != nil
 }
 
