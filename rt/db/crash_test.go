@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -320,7 +319,7 @@ func (c *campaign) try(begin func() *trial, life func(*trial)) {
 }
 
 func TestNoFailureOrPowerCutBreaksAPromise(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(2000)) // the heap is tiny, and all garbage
+	t.Parallel()
 	c := runCampaign(t, "")
 	require.NoError(t, c.failure)
 	t.Logf("%d distinct crash states", len(c.states))

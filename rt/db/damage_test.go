@@ -89,6 +89,7 @@ func salvaged(t *testing.T, fs *crashfs.FS) (string, *tools.Salvage) {
 }
 
 func TestEveryFlippedByteIsRefused(t *testing.T) {
+	t.Parallel()
 	r, closed, history := layered(t)
 	killed := closed.Kill()
 	require.NoError(t, r.Close())
@@ -152,6 +153,7 @@ func requireAllOrRefused(t *testing.T, contents map[string][]byte, want, what st
 }
 
 func TestAnyDamageLeavesAllRowsOrARefusal(t *testing.T) {
+	t.Parallel()
 	r, fs, history := layered(t)
 	want, fresh := history[len(history)-1].contents, files(t, fs)
 	fs.Tick()

@@ -16,6 +16,7 @@ import (
 
 // A long commit lets a tree fall behind, or drops it, and ids past 2^32 have a form of their own.
 func TestIndexesSurviveLongCommitsAndLargeIDs(t *testing.T) {
+	t.Parallel()
 	type row struct {
 		name string
 		rank int64

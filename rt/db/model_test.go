@@ -373,6 +373,7 @@ func runModel(t *testing.T, seed uint64, compacting bool) string {
 }
 
 func TestRandomWorkAgreesWithAModel(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(3) {
 		require.Equal(t, runModel(t, seed, false), runModel(t, seed, true), "snapshots must recover what the log alone does")
 	}

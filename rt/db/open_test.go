@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -103,6 +105,9 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv(victimDir); dir != "" {
 		writeUntilKilled(dir)
 	}
+	// The heap is small, and nearly all garbage.
+	debug.SetGCPercent(1000)
+	runtime.MemProfileRate = 0
 	m.Run()
 }
 

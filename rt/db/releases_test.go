@@ -477,6 +477,7 @@ func (w *walker) move() {
 }
 
 func TestReleasesGoForwardAndBackLikeAModel(t *testing.T) {
+	t.Parallel()
 	counts := map[string]int{}
 	for seed := range uint64(20) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

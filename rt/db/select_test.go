@@ -154,6 +154,7 @@ func (q *querying) compare(task *rt.Task) {
 
 // A table of this size makes searches weigh their paths, and change them midway.
 func TestSelectionsAgreeWithAModel(t *testing.T) {
+	t.Parallel()
 	m := &model{t: t, dice: rand.New(rand.NewPCG(5, 0)), rows: map[int64]sample{}}
 	r := mustStart(t, sampleSchema, crashfs.New(5))
 	block(r.task, func() {

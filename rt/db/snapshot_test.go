@@ -121,6 +121,7 @@ func runWithSnapshots(t testing.TB, seed uint64, sabotage func(*db.Store)) {
 }
 
 func TestSnapshotsAgreeWithAModel(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(2) {
 		runWithSnapshots(t, seed, nil)
 	}
