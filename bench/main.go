@@ -64,6 +64,9 @@ func run(pattern, scales string, rounds int) error {
 		}
 		if wanted.MatchString("memory") {
 			fmt.Printf("a row of three Ints takes %.1f bytes; the target is 48\n", bytesPerRow(max(1, int(scale*1e6))))
+			if err := w.reportLargeStore(max(1, int(scale*5e6)), max(1, rounds)); err != nil {
+				return fmt.Errorf("memory: %w", err)
+			}
 		}
 	}
 	return nil
