@@ -74,7 +74,7 @@ func (st *start) difference() error {
 		if number >= len(st.stored.Tables) || st.stored.Tables[number].Dormant && !t.Dormant {
 			return fmt.Errorf("the table %s is new", t.Name)
 		}
-		if st.store.schema.sourceless || !t.Checked {
+		if st.store.schema.sourceless {
 			result.Tables[number].Checks = st.stored.Tables[number].Checks
 		}
 	}

@@ -44,7 +44,7 @@ func OpenStored(where string, o Options) (*Store, error) {
 }
 
 func dynamicSchema(declared *shape.Schema) *Schema {
-	s := NewSchema()
+	s := &Schema{sourceless: true}
 	for _, t := range declared.Tables {
 		tb := NewDynamicTable(s, t.Name, Durable)
 		for i := range t.Columns {
