@@ -40,6 +40,11 @@ type link struct {
 func (l *link) open(near *search) *search {
 	if l.search == nil {
 		l.search = newSearch(near.tables, l.table, l.where)
+		for _, term := range l.search.terms { // one that comes to a single key may fix a column
+			if further, ok := term.(*link); ok && l.far != byID {
+				further.resolve(l.search, leastEffort)
+			}
+		}
 		l.chooseIndex()
 	}
 	return l.search
@@ -63,9 +68,8 @@ func (l *link) chooseIndex() {
 		if slot >= 0 && len(prefix) > len(l.prefix) {
 			l.index, l.prefix, l.slot = x, prefix, slot
 			l.settles = !slices.ContainsFunc(l.search.terms, func(term Filter) bool {
-				f, ok := term.(*among)
-				at := -1
-				if ok && len(f.keys) == 1 {
+				f, at := keysOf(term), -1
+				if f != nil && len(f.keys) == 1 {
 					at = slices.Index(x.positions()[:len(prefix)], f.column)
 				}
 				return at < 0 || at == slot || prefix[at] != f.keys[0]

@@ -24,15 +24,17 @@ type path struct {
 	rows     int   // at most
 	answers  termSet
 	inOrder  bool // each leg gives its rows in the order of the search
-	overlaps bool // legs may share rows
+	overlaps bool // it may have fewer rows than its legs claim
 }
 
-// A leg is a span of an index, a list of rows, the rows that have some words, or
-// else those from first to last.
+// A leg is a span of an index, the rows that a span of another table's index names, a
+// list of rows, the rows that have some words, or else those from first to last.
 type leg struct {
 	index indexReader
 	span  ordered.Span
 	fixed int // how many of the index's columns have one key in the span
+
+	through *link // in place of index, if the span is of its far table
 
 	ids   []int64 // ascending
 	words WordQuery
@@ -40,9 +42,9 @@ type leg struct {
 	first, last int64
 }
 
-func (l *leg) isInPlace() bool { return l.index == nil && l.ids == nil && l.words == nil }
+func (l *leg) isInPlace() bool { return l.rows() == 0 && l.words == nil }
 
-// rows is exact, but 0 for words and for a range of ids.
+// rows is exact unless its path overlaps, but 0 for words and for a range of ids.
 func (l *leg) rows() int { return l.span.Len + len(l.ids) }
 
 // isInPlace reports whether the rows come one after another in memory.
@@ -120,10 +122,17 @@ func (s *search) affords(cost, effort int) bool {
 	return cost <= effort
 }
 
-// explore appends the paths to the rows that pass terms. The first is by id.
+// explore appends the paths to the rows that pass terms.
 func (s *search) explore(paths []path, terms []Filter, effort int) []path {
-	for _, term := range terms {
-		if l, ok := term.(*link); ok && leadsSomewhere(s.table, l.near) && !l.resolve(s, effort) {
+	for i, term := range terms {
+		l, ok := term.(*link)
+		if !ok {
+			continue
+		}
+		if p, ok := l.referredPath(s, terms); ok {
+			p.answers |= 1 << i
+			paths = append(paths, p)
+		} else if leadsSomewhere(s.table, l.near) && !l.resolve(s, effort) {
 			s.declined = true
 		}
 	}
@@ -147,14 +156,19 @@ func (s *search) explore(paths []path, terms []Filter, effort int) []path {
 	return paths
 }
 
+// keysOf returns the keys that a term is known to amount to, or nil.
+func keysOf(term Filter) *among {
+	if l, ok := term.(*link); ok {
+		return l.resolved
+	}
+	f, _ := term.(*among)
+	return f
+}
+
 // keysFor returns the term that allows the fewest keys in column, or nil.
 func keysFor(column int, terms []Filter) (fewest *among, which termSet) {
 	for i, term := range terms {
-		f, _ := term.(*among)
-		if l, ok := term.(*link); ok {
-			f = l.resolved
-		}
-		if f != nil && f.column == column && (fewest == nil || len(f.keys) < len(fewest.keys)) {
+		if f := keysOf(term); f != nil && f.column == column && (fewest == nil || len(f.keys) < len(fewest.keys)) {
 			fewest, which = f, 1<<i
 		}
 	}

@@ -12,6 +12,7 @@ import (
 type readable interface{ readerIn(tables) reader }
 
 type reader interface {
+	info() *tableInfo
 	size() int
 	has(id int64) bool
 	key(id int64, column int) Key
@@ -32,6 +33,7 @@ type indexReader interface {
 	// lookup gives the row that has key, or 0, if the index has a hash table that can tell.
 	lookup(key Key) (id int64, isHashed bool)
 	sorted() *ordered.Tree
+	uniquelyRefersTo(*tableInfo) bool
 }
 
 // A reading is a state as a [reader].
@@ -39,6 +41,7 @@ type reading[R any] struct{ st *state[R] }
 
 func (tb *Table[H, R]) readerIn(s tables) reader { return reading[R]{stateOf[R](s, tb.slot)} }
 
+func (r reading[R]) info() *tableInfo               { return r.st.tableInfo }
 func (r reading[R]) size() int                      { return r.st.rows.count }
 func (r reading[R]) has(id int64) bool              { return r.st.has(id) }
 func (r reading[R]) indexCount() int                { return len(r.st.entries) }

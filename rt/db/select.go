@@ -99,7 +99,7 @@ func (c *selected[R]) next() bool {
 func (tb *Table[H, R]) CountWhere(t *rt.Task, where Filter) int64 {
 	session := sessionOf(t)
 	s := newSearch(session.tables, tb, where)
-	s.counts = true
+	s.counts, s.unproven = true, t.Process.BeforeMain
 	path := s.choose(math.MaxInt)
 	rows := s.count(&path)
 	if session.reads != nil {
@@ -122,6 +122,8 @@ type search struct {
 	idsDown bool
 	wanted  int
 
+	unproven bool // a start has yet to verify the rows, which may break their constraints
+
 	matches  int  // a guess at how many rows pass
 	declined bool // a path was left unexplored, for what that would cost
 	work     int
@@ -140,7 +142,7 @@ func newSearch(all tables, table readable, where Filter) *search {
 // fixes returns the one key that the terms allow in column, if they say so.
 func (s *search) fixes(column int) (key Key, isFixed bool) {
 	for _, term := range s.terms {
-		if f, ok := term.(*among); ok && f.column == column && len(f.keys) == 1 {
+		if f := keysOf(term); f != nil && f.column == column && len(f.keys) == 1 {
 			return f.keys[0], true
 		}
 	}

@@ -197,6 +197,8 @@ func (s *search) asStored(l *leg, down bool) stream {
 	switch {
 	case l.index != nil:
 		return &spanned{l.span.First, l.span.End, down}
+	case l.through != nil:
+		return &referred{near: s.table, link: l.through, far: spanned{l.span.First, l.span.End, down}}
 	case l.ids != nil:
 		return &listed{l.ids, down}
 	case l.words != nil:

@@ -27,7 +27,7 @@ func Reach(skip, take int64) int64 { return max(take, 0) + min(max(skip, 0), All
 // Append is append for lists whose final length is unknown. It grows them in
 // fewer steps, and so copies less.
 func Append[T any](list []T, item T) []T {
-	const least, short = 8, 128
+	const least, short = 4, 128
 	if len(list) == cap(list) {
 		room := 2 * len(list)
 		if len(list) < short {
@@ -111,8 +111,15 @@ func Order[T any](rows []T, skip, take int64, compare func(a, b *T) int) []T {
 // sortStably is a merge sort. The library's stable sort works in place, and so
 // takes several times as long.
 func sortStably[T any](rows []T, compare func(a, b *T) int) {
-	if len(rows) > 1 {
+	const few = 6 // are sorted in place, which spares them a copy
+	if len(rows) > few {
 		mergeSort(rows, slices.Clone(rows), compare)
+		return
+	}
+	for next := 1; next < len(rows); next++ {
+		for i := next; i > 0 && compare(&rows[i], &rows[i-1]) < 0; i-- {
+			rows[i], rows[i-1] = rows[i-1], rows[i]
+		}
 	}
 }
 

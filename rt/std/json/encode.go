@@ -151,7 +151,8 @@ func plainPrefix(s string, onlyASCII bool) (n int) {
 	if onlyASCII {
 		barred = highs
 	}
-	for ; n+8 <= len(s); n += 8 {
+	for last := len(s) - 8; last >= 0 && n < len(s); n += 8 {
+		n = min(n, last) // the last word overlaps the one before
 		// Subtracting sets the high bit of the first byte that is too small for it.
 		w := binary.LittleEndian.Uint64(rt.View(s)[n:])
 		special := (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)

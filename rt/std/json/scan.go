@@ -58,14 +58,15 @@ func (s *scanner) skip() {
 	switch s.peek() {
 	case '{':
 		for s.open(); s.next('}'); s.skip() {
-			s.key()
+			s.skipString()
+			s.colon()
 		}
 	case '[':
 		for s.open(); s.next(']'); {
 			s.skip()
 		}
 	case '"':
-		s.string()
+		s.skipString()
 	case 't':
 		s.word("true")
 	case 'f':
@@ -240,6 +241,20 @@ func (s *scanner) string() (content string, shared bool) {
 	}
 	s.fail()
 	return "", false
+}
+
+// skipString reads a string without making its content.
+func (s *scanner) skipString() {
+	if s.peek() == '"' {
+		for at, size := s.pos+1, 1; size > 0; at += size {
+			if at += plainPrefix(s.text[at:], false); at < len(s.text) && s.text[at] == '"' {
+				s.pos = at + 1
+				return
+			}
+			_, size = unescape(s.text[at:])
+		}
+	}
+	s.fail()
 }
 
 // unescape reads the escape that s begins with; size is 0 if there is none. A

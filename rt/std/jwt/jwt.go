@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -16,7 +17,11 @@ import (
 // minKeyBytes is what RFC 7518 asks of a key for HS256.
 const minKeyBytes = 32
 
-var method = jwt.SigningMethodHS256
+var (
+	method = jwt.SigningMethodHS256
+	parser = jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding(),
+		jwt.WithTimeFunc(func() time.Time { return time.UnixMilli(rt.Now()) }))
+)
 
 // claims keeps the JSON as it was written, beside the members that are checked.
 type claims struct {
@@ -51,15 +56,14 @@ func Sign(text, key string, at rt.Site) string {
 // Verify is jwt.verify.
 func Verify(token, key, audience string, at rt.Site) rt.Opt[string] {
 	checkKey(key, at)
-	var c claims
-	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return []byte(key), nil },
-		jwt.WithValidMethods([]string{method.Alg()}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding(),
-		jwt.WithTimeFunc(func() time.Time { return time.UnixMilli(rt.Now()) }))
+	var c jwt.RegisteredClaims
+	_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return []byte(key), nil })
 	isForUs := slices.Contains(c.Audience, audience) || audience == "" && len(c.Audience) == 0
 	if err != nil || !isForUs {
 		return rt.Opt[string]{}
 	}
-	return rt.Some(c.text)
+	text, err := parser.DecodeSegment(strings.Split(token, ".")[1])
+	return rt.Opt[string]{Val: strings.TrimSpace(rt.Freeze(text)), OK: err == nil}
 }
 
 func checkKey(key string, at rt.Site) {

@@ -36,7 +36,12 @@ func Sleep(t *rt.Task, ms int64, at rt.Site) {
 func ISO(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
 
 // ISOMillis is time.iso_ms.
-func ISOMillis(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z") }
+func ISOMillis(ms int64) string {
+	t := time.UnixMilli(ms).UTC()
+	text := t.AppendFormat(make([]byte, 0, 40), time.RFC3339) // which is several times as quick as any other layout
+	n := t.Nanosecond() / 1e6
+	return string(append(text[:len(text)-len("Z")], '.', '0'+byte(n/100), '0'+byte(n/10%10), '0'+byte(n%10), 'Z'))
+}
 
 // ParseISO is time.parse_iso. RFC 3339 allows small letters, and a space for the T.
 func ParseISO(text string) rt.Opt[int64] {
