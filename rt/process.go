@@ -42,6 +42,7 @@ type Process struct {
 
 	mailboxSize int
 	timers      timers
+	alarms      sync.Pool
 	strayMail   atomic.Bool // mail for an actor of an earlier run has been logged
 
 	stop, graceOver latch

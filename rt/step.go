@@ -35,7 +35,7 @@ type Steps struct {
 	began   time.Time
 	resumed time.Time
 	spent   time.Duration // before that
-	alarm   *time.Timer   // for the limit, and for a long hold
+	alarm   *alarm        // for the limit, and for a long hold
 	holding time.Time     // since when this step has had the store, if that is not yet logged
 }
 
@@ -70,12 +70,16 @@ func (t *Task) InSteps() bool { return t.steps != nil }
 func (s *Steps) Run(t *Task, at Site, body func()) Ending {
 	s.task, s.mayConflict = t, s.Optimistic && s.Writes
 	defer s.close(!t.SkipsTurn)
-	s.began = time.Now()
 	t.Process.Memory.Pace()
+	s.began = time.Now()
 	t.UseTurn(s.Stateful)
-	t.govern(s)
-	if s.resumed = time.Now(); s.Limit > 0 || s.Writes {
-		s.alarm = time.AfterFunc(s.patience(), t.alert)
+	if s.resumed = s.began; s.Stateful {
+		s.resumed = time.Now()
+	}
+	if t.govern(s); s.Limit > 0 {
+		s.alarm = t.borrowAlarm(min(s.Limit, longHold))
+	} else if s.Writes {
+		s.alarm = t.borrowAlarm(longHold)
 	}
 	ending := t.Abandonable(func() {
 		if s.Stateful {
@@ -108,7 +112,8 @@ func (s *Steps) close(heldTurn bool) {
 		t.Guard(func() { s.release("") })
 	}
 	if t.govern(nil); s.alarm != nil {
-		s.alarm.Stop()
+		s.alarm.giveBack()
+		s.alarm = nil
 	}
 	t.alerted.Store(false)
 	t.UseTurn(heldTurn)
@@ -338,7 +343,7 @@ func (t *Task) Attend(stack func() string) {
 		t.Abandon(Overran)
 	}
 	if s.alarm != nil {
-		s.alarm.Reset(s.patience())
+		s.alarm.set(s.patience())
 	}
 }
 

@@ -145,7 +145,7 @@ func TakeOver(t *rt.Task, id int64, at rt.Site, hijack func(http.ResponseWriter,
 	syserr.Check(hijack(x.writer, x.source), at)
 	x.conn.hijacked.Store(true)
 	if socket := patientUnder(x.conn.socket); socket != nil {
-		socket.handedOver.Store(true)
+		socket.handOver()
 	}
 	process, number := t.Process, x.conn.number
 	handle.Get(t, id, at).BeforeClose(func() { serving.Forget(process, number) }) // its jobs wait until then

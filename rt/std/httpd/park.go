@@ -28,7 +28,7 @@ func (s *patientSocket) noteState(state http.ConnState) {
 
 func (s *patientSocket) Read(p []byte) (n int, err error) {
 	if s.heard.Load() || s.busy.Load() {
-		n, err = s.systemSocket.Read(p)
+		n, err = s.lazySocket.Read(p)
 	} else {
 		n, err = s.readOrPark(p)
 	}
@@ -41,12 +41,12 @@ func (s *patientSocket) Read(p []byte) (n int, err error) {
 func (s *patientSocket) readOrPark(p []byte) (n int, err error) {
 	park := s.setWaiting(true)
 	if park == nil {
-		n, err = s.systemSocket.Read(p)
+		n, err = s.lazySocket.Read(p)
 	}
 	if park = s.setWaiting(false); park == nil {
 		return n, err
 	} else if n > 0 { // the request came first
-		return n, s.systemSocket.SetReadDeadline(time.Now().Add(s.timeout))
+		return n, s.lazySocket.SetReadDeadline(time.Now().Add(s.timeout))
 	}
 	park()
 	return 0, io.EOF
@@ -61,9 +61,9 @@ func (p *parking) setWaiting(waiting bool) (park func()) {
 
 // parkWhenIdle has park called at the next such moment, after which net/http closes its descriptor.
 func (s *patientSocket) parkWhenIdle(park func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.parking.mu.Lock()
+	defer s.parking.mu.Unlock()
 	if s.park = sync.OnceFunc(park); s.waiting {
-		s.systemSocket.SetReadDeadline(handle.LongAgo())
+		s.lazySocket.SetReadDeadline(handle.LongAgo())
 	}
 }

@@ -144,6 +144,9 @@ func (x *exchange) write() {
 			header["Content-Length"] = []string{strconv.Itoa(len(content))}
 		}
 		x.writeHead()
+		if socket, isPlain := x.conn.socket.(*patientSocket); isPlain && x.source.Method != http.MethodHead {
+			socket.await(len(content))
+		}
 		w.Write(content) // a client that has gone needs no answer
 	}
 }

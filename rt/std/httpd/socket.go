@@ -26,19 +26,34 @@ type systemSocket interface {
 // system wakes a writer only when megabytes of its buffer are free. It renews its
 // deadline when that passes, so that most requests set no timer.
 type patientSocket struct {
-	systemSocket
+	*lazySocket
 	timeout    time.Duration
 	handedOver atomic.Bool // the deadlines are now the program's
 	onClose    func()
 	parking
+	gatherer
 }
 
 func newPatientSocket(socket systemSocket, timeout time.Duration, onClose func()) *patientSocket {
-	socket.SetWriteDeadline(time.Now().Add(timeout))
-	return &patientSocket{systemSocket: socket, timeout: timeout, onClose: sync.OnceFunc(onClose)}
+	now := time.Now()
+	socket.SetWriteDeadline(now.Add(timeout))
+	return &patientSocket{lazySocket: &lazySocket{systemSocket: socket, opened: now}, timeout: timeout, onClose: sync.OnceFunc(onClose)}
+}
+
+// handOver leaves the socket and its deadlines to the program.
+func (s *patientSocket) handOver() {
+	s.handedOver.Store(true)
+	s.beExact()
 }
 
 func (s *patientSocket) Write(p []byte) (written int, err error) {
+	if s.held != nil {
+		return s.gather(p, s.write)
+	}
+	return s.write(p)
+}
+
+func (s *patientSocket) write(p []byte) (written int, err error) {
 	s.heard.Store(false)
 	for renewed := false; ; renewed = true {
 		n, err := s.systemSocket.Write(p[written:])
