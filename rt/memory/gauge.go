@@ -35,6 +35,8 @@ const (
 const (
 	slackShare = 15
 	leastSlack = 128 << 20
+	// A server may have this much even if that is more than its live heap.
+	servingSlack = 16 << 20
 )
 
 // The bounds on what GOGC is set to.
@@ -42,6 +44,7 @@ const (
 	leastPercent   = 5
 	usualPercent   = 100
 	loadingPercent = 300
+	servingPercent = 400 // with which Go collects no heap under servingSlack
 )
 
 const (
@@ -53,6 +56,7 @@ const (
 // A Gauge watches the memory of the process. Until Govern, it changes and refuses nothing.
 type Gauge struct {
 	full, tight atomic.Bool
+	serves      atomic.Bool
 	started     time.Time
 	paced       atomic.Int64 // since then, when Pace last looked
 
@@ -91,6 +95,18 @@ func (g *Gauge) Loaded() {
 		g.cycle = h.cycle
 		g.allow(h, h.objects, loadingPercent) // much of it is newer than the last collection
 	}
+}
+
+// Serves says that the process answers requests. With a small heap, their garbage
+// would start a collection every few milliseconds.
+func (g *Gauge) Serves() { g.serves.Store(true) }
+
+// runningPercent is the most slack that a heap gets once its data is loaded.
+func (g *Gauge) runningPercent(h heap) int64 {
+	if !g.serves.Load() {
+		return usualPercent
+	}
+	return min(max(servingSlack/(h.live/100+1), usualPercent), servingPercent)
 }
 
 // Close gives the collector its own settings back.
@@ -146,7 +162,7 @@ func (g *Gauge) judge(h heap) {
 		g.readLimits(h)
 	}
 	if g.loaded {
-		g.allow(h, h.live, usualPercent)
+		g.allow(h, h.live, g.runningPercent(h))
 	} else {
 		g.allow(h, h.live, loadingPercent)
 	}

@@ -118,6 +118,7 @@ func ServeConn(t *rt.Task, id int64, callback rt.Callback, readMS, idleMS int64,
 
 func (s *server) listen(id, maxConnections int64, secure *tls.Config) {
 	listener := wonet.Listener(s.task, id, s.at)
+	s.task.Process.Memory.Serves()
 	s.task.Process.Ready()
 	accepting, stopAccepting := context.WithCancel(context.Background())
 	var acceptor sync.WaitGroup
