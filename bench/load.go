@@ -20,45 +20,52 @@ import (
 
 const connections = 64
 
-// A route is one row of the HTTP suite.
+// A route is one row of a suite of servers.
 type route struct {
 	row      string
-	requests int // for each product in the store
+	requests int
 	status   string
 	request  func(i int) string
 }
 
-func routes(products int) []route {
-	get := func(path string) string { return "GET " + path + " HTTP/1.1\r\nHost: bench\r\n\r\n" }
+func get(path string, headers ...string) string {
+	return strings.Join(slices.Concat([]string{"GET " + path + " HTTP/1.1", "Host: bench"}, headers, []string{"\r\n"}), "\r\n")
+}
+
+func shopRoutes(products int) []route {
 	return []route{
-		{"http-row", 10, "200", func(i int) string { return get("/products/p" + strconv.Itoa(i*31%products)) }},
-		{"http-list", 3, "200", func(i int) string { return get("/from/" + strconv.Itoa(i*31%90000)) }},
-		{"http-order", 2, "201", func(i int) string {
+		{"http-row", 10 * products, "200", func(i int) string { return get("/products/p" + strconv.Itoa(i*31%products)) }},
+		{"http-list", 3 * products, "200", func(i int) string { return get("/from/" + strconv.Itoa(i*31%90000)) }},
+		{"http-order", 2 * products, "201", func(i int) string {
 			body := fmt.Sprintf(`{"product":"p%d","qty":%d}`, i*31%products, i%5+1)
 			return fmt.Sprintf("POST /orders HTTP/1.1\r\nHost: bench\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
 		}},
 	}
 }
 
-// underLoad is the side of a server that takes its number of products, and prints where it listens.
+// underLoad is the side of a shop that takes its number of products.
 func (w *workshop) underLoad(label string, p program) side {
-	return side{label, func(size int) ([]sample, error) {
-		return w.onFreshStore(p, size, func(server *exec.Cmd) (samples []sample, err error) {
-			err = w.whileServing(server, func(address string) error {
-				for _, r := range routes(size) {
-					rate, p99, err := r.load(address, max(1, size*r.requests/connections))
-					if err != nil {
-						return fmt.Errorf("%s: %w", r.row, err)
-					}
-					if samples = append(samples, rate); r.status == "201" {
-						samples = append(samples, p99)
-					}
+	return side{label, func(products int) ([]sample, error) { return w.load(p, products, shopRoutes(products)) }}
+}
+
+// load measures the routes of a server that prints where it listens. env is added to its environment.
+func (w *workshop) load(p program, size int, routes []route, env ...string) ([]sample, error) {
+	return w.onFreshStore(p, size, func(server *exec.Cmd) (samples []sample, err error) {
+		server.Env = append(server.Env, env...)
+		err = w.whileServing(server, func(address string) error {
+			for _, r := range routes {
+				rate, p99, err := r.load(address, max(1, r.requests/connections))
+				if err != nil {
+					return fmt.Errorf("%s: %w", r.row, err)
 				}
-				return nil
-			})
-			return samples, err
+				if samples = append(samples, rate); r.status == "201" {
+					samples = append(samples, p99)
+				}
+			}
+			return nil
 		})
-	}}
+		return samples, err
+	})
 }
 
 // whileServing starts a server that prints where it listens, and kills it after use.

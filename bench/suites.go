@@ -61,9 +61,10 @@ func suites(w *workshop) (list []suite) {
 		suite{
 			name: "http", size: 10000, ours: alsoWithActors(w, w.underLoad, "programs/web"),
 			peers: []peer{{side: w.underLoad("net/http", w.goProgram("./peers/web")), targets: map[string]float64{
-				"http-order": 6, "http-order-p99": 1, "http-list": 2, "http-row": 0.85,
+				"http-order": 7.5, "http-order-p99": 1, "http-list": 2.2, "http-row": 0.95,
 			}}},
 		},
+		conduitSuite(w),
 		suite{
 			name: "logged", size: 10000,
 			ours:  []side{w.underLoad("logged", w.compiled("-D", "LOGGED", "programs/web"))},

@@ -13,7 +13,8 @@ import (
 
 // Open opens the database in $WO_DATA with WAL, a sync at every commit, and a
 // cache that holds all of it.
-func Open(connections int) *sql.DB { return open(connections, "") }
+// Its connections keep other processes out, and so need no system call to lock the file.
+func Open(connections int) *sql.DB { return open(connections, "&vfs=unix-excl") }
 
 // OpenAlone is Open for the only connection, which then need never lock the file again.
 func OpenAlone() *sql.DB {

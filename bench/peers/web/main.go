@@ -6,11 +6,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
+	"runtime"
 	"strconv"
 	"sync"
 
+	"wo/bench/peers/serve"
 	"wo/bench/peers/sqlite"
 	sw "wo/bench/peers/stopwatch"
 )
@@ -52,7 +53,7 @@ func main() {
 	}
 	sw.Check(tx.Commit())
 
-	s.cheapest = sw.Must(sqlite.Open(4).Prepare("select name, price from products where price >= ? order by price, id limit 50"))
+	s.cheapest = sw.Must(sqlite.Open(runtime.NumCPU()).Prepare("select name, price from products where price >= ? order by price, id limit 50"))
 	s.find = sw.Must(s.writer.Prepare("select id from products where name = ?"))
 	s.addOrder = sw.Must(s.writer.Prepare("insert into orders (product, qty) values (?, ?)"))
 	s.addJob = sw.Must(s.writer.Prepare("insert into jobs (kind, payload, attempts, not_before) values ('confirm', ?, 0, 0)"))
@@ -60,9 +61,7 @@ func main() {
 	http.HandleFunc("GET /products/{name}", s.show)
 	http.HandleFunc("GET /from/{price}", s.list)
 	http.HandleFunc("POST /orders", s.order)
-	listener := sw.Must(net.Listen("tcp", "127.0.0.1:0"))
-	fmt.Println("listening on", listener.Addr())
-	sw.Check(http.Serve(listener, nil))
+	serve.Forever()
 }
 
 func answer[T any](w http.ResponseWriter, status int, body T) {
