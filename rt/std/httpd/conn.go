@@ -51,6 +51,12 @@ func (c *conn) retire() {
 	})
 }
 
+// isAboutToSpeak reports whether part of the first request, or of a handshake, has come.
+func (c *conn) isAboutToSpeak() bool {
+	socket := patientUnder(c.socket)
+	return !c.spoke.Load() && socket != nil && socket.everHeard.Load()
+}
+
 // closeIfSilent spares a stopping server the seconds that net/http would give a
 // new connection to send its first request.
 func (c *conn) closeIfSilent() {

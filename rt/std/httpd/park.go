@@ -15,7 +15,7 @@ import (
 // [patientSocket] that finds such a moment: a read while net/http is idle, with nothing
 // read since the last response.
 type parking struct {
-	busy, heard atomic.Bool
+	busy, heard, everHeard atomic.Bool
 
 	mu      sync.Mutex
 	waiting bool   // in such a read
@@ -34,6 +34,7 @@ func (s *patientSocket) Read(p []byte) (n int, err error) {
 	}
 	if n > 0 {
 		s.heard.Store(true)
+		s.everHeard.Store(true)
 	}
 	return n, err
 }

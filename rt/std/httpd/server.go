@@ -208,10 +208,7 @@ func (s *server) run(stopAccepting func() (linger time.Duration)) {
 		}
 		grace, cancel := context.WithTimeout(context.Background(), rt.Grace)
 		defer cancel()
-		select {
-		case <-done:
-		case <-time.After(stopAccepting()):
-		}
+		s.linger(stopAccepting(), done)
 		go s.http.Shutdown(grace)
 		for _, c := range s.conns.Range {
 			c.(*conn).closeIfSilent()
@@ -221,6 +218,30 @@ func (s *server) run(stopAccepting func() (linger time.Duration)) {
 		case <-grace.Done():
 		}
 	})
+}
+
+// linger waits for so long, and up to five times that while some first request is on its way.
+func (s *server) linger(least time.Duration, done <-chan struct{}) {
+	latest := time.Now().Add(5 * least)
+	for pause := least; time.Now().Before(latest); pause = least / 50 {
+		select {
+		case <-done:
+			return
+		case <-time.After(pause):
+		}
+		if !s.awaitsARequest() {
+			return
+		}
+	}
+}
+
+func (s *server) awaitsARequest() bool {
+	for _, c := range s.conns.Range {
+		if c.(*conn).isAboutToSpeak() {
+			return true
+		}
+	}
+	return false
 }
 
 // A handover is the listener from which net/http gets the connections that are
