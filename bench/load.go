@@ -54,7 +54,7 @@ func (w *workshop) load(p program, size int, routes []route, env ...string) ([]s
 		server.Env = append(server.Env, env...)
 		err = w.whileServing(server, func(address string) error {
 			for _, r := range routes {
-				rate, p99, err := r.load(address, max(1, r.requests/connections))
+				rate, p99, err := r.load(max(1, r.requests/connections), address)
 				if err != nil {
 					return fmt.Errorf("%s: %w", r.row, err)
 				}
@@ -108,7 +108,7 @@ func awaitAddress(path string) (string, error) {
 
 // load sends each connection's requests one after another. The client shares the
 // machine with the server, so it does as little as it can.
-func (r route) load(address string, each int) (rate, p99 sample, err error) {
+func (r route) load(each int, addresses ...string) (rate, p99 sample, err error) {
 	requests := make([][]byte, connections*each)
 	for i := range requests {
 		requests[i] = []byte(r.request(i))
@@ -119,7 +119,7 @@ func (r route) load(address string, each int) (rate, p99 sample, err error) {
 	start := time.Now()
 	for c := range connections {
 		clients.Go(func() error {
-			conn, err := net.Dial("tcp", address)
+			conn, err := net.Dial("tcp", addresses[c%len(addresses)])
 			if err != nil {
 				return err
 			}

@@ -3,72 +3,100 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
+	"strconv"
+	"time"
+
+	"wo/rt/db/postgres/pgtest"
 )
 
-// Debian keeps the server's programs off the path.
-const postgresPrograms = "/usr/lib/postgresql/*/bin"
-
 // Commits are synchronous, as ours are. The rest keeps memory and checkpoints out of the way.
-var postgresSettings = []string{
-	"listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=200", "shared_buffers=512MB", "max_wal_size=4GB", "jit=off",
-}
+var postgresSettings = []string{"max_connections=200", "shared_buffers=512MB", "max_wal_size=4GB", "jit=off"}
 
-// withPostgres calls use with the URL of an empty database, on a server of its own on loopback.
-func withPostgres(use func(url string) error) (err error) {
-	found, _ := filepath.Glob(postgresPrograms)
-	if len(found) == 0 {
-		return errors.New("PostgreSQL is not installed in " + postgresPrograms)
-	}
-	var asOwner []string
-	if os.Geteuid() == 0 { // which the server refuses
-		asOwner = []string{"runuser", "-u", "postgres", "--"}
-	}
-	run := func(program string, args ...string) ([]byte, error) {
-		command := slices.Concat(asOwner, []string{program}, args)
-		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Dir = os.TempDir()
-		return outputOf(cmd)
-	}
-	made, err := run("mktemp", "-d")
+// withPostgres calls use with the URL of an empty database, on a server of its own on
+// loopback. Unless delay is 0, each round trip to it takes that much longer.
+func withPostgres(delay time.Duration, use func(url string) error) (err error) {
+	server, err := pgtest.Start(postgresSettings...)
 	if err != nil {
 		return err
 	}
-	dir, programs := strings.TrimSpace(string(made)), found[len(found)-1]
-	defer os.RemoveAll(dir)
-	if _, err := run(filepath.Join(programs, "initdb"), "-D", dir, "-U", "bench", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"); err != nil {
-		return err
+	defer func() { err = errors.Join(err, server.Remove()) }()
+	if delay == 0 {
+		return use(pgtest.URL(server.Address))
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	proxy, err := pgtest.NewProxy(server.Address, delay)
 	if err != nil {
 		return err
 	}
-	port := listener.Addr().(*net.TCPAddr).Port
-	listener.Close()
-
-	control, options := filepath.Join(programs, "pg_ctl"), fmt.Sprintf("-p %d -c %s", port, strings.Join(postgresSettings, " -c "))
-	if _, err := run(control, "start", "-D", dir, "-l", filepath.Join(dir, "server.log"), "-o", options); err != nil {
-		return err
-	}
-	defer func() {
-		_, stopErr := run(control, "stop", "-D", dir, "-m", "immediate")
-		err = errors.Join(err, stopErr)
-	}()
-	return use(fmt.Sprintf("postgres://bench@127.0.0.1:%d/postgres?sslmode=disable", port))
+	defer proxy.Close()
+	return use(pgtest.URL(proxy.Address))
 }
 
 // onPostgres is selfTimed for a program that takes the URL of a database before its size.
 func (w *workshop) onPostgres(label string, p program) side {
 	return side{label, func(size int) (samples []sample, err error) {
-		err = withPostgres(func(url string) (err error) {
+		err = withPostgres(0, func(url string) (err error) {
 			samples, err = w.selfTimed(label, p.with(url)).run(size)
 			return err
 		})
 		return samples, err
 	}}
+}
+
+func clusterSuites(w *workshop) []suite {
+	const products, source, delay = 10000, "programs/cluster", 2 * time.Millisecond
+	ours, pgx := w.compiled(source), w.goProgram("./peers/pgx")
+	orders := func(products int) []route { return shopRoutes(products)[2:] }
+	return []suite{{
+		name: "postgres/one", size: products,
+		ours: []side{w.cluster("built", ours, 1, 0, shopRoutes), w.cluster("VM", w.interpreted(source), 1, 0, shopRoutes)},
+		peers: []peer{{side: w.cluster("pgx", pgx, 1, 0, shopRoutes), targets: map[string]float64{
+			"http-order": 7, "http-row": 1.5, "http-list": 1.5,
+		}}},
+	}, {
+		name: "postgres/three", size: products,
+		ours:  []side{w.cluster("3 nodes", ours, 3, 0, orders)},
+		peers: []peer{{side: w.cluster("pgx", pgx, 1, 0, orders), targets: all(7)}},
+	}, {
+		name: "postgres/delayed", size: products,
+		ours:  []side{w.cluster("built", ours, 1, delay, orders), w.cluster("3 nodes", ours, 3, delay, orders)},
+		peers: []peer{{side: w.cluster("pgx", pgx, 1, delay, orders), targets: all(4)}},
+	}}
+}
+
+// cluster is the side of some shops on one database, among which the clients are dealt out.
+func (w *workshop) cluster(label string, p program, nodes int, delay time.Duration, routes func(products int) []route) side {
+	return side{label, func(products int) (samples []sample, err error) {
+		command, err := p.with(strconv.Itoa(products))()
+		if err != nil {
+			return nil, err
+		}
+		err = withPostgres(delay, func(url string) error {
+			return w.whileAllServe(nodes, command, url, nil, func(addresses []string) error {
+				for _, r := range routes(products) {
+					const warmUp = 10 // requests on each connection, by which every statement is planned
+					_, _, failure := r.load(warmUp, addresses...)
+					rate, _, err := r.load(max(1, r.requests/connections), addresses...)
+					if err = errors.Join(failure, err); err != nil {
+						return fmt.Errorf("%s: %w", r.row, err)
+					}
+					samples = append(samples, rate)
+				}
+				return nil
+			})
+		})
+		return samples, err
+	}}
+}
+
+func (w *workshop) whileAllServe(nodes int, command []string, url string, addresses []string, use func([]string) error) error {
+	if len(addresses) == nodes {
+		return use(addresses)
+	}
+	server := exec.Command(command[0], command[1:]...)
+	server.Env = append(os.Environ(), "WO_DATA="+url)
+	return w.whileServing(server, func(address string) error {
+		return w.whileAllServe(nodes, command, url, append(addresses, address), use)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 )
 
 // The usual size of each kernel takes hand-written Go about 0.1 s.
@@ -78,7 +79,7 @@ func suites(w *workshop) (list []suite) {
 			name: "river", size: 32000, ours: bothBackEnds(w, w.selfTimed, "programs/typedjobs"),
 			peers: []peer{{side: w.onPostgres("River", w.goProgram("./peers/river")), targets: all(10)}},
 		})
-	return append(list, compilerSuites(w)...)
+	return slices.Concat(list, clusterSuites(w), compilerSuites(w))
 }
 
 func bothBackEnds(w *workshop, measure func(string, program) side, source string) []side {

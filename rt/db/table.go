@@ -236,5 +236,9 @@ func (s *Session) awaitChange(slot int, seen, ms int64, stopping <-chan struct{}
 			return
 		}
 	}
-	s.ObserveAll() // so that its next snapshot has the change
+	if s.store.isRemote { // see pinSafely
+		s.store.log.Await(s.store.log.Latest())
+	} else {
+		s.ObserveAll() // so that its next snapshot has the change
+	}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	restTime = 10 * time.Millisecond // between notifications
+	restTime = 20 * time.Millisecond // between notifications
 	pollTime = time.Second
 	// dismissTime is how long a start waits for programs to stop. Those that have not are left behind.
 	dismissTime = rt.Grace + 5*time.Second
@@ -34,6 +34,9 @@ type beacon struct {
 	heard     chan struct{}
 	lastHeard atomic.Uint64 // the latest commit that has been announced, until Await takes it
 
+	lastLock  atomic.Uint64 // the commit that the latest Lock led to
+	isLocking atomic.Bool
+
 	untold            chan struct{}
 	lastOwn, lastTold atomic.Uint64
 }
@@ -46,7 +49,15 @@ type member struct {
 // Await waits for a notification of a later commit, or for a second.
 func (j *Journal) Await(ctx context.Context, after journal.Position) error {
 	j.light(nil)
-	for poll := time.After(pollTime); j.lastHeard.Swap(0) <= after.Commit; {
+	for poll := time.After(pollTime); ; {
+		heard := j.lastHeard.Swap(0)
+		if heard > after.Commit && j.isLocking.Load() { // which will bring that commit too
+			time.Sleep(restTime)
+			after.Commit = max(after.Commit, j.lastLock.Load())
+		}
+		if heard > after.Commit {
+			return ctx.Err()
+		}
 		select {
 		case <-j.heard:
 		case <-poll:
@@ -57,7 +68,6 @@ func (j *Journal) Await(ctx context.Context, after journal.Position) error {
 			return journal.ErrClosed
 		}
 	}
-	return ctx.Err()
 }
 
 func raise(flag chan<- struct{}) {

@@ -46,6 +46,13 @@ func (c *conn) close() {
 	c.sever()
 }
 
+// quit is close for a connection with no exchange under way, which the server then need not log.
+func (c *conn) quit() {
+	c.messages.Send(&pgproto3.Terminate{})
+	_ = c.messages.Flush()
+	c.close()
+}
+
 // A patientSocket fails once its other end has made no progress for some time.
 type patientSocket struct {
 	net.Conn

@@ -141,7 +141,7 @@ func (im *Image) Contents() *journal.Head {
 func (im *Image) Size() int64 { return im.size }
 
 // Close ends the transaction.
-func (im *Image) Close() { im.conn.close() }
+func (im *Image) Close() { im.conn.quit() }
 
 // Malformed returns the damage of a schema that makes no sense.
 func (im *Image) Malformed(cause error) error { return im.server.damage("its schema", cause) }

@@ -60,6 +60,8 @@ var (
 // Lock gets the first page of what was missed in the same round trip.
 func (j *Journal) Lock(after journal.Position, each func(journal.Entry) error) error {
 	j.beating.Do(func() { go j.beat() })
+	j.isLocking.Store(true)
+	defer j.isLocking.Store(false)
 	var page []row
 	j.mu.Lock()
 	err := j.writes.use(func(c *conn) (err error) {
@@ -87,6 +89,7 @@ func (j *Journal) Lock(after journal.Position, each func(journal.Entry) error) e
 	j.mu.Lock()
 	j.contended.Store(after != j.tip) // whoever has written since may soon want to again
 	j.tip = after
+	j.lastLock.Store(after.Commit)
 	if j.mu.Unlock(); err != nil {
 		j.Unlock()
 	}
