@@ -82,7 +82,7 @@ func writeRates(address string) (rates [2]float64, err error) {
 			return "POST " + path + " HTTP/1.1\r\nHost: bench\r\nContent-Length: 1\r\n\r\nx"
 		}}
 		for range 3 {
-			rate, _, err := writes.load(address, idleWrites)
+			rate, _, err := writes.load(idleWrites, address)
 			if err != nil {
 				return rates, err
 			}
