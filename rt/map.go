@@ -70,6 +70,13 @@ func (m *Map[K, V]) Set(k K, v V) { *m.Slot(k) = v }
 // Slot returns the place of k's value, adding a zero one if k is absent. It is
 // good until an entry is next added or removed.
 func (m *Map[K, V]) Slot(k K) *V {
+	if n, ok := any(k).(int64); ok && m.sparse && m.index != nil { // the key is then nearly always in its first cell
+		if i := uint(m.index[hashWord(uint64(n))&uint64(len(m.index)-1)])&uint(len(m.index)-1) - 1; i < uint(len(m.entries)) {
+			if e := &m.entries[i]; e.key == k && e.hash != 0 {
+				return &e.value
+			}
+		}
+	}
 	i, hash := m.find(k)
 	if i != absent {
 		return &m.entries[i].value

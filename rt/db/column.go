@@ -86,17 +86,21 @@ func NewColumn[H ~int64, R, V any](tb *Table[H, R], name string, of Type[V], fie
 func (c *Column[H, R, V]) In(row *R) *V { return c.field(row) }
 
 // Get returns the column's value in a row.
-func (c *Column[H, R, V]) Get(t *rt.Task, h H, at rt.Site) V {
+func (c *Column[H, R, V]) Get(t *rt.Task, h H, at rt.Site) (v V) {
 	s := sessionOf(t)
-	if s.beginRead() {
-		defer s.endRead()
-	}
+	mustEnd := s.beginRead() // nothing panics before its end, which a defer would make dearer
 	s.sawRow(c.slot, int64(h))
 	row := stateOf[R](s.tables, c.slot).rows.find(int64(h))
+	if row != nil {
+		v = *c.field(row)
+	}
+	if mustEnd {
+		s.endRead()
+	}
 	if row == nil {
 		panic(noSuchRow(at))
 	}
-	return *c.field(row)
+	return v
 }
 
 // Set assigns the column in a row.
