@@ -29,7 +29,7 @@ func parse(pattern string) (cron.Schedule, error) {
 		return nil, errors.New("it must name times, as */5 * * * * does")
 	}
 	const fields = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow
-	return cron.NewParser(fields | cron.Descriptor | cron.Extended | cron.DowOrDom).Parse(pattern)
+	return cron.MustNewParser(fields | cron.Descriptor | cron.Extended | cron.DowOrDom).Parse(pattern)
 }
 
 // Next is jobd.next_due: the first due time of pattern that is later than ms.
