@@ -28,12 +28,28 @@ type Actor struct {
 type receiver func(t *Task, msg any, wanted bool) any
 
 // A letter is a message on its way. Its type is the business of the two ends.
+// It is no larger than Go keeps in registers.
 type letter struct {
 	msg    any
-	mark   Mark
+	commit uint64 // of the sender's Mark
+	*terms
+}
+
+// terms is the part of a letter that most can share. It is never changed.
+type terms struct {
+	lost   bool       // of that Mark
+	spared bool       // as its caller is
 	gate   *gate      // nil unless a step sent it
 	caller chan reply // nil unless somebody waits for the result
-	spared bool       // as its caller is
+}
+
+var usualTerms terms
+
+func newLetter(msg any, mark Mark, on terms) letter {
+	if on.lost = mark.Lost; on == (terms{}) {
+		return letter{msg, mark.Commit, &usualTerms}
+	}
+	return letter{msg, mark.Commit, new(on)}
 }
 
 // A reply is how a receive ended.
@@ -92,7 +108,7 @@ func unbox[T any](boxed any) (v T) {
 func Send[M any](t *Task, to *Actor, msg M, at Site) { to.send(t, msg, at) }
 
 func (a *Actor) send(t *Task, msg any, at Site) {
-	switch a.deliver(&letter{msg: msg, mark: t.mark(), gate: t.gate()}) {
+	switch a.deliver(newLetter(msg, t.mark(), terms{gate: t.gate()})) {
 	case full:
 		panic(mailboxFull(at))
 	case dead:
@@ -129,10 +145,10 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 		panic(&Trap{Code: ActorFailed, Msg: "actor called itself", At: at})
 	}
 	t.Pause(at)
-	l := letter{msg: msg, mark: t.mark(), spared: t.spared}
 	var r reply
 	if t.guests < maxGuests && t.job == nil && a.claim() { // a job must be free to leave at its deadline
 		// The caller would only sleep meanwhile, so it lends its goroutine.
+		l := newLetter(msg, t.mark(), terms{spared: t.spared})
 		t.Wait(func() {
 			a.handle(&l, &r, t.guests+1)
 			if next, batch := a.next(); next != nil {
@@ -143,8 +159,8 @@ func (a *Actor) call(t *Task, msg any, at Site) any {
 			}
 		})
 	} else {
-		l.caller = make(chan reply, 1)
-		switch a.deliver(&l) {
+		l := newLetter(msg, t.mark(), terms{spared: t.spared, caller: make(chan reply, 1)})
+		switch a.deliver(l) {
 		case full:
 			panic(mailboxFull(at))
 		case delivered:
@@ -192,7 +208,7 @@ func Notify[M any](p *Process, to *Actor, msg M, at Site) {
 }
 
 func (n notice) send() {
-	switch p := n.process; n.to.deliver(&letter{msg: n.msg, mark: n.mark, gate: n.gate}) {
+	switch p := n.process; n.to.deliver(newLetter(n.msg, n.mark, terms{gate: n.gate})) {
 	case full:
 		p.writeLine(p.Stderr, "wo: actor mailbox full: a timer, monitor or signal notice was dropped")
 	case dead:
@@ -211,7 +227,7 @@ const (
 
 // deliver hands l to a. A mailbox often fills only because its actor has not had
 // a processor yet, so the sender offers its own before giving up.
-func (a *Actor) deliver(l *letter) delivery {
+func (a *Actor) deliver(l letter) delivery {
 	const yields = 16
 	for range yields {
 		if outcome := a.offer(l); outcome != full {
@@ -222,21 +238,21 @@ func (a *Actor) deliver(l *letter) delivery {
 	return a.offer(l)
 }
 
-func (a *Actor) offer(l *letter) delivery {
+func (a *Actor) offer(l letter) (outcome delivery) {
 	a.mu.Lock()
-	defer a.mu.Unlock()
 	switch {
 	case a.receive == nil:
-		return dead
+		outcome = dead
 	case !a.busy:
 		a.setBusy(true)
-		go a.wake(*l)
+		go a.wake(l)
 	case a.mailbox.holds(a.task.Process.mailboxSize):
-		return full
+		outcome = full
 	default:
-		a.mailbox.incoming = append(a.mailbox.incoming, *l)
+		a.mailbox.incoming = append(a.mailbox.incoming, l)
 	}
-	return delivered
+	a.mu.Unlock()
+	return outcome
 }
 
 // claim makes a busy, if it is alive and idle.
@@ -275,7 +291,7 @@ func (a *Actor) work(l *letter, batch *batch) {
 		var r reply
 		a.handle(l, &r, 0)
 		caller := l.caller
-		l.msg, l.gate, l.caller = nil, nil, nil
+		*l = letter{}
 		if l = batch.take(); l == nil {
 			if batch != nil && caller == nil {
 				runtime.Gosched() // mail is streaming in: this costs less than a new goroutine
@@ -297,7 +313,7 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 	t := a.task
 	t.guests, t.unasked = guests, guests == 0 && l.caller == nil
 	t.Spare(l.spared)
-	t.observe(l.mark)
+	t.observe(Mark{l.commit, l.lost})
 	t.Enter()
 	trap, _ := t.Guard(func() {
 		t.checkEnded()
@@ -317,7 +333,7 @@ func (a *Actor) handle(l *letter, r *reply, guests int) {
 		a.die(trap)
 	}
 	// A caller that learns of a lost commit takes the one trap for it, or else every later caller would.
-	if r.ok && r.mark.Lost && !l.mark.Lost && (guests > 0 || l.caller != nil) {
+	if r.ok && r.mark.Lost && !l.lost && (guests > 0 || l.caller != nil) {
 		t.Guard(func() { t.Outward("") })
 		t.wasRefused()
 	}

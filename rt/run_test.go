@@ -30,6 +30,8 @@ type fakeSession struct {
 
 func (s *fakeSession) HoldsStore() bool { return s.inBlock }
 func (s *fakeSession) Refused() bool    { return false }
+func (s *fakeSession) BeginWait()       {}
+func (s *fakeSession) EndWait()         {}
 func (s *fakeSession) Seen() rt.Mark    { return s.seen }
 
 func (s *fakeSession) Observe(m rt.Mark) {

@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template/parse"
 )
 
@@ -103,9 +104,14 @@ func escapersBetween(pieces []string) (chains [][]string, err error) {
 var (
 	startsEndTag = regexp.MustCompile(`</[a-zA-Z]*$`)
 	startsValue  = regexp.MustCompile(`=\s*$`)
-	startsFlag   = regexp.MustCompile(`(?i)\b(async|autofocus|autoplay|checked|controls|default|defer|disabled|formnovalidate|` +
+	startsFlag   = lazyPattern(`(?i)\b(async|autofocus|autoplay|checked|controls|default|defer|disabled|formnovalidate|` +
 		`hidden|inert|loop|multiple|muted|novalidate|open|playsinline|readonly|required|reversed|selected)\s*=\s*(["']?)$`)
 )
+
+// lazyPattern spares each start of the tools the compiling of a long one.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // place combines a site with the escapers for it and the pieces around it.
 func (s site) place(chain []string, before, after string) Place {
@@ -148,7 +154,7 @@ func (s site) refineAttribute(p *Place, before, after string) {
 			p.Refusal = "it starts a value that could be empty and has no quotes; add them"
 		}
 	}
-	if match := startsFlag.FindStringSubmatch(before); match != nil && s.isWholeValue() && strings.EqualFold(match[1], s.name) {
+	if match := startsFlag().FindStringSubmatch(before); match != nil && s.isWholeValue() && strings.EqualFold(match[1], s.name) {
 		p.Flag = &Flag{Name: match[1], Before: len(match[0]), After: len(match[2])}
 	}
 	if s.name == "srcdoc" {
