@@ -48,6 +48,16 @@ func TestFilesHaveRangesValidatorsAndCompression(t *testing.T) {
 		assert.Equal(t, css, get("accept-encoding: *, gzip;q=0").Body)
 		assert.Equal(t, css, site.Do("GET /static/a.mp4", "", gz).Body)
 
+		path := filepath.Join(site.Dir, "public", "a..b.CSS")
+		before, err := os.Stat(path)
+		require.NoError(t, err)
+		kept := get(gz)
+		assert.Equal(t, css, unzipped(t, kept))
+		assert.Equal(t, packed.Header.Get("etag"), kept.Header.Get("etag"))
+		require.NoError(t, os.WriteFile(path, []byte("x"+css[1:]), 0o666))
+		require.NoError(t, os.Chtimes(path, before.ModTime(), before.ModTime()))
+		assert.Equal(t, "x"+css[1:], unzipped(t, get(gz)), "a compressed form is kept for its content alone")
+
 		page := "GET /echo?" + css
 		assert.Contains(t, unzipped(t, site.Do(page, "", gz, "cookie: a=1", "sec-fetch-site: same-origin")), css)
 		assert.Contains(t, site.Do(page, "", gz, "cookie: a=1", "sec-fetch-site: cross-site").Body, css, "its length would tell secrets")

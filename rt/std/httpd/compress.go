@@ -3,6 +3,7 @@ package httpd
 import (
 	"bytes"
 	"compress/gzip"
+	"hash/maphash"
 	"io"
 	"net/http"
 	"strings"
@@ -109,45 +110,90 @@ func (x *exchange) tagAsHeld() {
 	}
 }
 
+// A source is the content of a file.
+type source interface {
+	io.ReadSeeker
+	io.ReaderAt
+}
+
 // serveContent sends what the client lacks of content, compressed if that is all of it.
-func (x *exchange) serveContent(w http.ResponseWriter, content io.ReadSeeker, size int64) {
-	c := &contentWriter{ResponseWriter: w, x: x, mayCompress: x.mayCompress(size)}
+func (x *exchange) serveContent(w http.ResponseWriter, content source, size int64) {
+	c := &contentWriter{ResponseWriter: w, x: x, content: io.NewSectionReader(content, 0, size), mayCompress: x.mayCompress(size)}
 	message.ServeContent(c, x.source, content)
-	if c.zip != nil {
-		if c.written == size { // or the client must not find it well ended
-			c.zip.Close()
-		}
-		compressors.Put(c.zip)
-		<-waitingCompressors
+	if c.zip == nil {
+		return
 	}
+	if c.written == size { // or the client must not find it well ended
+		if err := c.zip.Close(); err == nil && c.hash != nil {
+			x.conn.server.packed.keep(fingerprint{size, c.hash.Sum64()}, bytes.Clone(c.packed.Bytes()))
+		}
+	}
+	c.zip.Reset(nil)
+	compressors.Put(c.zip)
+	<-waitingCompressors
 }
 
 type contentWriter struct {
 	http.ResponseWriter
 	x           *exchange
+	content     *io.SectionReader
 	mayCompress bool
-	zip         *gzip.Writer
-	written     int64
+	isSent      bool // in a form that was kept
+
+	zip     *gzip.Writer
+	written int64
+	hash    *maphash.Hash // of what is written; nil unless its compressed form is to be kept
+	packed  bytes.Buffer
 }
 
 func (c *contentWriter) WriteHeader(status int) {
 	c.x.status = status
 	c.x.tagAsHeld()
 	if c.mayCompress && status == http.StatusOK {
-		select {
-		case waitingCompressors <- struct{}{}:
-			markCompressed(c.Header())
-			c.zip = compressors.Get().(*gzip.Writer)
-			c.zip.Reset(c.ResponseWriter)
-		default:
+		mayKeep := c.content.Size() <= largestPacked
+		if c.isSent = mayKeep && c.sendKept(); c.isSent {
+			return
 		}
+		c.startCompressing(mayKeep)
 	}
 	c.ResponseWriter.WriteHeader(status)
 }
 
+func (c *contentWriter) sendKept() bool {
+	kept := c.x.conn.server.packed.borrow(c.content)
+	if kept == nil {
+		return false
+	}
+	defer kept.giveBack()
+	markCompressed(c.Header())
+	c.x.writeWhole(c.ResponseWriter, kept.bytes)
+	return true
+}
+
+// startCompressing does nothing if all the compressors are taken.
+func (c *contentWriter) startCompressing(keeps bool) {
+	select {
+	case waitingCompressors <- struct{}{}:
+	default:
+		return
+	}
+	markCompressed(c.Header())
+	var out io.Writer = c.ResponseWriter
+	if keeps {
+		c.hash, out = c.x.conn.server.packed.newHash(), io.MultiWriter(out, &c.packed)
+	}
+	c.zip = compressors.Get().(*gzip.Writer)
+	c.zip.Reset(out)
+}
+
 func (c *contentWriter) Write(p []byte) (int, error) {
-	if c.zip == nil {
+	switch {
+	case c.isSent:
+		return 0, http.ErrContentLength // which ends the copying
+	case c.zip == nil:
 		return c.ResponseWriter.Write(p)
+	case c.hash != nil:
+		c.hash.Write(p)
 	}
 	c.written += int64(len(p))
 	return c.zip.Write(p)

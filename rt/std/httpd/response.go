@@ -140,15 +140,20 @@ func (x *exchange) write() {
 			content = compressed(content)
 			markCompressed(header)
 		}
-		if len(content) == 0 || len(content) > selfMeasured {
-			header["Content-Length"] = []string{strconv.Itoa(len(content))}
-		}
-		x.writeHead()
-		if socket, isPlain := x.conn.socket.(*patientSocket); isPlain && x.source.Method != http.MethodHead {
-			socket.await(len(content))
-		}
-		w.Write(content) // a client that has gone needs no answer
+		x.writeWhole(w, content)
 	}
+}
+
+// writeWhole sends the head, and content as all of the body.
+func (x *exchange) writeWhole(w http.ResponseWriter, content []byte) {
+	if len(content) == 0 || len(content) > selfMeasured {
+		w.Header()["Content-Length"] = []string{strconv.Itoa(len(content))}
+	}
+	x.writeHead()
+	if socket, isPlain := x.conn.socket.(*patientSocket); isPlain && x.source.Method != http.MethodHead {
+		socket.await(len(content))
+	}
+	w.Write(content) // a client that has gone needs no answer
 }
 
 func (x *exchange) writeHead() {

@@ -43,11 +43,12 @@ type server struct {
 	at       rt.Site
 	timeout  time.Duration // 0 for none
 
-	turn  *sync.Mutex
-	http  http.Server
-	ready handover
-	conns sync.Map       // from net.Conn to *conn
-	live  sync.WaitGroup // counts them
+	turn   *sync.Mutex
+	http   http.Server
+	ready  handover
+	packed *packedFiles
+	conns  sync.Map       // from net.Conn to *conn
+	live   sync.WaitGroup // counts them
 
 	leaving atomic.Bool // for another process to take over
 }
@@ -56,7 +57,7 @@ type connKey struct{}
 
 func newServer(t *rt.Task, callback rt.Callback, timeout, idle time.Duration, at rt.Site) *server {
 	t.RefuseInTransaction(at)
-	s := &server{task: t, callback: callback, at: at, timeout: timeout, turn: new(sync.Mutex), ready: newHandover()}
+	s := &server{task: t, callback: callback, at: at, timeout: timeout, turn: new(sync.Mutex), ready: newHandover(), packed: newPackedFiles()}
 	s.http = http.Server{
 		Handler: s, ReadHeaderTimeout: timeout, IdleTimeout: idle, MaxHeaderBytes: maxHead,
 		DisableGeneralOptionsHandler: true,
