@@ -9,6 +9,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -187,9 +189,12 @@ func (b *bank) awaitMore(times int64) {
 
 // hold has a node take the right to write for a while. The status comes later.
 func (b *bank) hold(n *node, ms int) <-chan int {
-	status := make(chan int, 1)
-	b.customers.Go(func() { status <- b.do(n, fmt.Sprint("POST /hold/", ms), b.newMove(0, 1, 1)) })
-	n.server.Load().Expect("holding")
+	status, m := make(chan int, 1), b.newMove(0, 1, 1)
+	b.customers.Go(func() { status <- b.do(n, fmt.Sprint("POST /hold/", ms), m) })
+	batchtest.Await(b.t, "it holds", func() bool {
+		held, _ := os.ReadFile(filepath.Join(n.server.Load().Dir, "holding"))
+		return string(held) == m.String()
+	})
 	return status
 }
 

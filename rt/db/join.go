@@ -203,7 +203,14 @@ func (a *arrival) lockAlone(read journal.Position, why error) error {
 		a.isAlone = true
 	}
 	var missed error
-	if err := a.Lock(read, func(journal.Entry) error { missed = errOvertaken; return nil }); err != nil {
+	err := a.Lock(read, func(e journal.Entry) error {
+		if missed = errOvertaken; e.Schema() != nil { // another release has come first, and may be running by now
+			a.isAlone = false
+			return missed
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	a.locked = true

@@ -27,6 +27,24 @@ func exported(t *testing.T, where string) string {
 	return rows.String()
 }
 
+func TestAProgramFoldsTheLogThatItFindsTooLong(t *testing.T) {
+	t.Parallel()
+	url, schema := pgtest.URL(postgres.TheServer(t).Address)+"&store=folded", db.NewSchema()
+	notes := db.NewTable[note, noteRow](schema, "notes", db.Durable)
+	db.NewColumn(notes, "text", db.Text, func(r *noteRow) *string { return &r.text })
+	for _, size := range []int{17 << 20, 10} {
+		program, err := schema.OpenDir(url, db.Options{Postgres: true, Stderr: new(strings.Builder)})
+		require.NoError(t, err)
+		task := rt.NewProcess(program).NewTask()
+		notes.Delete(task, notes.Insert(task, noteRow{strings.Repeat("n", size)}, ""), "")
+		require.NoError(t, program.Close())
+	}
+	kept, err := postgres.TheServer(t).SQL("select sum(length(data)) < 1000 from folded.wo_log")
+	require.NoError(t, err)
+	assert.Equal(t, "t", kept)
+	assert.Contains(t, exported(t, url), `"last_ids":{"notes":2}`)
+}
+
 func TestToolsAndProgramsShareAStore(t *testing.T) {
 	t.Parallel()
 	server, schema := postgres.TheServer(t), db.NewSchema()

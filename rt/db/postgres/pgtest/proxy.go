@@ -92,17 +92,25 @@ type packet struct {
 
 func (p *Proxy) carry(l *link, from, to net.Conn, delay time.Duration) {
 	deliver := func(next packet) {
-		sleepUntil(next.due)
 		if _, err := to.Write(next.bytes); (err != nil || next.then == IsCut) && !l.hangs.Load() {
 			l.cut()
 		}
 	}
 	send := deliver
 	if delay > 0 {
+		alarm, err := newAlarm()
+		if err != nil {
+			l.cut()
+			return
+		}
 		queue := make(chan packet, 1024)
 		defer close(queue)
 		go func() {
+			defer alarm.Close()
 			for next := range queue {
+				if alarm.sleepUntil(next.due) != nil {
+					l.cut()
+				}
 				deliver(next)
 			}
 		}()
