@@ -21,6 +21,7 @@ type loader struct {
 	columns []*intake
 	cells   []cellSource // by number
 	scratch []byte
+	bulk    bulk
 
 	inserted     int64
 	size, unread int64 // about how many bytes are live, and how many of those never reach memory
@@ -64,9 +65,13 @@ func newLoader(table anyState, number int, change *shape.TableChange) *loader {
 
 // apply replays an operation on the rows, leaving the indexes for later.
 func (l *loader) apply(op *wire.Op) error {
-	switch {
-	case op.Verb == wire.Insert:
+	if op.Verb == wire.Insert {
 		return l.insert(op.ID, op.Body)
+	}
+	if err := l.endBulk(); err != nil {
+		return err
+	}
+	switch {
 	case op.Verb == wire.LastID:
 		l.base.lastID = max(l.base.lastID, op.ID)
 		return nil
@@ -90,9 +95,17 @@ func (l *loader) insert(id int64, row []byte) error {
 	if id <= l.base.lastID {
 		return fmt.Errorf("%w: id %d is issued twice", wire.ErrMalformed, id)
 	}
+	startsPage := id/pageSize != l.base.lastID/pageSize
 	l.base.lastID = id
 	l.inserted++
 	l.size += int64(rowOverhead + len(row))
+	if isTaken, err := l.offerToBulk(id, row, startsPage); isTaken || err != nil {
+		return err
+	}
+	return l.decode(id, row)
+}
+
+func (l *loader) decode(id int64, row []byte) error {
 	l.table.load(id)
 	cells, found := wire.Reader{Data: row}, 0
 	for i := 0; len(cells.Data) > 0 && i < len(l.cells); i++ {
@@ -244,6 +257,7 @@ func (l *loader) valueOf(in *intake, e loggedValue) (*shape.Reader, []byte) {
 // loadable is what a loader needs of a table. One row at a time has the focus.
 type loadable interface {
 	arrangeCells()
+	decodeBatch(*batch) (addRows func())
 	load(id int64) // adds an empty row, which gets the focus
 	focus(id int64) (found bool)
 	readFocused(column int, value []byte, texts *wire.Texts) error

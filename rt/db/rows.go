@@ -169,6 +169,15 @@ func (s *rowSet[R]) add(id int64) *R {
 	return &p.rows[slot]
 }
 
+// extend takes over the pages of later, which follow all of s and are none of them empty.
+func (s *rowSet[R]) extend(later *rowSet[R]) {
+	for at := range later.pages.Len() {
+		s.pages.Insert(s.pages.Len(), *later.pages.At(at), s.clock)
+	}
+	s.count += later.count
+	s.reckon()
+}
+
 // remove deletes a row that is present.
 func (s *rowSet[R]) remove(id int64) {
 	number, bit := pageOf(id)

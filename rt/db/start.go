@@ -131,6 +131,9 @@ func (st *start) load(image journal.Image) error {
 		return st.loaders[op.Table].apply(op)
 	})
 	for _, l := range st.loaders {
+		if late := l.endBulk(); late != nil && err == nil {
+			err = image.Malformed(late)
+		}
 		st.size += l.finish()
 	}
 	return err
