@@ -46,8 +46,10 @@ func suites(w *workshop) (list []suite) {
 			name: "tables", size: 200000, ours: alsoWithActors(w, w.selfTimed, "programs/tables"),
 			peers: []peer{
 				{side: w.selfTimed("SQLite", w.goProgram("./peers/tables")), targets: map[string]float64{
-					"": 5, "lookup-by-id": 10, "lookup-by-key": 10, "probe-100-rows": 10, "commit": 1.25,
+					"": 5, "lookup-by-id": 10, "lookup-by-number": 10, "lookup-by-text": 10, "probe-100-rows": 12, "scan": 14,
+					"bulk-load": 8, "bulk-load-texts": 8, "sum-of-10-rows": 8, "range-10-rows": 8, "commit": 1.25,
 				}},
+				{side: w.selfTimed("bare driver", w.goProgram("./peers/tables").with("-bare"))},
 				{side: w.selfTimed("bare sync", w.goProgram("./peers/baresync")), targets: all(0.85)},
 			},
 		},
