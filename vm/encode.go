@@ -4,6 +4,7 @@ import (
 	"wo/frontend/builtin"
 	"wo/frontend/typed"
 	"wo/rt"
+	"wo/rt/db"
 	"wo/rt/std/json"
 )
 
@@ -105,9 +106,20 @@ func (e encoder) row(t *typed.Row, id int64) {
 		return
 	}
 	tb := e.program.tables[t.Class]
-	r := tb.Row(e.Task, id, e.At)
+	var room [8]value
+	values := db.Glance(e.Task, func() []value {
+		r, found := tb.Find(e.Task, id)
+		if !found {
+			tb.Row(e.Task, id, e.At) // raises the trap
+		}
+		values := room[:0]
+		for _, c := range tb.columns {
+			values = append(values, c.read(r))
+		}
+		return values
+	})
 	e.inColumn = true
-	e.object(t.Class.Fields, mapSlice(tb.columns, func(c column) value { return c.read(&r) }))
+	e.object(t.Class.Fields, values)
 }
 
 func (e encoder) entries(t *typed.Map, m value) {
