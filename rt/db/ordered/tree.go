@@ -9,12 +9,12 @@
 package ordered
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
-	"sort"
 	"strings"
 	"unsafe"
 
@@ -87,8 +87,12 @@ func (it *Item) Compare(other *Item) int {
 	if !it.sameHead(other.entry) {
 		return 1 - 2*int(it.below(other.entry, 0))
 	}
-	// strings.Compare would move the callers' keys to the heap.
-	return cmp.Or(cmp.Compare(it.tail, other.tail), cmp.Compare(it.id, other.id))
+	return cmp.Or(compareTails(it.tail, other.tail), cmp.Compare(it.id, other.id))
+}
+
+// compareTails is strings.Compare, which would move the callers' keys to the heap.
+func compareTails(a, b string) int {
+	return bytes.Compare(unsafe.Slice(unsafe.StringData(a), len(a)), unsafe.Slice(unsafe.StringData(b), len(b)))
 }
 
 // A node is a leaf unless it has children. Then entry i is no greater than
@@ -183,7 +187,19 @@ func (n *node) below(i int, it *Item) bool {
 	if e := n.entries[i]; n.tails == nil && it.tail == "" || !e.sameHead(it.entry) {
 		return e.below(it.entry, 0) == 1
 	}
-	return new(n.item(i)).Compare(it) < 0
+	return n.breakTie(i, it) < 0
+}
+
+// breakTie compares entry i with an item that has the same head.
+func (n *node) breakTie(i int, it *Item) int {
+	lo := n.entries[i].lo
+	if n.tails == nil || lo&wideID == wideID {
+		return new(n.item(i)).Compare(it)
+	}
+	if order := compareTails(n.tails[i], it.tail); order != 0 {
+		return order
+	}
+	return cmp.Compare(lo, it.lo)
 }
 
 // search returns the number of entries that are below it. With orEqual 1, an equal one counts too.
@@ -192,12 +208,25 @@ func (n *node) search(it *Item, orEqual uint64) int {
 		return n.countBelow(it.entry, orEqual)
 	}
 	// Tails lie elsewhere in memory, so they are compared only where the heads tie.
-	from := n.countBelow(entry{it.hi, it.lo &^ wideID}, 0)
+	from := 0
+	if !n.entries[0].sameHead(it.entry) {
+		from = n.countBelow(entry{it.hi, it.lo &^ wideID}, 0)
+	}
 	if from == n.len || !n.entries[from].sameHead(it.entry) {
 		return from
 	}
-	to := n.countBelow(entry{it.hi, it.lo | wideID}, 1)
-	return from + sort.Search(to-from, func(i int) bool { return new(n.item(from+i)).Compare(it) >= int(orEqual) })
+	to := n.len
+	if !n.entries[to-1].sameHead(it.entry) {
+		to = n.countBelow(entry{it.hi, it.lo | wideID}, 1)
+	}
+	for from < to {
+		if middle := (from + to) >> 1; n.breakTie(middle, it) < int(orEqual) {
+			from = middle + 1
+		} else {
+			to = middle
+		}
+	}
+	return from
 }
 
 // countBelow is search by the inline parts alone. Where there are tails, equal
@@ -414,7 +443,7 @@ func (t *Tree) InsertAll(items []Item, clock cow.Clock) {
 		}
 		for nodes[0] != nil && nodes[0].children != nil {
 			for i, n := range nodes {
-				nodes[i] = n.children[n.childFor(&batch[i])].node
+				nodes[i] = n.children[max(n.countBelow(batch[i].entry, 1)-1, 0)].node // tails are not worth a look
 			}
 			warmAll(nodes)
 		}
