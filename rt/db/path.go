@@ -236,7 +236,7 @@ func (s *search) pathByID(terms []Filter, effort int) path {
 // addListed adds a leg of rows, which it takes over.
 func (s *search) addListed(p *path, ids []int64) {
 	if len(ids) > 0 {
-		ordered.Sort(ids, nil, 0)
+		ordered.Sort(ids)
 		ids = slices.Compact(ids)
 		p.legs, p.rows = append(p.legs, leg{ids: ids}), p.rows+len(ids)
 		p.inOrder = p.inOrder && (len(s.sorts) == 0 || len(ids) == 1)

@@ -198,7 +198,7 @@ func scanByID[H ~int64, R any](e *entries[R], c ordered.Cursor, low, high *order
 		}
 		ids = slices.Grow(ids, 2*len(ids))
 	}
-	ordered.Sort(ids, nil, 0)
+	ordered.Sort(ids)
 	done, _ := slices.BinarySearch(ids, walked+1)
 	for rest := ids[done:]; len(rest) > 0; {
 		size := min(len(rest), fetchBatch)

@@ -314,6 +314,6 @@ func (s *selector) enter() {
 // sortedIDs lists the rows of p, each once.
 func (s *search) sortedIDs(p *path) []int64 {
 	ids := pull(s.chained(p), make([]int64, 0, p.rows))
-	ordered.Sort(ids, nil, 0)
+	ordered.Sort(ids)
 	return slices.Compact(ids)
 }

@@ -177,7 +177,7 @@ func (r *inRuns) takeRun() {
 		span := spanOfPrefix(r.index, keys)
 		run.first, run.end = span.First, span.End
 		r.sorted = listed{pull(new(run), make([]int64, 0, span.Len)), r.idsDown}
-		ordered.Sort(r.sorted.ids, nil, 0)
+		ordered.Sort(r.sorted.ids)
 	case left.down:
 		run.first = tree.RunStart(left.end)
 		r.run = run

@@ -161,6 +161,9 @@ func (s *spread) add(run []entry) {
 	s.varying = varying
 }
 
+// mostWidth is the number of bits in the widest digit.
+const mostWidth = 11
+
 // A digit is some adjacent bits of the heads.
 type digit struct {
 	inLo  bool
@@ -253,7 +256,7 @@ func (b *Builder) deal(p *pile, d digit) []pile {
 
 // sort orders entries whose keys agree before the byte at depth.
 func (b *Builder) sort(run []entry, depth int) {
-	const few, mostWidth = 16, 11
+	const few = 16
 	for len(run) > few {
 		s := spread{first: run[0]}
 		s.add(run)
@@ -288,7 +291,7 @@ func (b *Builder) sort(run []entry, depth int) {
 
 // sortBy orders entries by one digit.
 func (b *Builder) sortBy(run []entry, d digit) {
-	var room [1 << 11]uint16
+	var room [1 << mostWidth]uint16
 	next, sorted := room[:d.mask+1], b.spare[:len(run)]
 	for _, e := range run {
 		next[d.of(e)]++

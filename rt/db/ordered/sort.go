@@ -5,10 +5,8 @@ import (
 	"slices"
 )
 
-// Sort is a radix sort of words that are not negative. Those that differ only in
-// their lowest bits, as many as presorted, must be in order already. It overwrites
-// spare, and allocates if that is shorter than words.
-func Sort[W int64 | uint64 | ~uint32](words, spare []W, presorted int) {
+// Sort is a radix sort of words that are not negative.
+func Sort[W int64 | uint64 | ~uint32](words []W) {
 	const few = 64 // below this, counting digits costs more than comparing
 	if len(words) < few {
 		slices.Sort(words)
@@ -21,8 +19,8 @@ func Sort[W int64 | uint64 | ~uint32](words, spare []W, presorted int) {
 	for _, word := range words {
 		varying |= uint64(word ^ words[0])
 	}
-	from, to := words, slices.Grow(spare[:0], len(words))[:len(words)]
-	for varying &^= 1<<presorted - 1; varying != 0; from, to = to, from {
+	from, to := words, make([]W, len(words))
+	for ; varying != 0; from, to = to, from {
 		shift := bits.TrailingZeros64(varying) & 63
 		varying &^= 0xFF << shift
 		var next [256]int

@@ -197,7 +197,7 @@ func (l *list) addUpBySorting(blocks []block, size int) []entry {
 	for _, b := range blocks {
 		entries = append(entries, b.entries...)
 	}
-	ordered.Sort(entries, nil, 0)
+	ordered.Sort(entries)
 	sums := entries[:0]
 	for i := 0; i < len(entries); {
 		rest, count := entries[i]>>countBits, 0
