@@ -93,18 +93,19 @@ func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.
 	if x := b.groupAggregate(e, name); x != nil {
 		return x
 	}
-	if fn, found := b.lookupFunc(name); found {
+	isOwn := b.hidesNewcomer(name.Name, len(e.Args))
+	if fn, found := b.lookupFunc(name); found && !(isOwn && fn != nil && b.isFrameworks(fn.File)) {
 		return b.funcCall(e, name, fn, d)
 	}
-	if len(b.variants[name.Name]) > 0 {
+	if b.hasNearVariant(name.Name) || !isOwn && len(b.variantsCalled(name.Name)) > 0 {
 		return b.variant(e, name, e, d)
 	}
 	f := builtin.Lookup("", name.Name)
 	// With one argument, min and max are aggregates.
-	if f != nil && !b.dropped[name.Name] && (f.Op != builtin.Min && f.Op != builtin.Max || len(e.Args) != 1) {
+	if f != nil && !isOwn && !b.dropped[name.Name] && (f.Op != builtin.Min && f.Op != builtin.Max || len(e.Args) != 1) {
 		return b.builtinCall(e, name, f, d)
 	}
-	private := b.importedFuncs(name.Name, func(*imported, *typed.Func) bool { return true })
+	private := b.privateFuncs(name.Name)
 	if len(private) == 1 {
 		return b.funcCall(e, name, b.onlyFunc(name, private), d)
 	}
@@ -218,7 +219,7 @@ func (b *body) qualifiedCall(e *syntax.Call, owner, name syntax.Ident, d dest) t
 	if method != nil && method.Self == nil {
 		return b.funcCall(e, name, method, d)
 	}
-	if len(b.variants[owner.Name]) > 0 {
+	if len(b.variantsCalled(owner.Name)) > 0 {
 		return nil
 	}
 	if pkg := b.file.goPackage(owner.Name); pkg != nil {
@@ -263,9 +264,10 @@ func (c *checker) moduleCalled(qualifier string) string {
 // moduleCall calls a function of one of the imports, which share a qualifier.
 func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported, d dest) typed.Expr {
 	var all []*typed.Func
+	var standard *builtin.Func
 	for _, imp := range imports {
-		if f := builtin.Lookup(imp.Module, name.Name); imp.Standard && f != nil {
-			return b.builtinCall(e, name, f, dest{})
+		if imp.Standard {
+			standard = builtin.Lookup(imp.Module, name.Name)
 		}
 		if fn := b.moduleFuncs[moduleName{imp.Module, name.Name}]; fn != nil && !imp.Standard {
 			all = append(all, fn)
@@ -273,8 +275,10 @@ func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported
 	}
 	public := slices.DeleteFunc(slices.Clone(all), func(fn *typed.Func) bool { return !fn.Pub && !b.file.seesPrivate(fn) })
 	switch module := imports[0].Module; {
+	case standard != nil && (len(public) == 0 || isFirstName(standard.Module+"."+standard.Name)):
+		return b.builtinCall(e, name, standard, dest{})
 	case len(public) > 0:
-		return b.funcCall(e, name, b.onlyFunc(name, public), d)
+		return b.funcCall(e, name, b.onlyFunc(name, nearest(b.checker, b.file, public)), d)
 	case len(all) > 0:
 		b.diags.Report(diag.NotPublic, name.Span(), "`%s` is private to `%s`; declare it `pub fn`", name.Name, all[0].File.Module).
 			Relate(all[0].Span, "declared here")
@@ -306,8 +310,23 @@ func (b *body) methodCall(e *syntax.Call, callee *syntax.Selector, d dest) typed
 	extensions := b.importedFuncs(name.Name, func(imp *imported, fn *typed.Func) bool {
 		return imp.using && fn.Pub && len(fn.Params) > 0 && b.extends(fn, t)
 	})
+	var member *typed.Named
+	if method != nil {
+		member = &method.Named
+	} else if sig != nil {
+		member = &sig.Named
+	}
+	if member != nil && len(extensions) > 0 {
+		switch isFar := b.givesWay(b.file, &extensions[0].Named); {
+		case isFar == b.givesWay(b.file, member):
+		case isFar:
+			extensions = nil
+		default:
+			member = nil
+		}
+	}
 	switch {
-	case len(extensions) > 0 && (method != nil || sig != nil):
+	case len(extensions) > 0 && member != nil:
 		b.file.partial = true
 		b.diags.Report(diag.ExtensionClash, name.Span(), "`%s` is both a method of `%s` and an extension from `%s`; rename one, or import with `use`",
 			name.Name, t, extensions[0].File.Module)

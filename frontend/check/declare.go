@@ -71,7 +71,9 @@ func (c *checker) declareFile(proj *project.Project, from *project.File) {
 		case *syntax.Const:
 			constant := c.declareConst(f, nil, decl)
 			for _, key := range constScopes(f, constant.Name) {
-				c.consts[key] = constant
+				if earlier := c.consts[key]; earlier == nil || !c.isFrameworks(f.File) || c.isFrameworks(earlier.File) {
+					c.consts[key] = constant
+				}
 			}
 			f.Decls = append(f.Decls, constant)
 		case *syntax.Func:

@@ -137,7 +137,7 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 		b.notes.decl(*e, constant)
 		return b.constRef(e, constant)
 	}
-	if len(b.variants[e.Name]) > 0 {
+	if len(b.variantsCalled(e.Name)) > 0 {
 		return b.variant(e, *e, nil, d)
 	}
 	if fn, found := b.lookupFunc(*e); found || outlineOf(d) != nil && (builtin.Lookup("", e.Name) != nil || b.funcsByName[e.Name] != nil) {

@@ -88,9 +88,9 @@ func (b *body) relianceOf(e syntax.Expr) reliance {
 	case *syntax.FuncLit:
 		return reliesOnOthers
 	case *syntax.Ident:
-		if b.namesGeneric(e.Name) && len(b.variants[e.Name]) > 0 && !b.isValue(e.Name) {
+		if b.namesGeneric(e.Name) && len(b.variantsCalled(e.Name)) > 0 && !b.isValue(e.Name) {
 			return relies
-		} else if !b.isValue(e.Name) && len(b.variants[e.Name]) == 0 {
+		} else if !b.isValue(e.Name) && len(b.variantsCalled(e.Name)) == 0 {
 			return reliesOnOthers
 		}
 	case *syntax.Selector:

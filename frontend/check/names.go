@@ -197,7 +197,7 @@ func (c *checker) lookupType(f *file, name syntax.Ident) typed.Type {
 		}
 		return arg
 	}
-	decls, predeclared := c.types[name.Name], c.predeclared[name.Name]
+	decls, predeclared := nearest(c, f, c.types[name.Name]), c.predeclared[name.Name]
 	own := slices.IndexFunc(decls, func(d typed.Decl) bool { return d.Declared().File.Dependency == f.Dependency })
 	switch {
 	case own >= 0:
@@ -249,6 +249,9 @@ func (b *body) lookupConst(name string) *typed.Const {
 	}
 	for _, key := range constScopes(b.file, name) {
 		if constant := b.consts[key]; constant != nil {
+			if b.givesWay(b.file, &constant.Named) && (b.isFrameworks(b.file.File) || b.hasNearVariant(name)) {
+				return nil
+			}
 			b.file.reaches(&constant.Named)
 			return constant
 		}
@@ -270,7 +273,7 @@ func (c *checker) variantOf(t typed.Type, name string) *typed.Variant {
 // chooseVariant picks among the variants called name, of which there is at least
 // one. If it cannot, it reports that and returns nil.
 func (b *body) chooseVariant(name syntax.Ident, expected typed.Type) *typed.Variant {
-	all := b.variants[name.Name]
+	all := b.variantsCalled(name.Name)
 	only := func(keep func(*typed.File) bool) *typed.Variant {
 		if kept := slices.DeleteFunc(slices.Clone(all), func(v *typed.Variant) bool { return !keep(v.File) }); len(kept) == 1 {
 			return kept[0]
@@ -278,8 +281,9 @@ func (b *body) chooseVariant(name syntax.Ident, expected typed.Type) *typed.Vari
 		return nil
 	}
 	chosen := all[0]
-	if len(all) > 1 {
+	if len(b.variants[name.Name]) > 1 {
 		chosen = cmp.Or(b.variantOf(expected, name.Name),
+			only(func(*typed.File) bool { return true }),
 			only(func(f *typed.File) bool { return f.Module == b.file.Module }),
 			only(func(f *typed.File) bool { return f.Dependency != "" && f.Dependency == b.file.Dependency }))
 	}
@@ -293,7 +297,7 @@ func (b *body) chooseVariant(name syntax.Ident, expected typed.Type) *typed.Vari
 	return chosen
 }
 
-// importedFuncs returns the functions called name in those of the file's
+// importedFuncs returns the nearest functions called name in those of the file's
 // imports that keep accepts.
 func (b *body) importedFuncs(name string, keep func(*imported, *typed.Func) bool) (found []*typed.Func) {
 	for _, imp := range b.file.imports {
@@ -301,7 +305,7 @@ func (b *body) importedFuncs(name string, keep func(*imported, *typed.Func) bool
 			found = append(found, fn)
 		}
 	}
-	return found
+	return nearest(b.checker, b.file, found)
 }
 
 // onlyFunc returns the first of found, and reports if there are others.

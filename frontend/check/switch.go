@@ -225,13 +225,13 @@ func (s *switchUse) test(subject *typed.Var, label syntax.Expr) typed.Expr {
 		return nilTest(result, typed.Eq, x)
 	}
 	name, call := pattern(label)
-	isVariant := name != nil && len(s.variants[name.Name]) > 0 && s.variantOf(subject.Type, name.Name) == nil &&
+	isVariant := name != nil && len(s.variantsCalled(name.Name)) > 0 && s.variantOf(subject.Type, name.Name) == nil &&
 		(call == nil && !s.isValue(name.Name) || call != nil && s.funcsByName[name.Name] == nil)
 	if !isVariant && subject.Type != typed.Invalid {
 		return s.compare(result, typed.Eq, x, s.value(label, hint(label, subject.Type)))
 	}
 	if subject.Type != typed.Invalid {
-		s.diags.Report(diag.TypeMismatch, label.Span(), "`%s` is a variant of `%s`, but this `switch` is on `%s`", name.Name, s.variants[name.Name][0].Union, subject.Type)
+		s.diags.Report(diag.TypeMismatch, label.Span(), "`%s` is a variant of `%s`, but this `switch` is on `%s`", name.Name, s.variantsCalled(name.Name)[0].Union, subject.Type)
 	}
 	s.bindUnknown(label)
 	s.unsure, s.file.partial = true, true

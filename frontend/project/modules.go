@@ -58,6 +58,9 @@ func usePath(use *syntax.Use) string {
 // that its module has if it exists.
 func (p *Project) locate(from *File, written string) (*tree, string) {
 	first, _, _ := strings.Cut(written, "/")
+	if from.Dependency == "" && p.IsLibrary() && written == p.Manifest.Name && !p.own.has(written) && !builtin.IsModule(written) {
+		return p.own, "" // as it will be for the programs that use the library
+	}
 	if from.Dependency != "" && first != from.Dependency {
 		home, module := p.dependencies[from.Dependency], path.Join(from.Dependency, written)
 		if written == home.name && !home.has(module) && !builtin.IsModule(written) { // it cannot know its key

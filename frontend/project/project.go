@@ -78,7 +78,7 @@ func Load(path string, opts Options) (*Project, error) {
 	}
 	p := &Project{Target: defaultTarget, dependencies: map[string]*tree{}}
 	if opts.Framework != nil {
-		p.dependencies[frameworkKey] = &tree{key: frameworkKey, dir: frameworkKey, fsys: opts.Framework}
+		p.dependencies[frameworkKey] = &tree{key: frameworkKey, name: frameworkKey, dir: frameworkKey, fsys: opts.Framework}
 	}
 	if info.IsDir() {
 		err = p.openDirectory(path, opts)
@@ -102,6 +102,12 @@ func Load(path string, opts Options) (*Project, error) {
 
 // IsLibrary reports whether the manifest says kind = "library".
 func (p *Project) IsLibrary() bool { return p.Manifest != nil && p.Manifest.Library }
+
+// IsFramework reports whether the dependency with this key is the framework, or a copy of it.
+func (p *Project) IsFramework(key string) bool {
+	home := p.dependencies[key]
+	return home != nil && home.name == frameworkKey
+}
 
 func (p *Project) openFile(path string) {
 	dir, name := filepath.Split(path)
