@@ -171,6 +171,18 @@ func TestConsoleBesideAnApp(t *testing.T) {
 	reader.say("\"${count(Account)} ${the_account().visits}\"\n", fmt.Sprintf("1 %d\n", visits.Load()+1))
 }
 
+func TestConsoleOnAPipeWaitsForAnElse(t *testing.T) {
+	t.Parallel()
+	wo, _ := accounts(t)
+	require.NoError(t, wo("run", "main.wo", "only create the store").Run())
+	c := converse(t, wo("console", "main.wo"))
+	c.say("1\nif false { print(\"if\") }\n", "1\n")
+	c.say("else if false { }\n\n", "")
+	assert.Equal(t, "else\n", c.say("else { print(\"else\") }\n", "\n"))
+	c.say("2\n#if NONE\n#else\nif true { print(\"last\") }\n#end\n", "")
+	assert.Contains(t, c.say("nothing\n", "\nnothing\n"), "2\nlast\nstdin:11:1: ")
+}
+
 func TestConsoleOnATerminal(t *testing.T) {
 	t.Parallel()
 	wo, home := accounts(t)

@@ -13,6 +13,8 @@ type ConsoleEntry struct {
 	File  *File     // with its declarations
 	Body  *Block    // with its statements
 	Diags diag.List // its syntax errors
+	// AwaitsElse is set if the source ends with this entry's `if`, to which a further line could add an `else`.
+	AwaitsElse bool
 }
 
 // ParseEntries parses src as the input of a console. It also reports whether src
@@ -30,7 +32,7 @@ func ParseEntries(src *source.File, flags []string) (entries []*ConsoleEntry, is
 		if !isWhole {
 			isUnfinished = p.skipEntry(start) || isUnfinished
 		}
-		entry.Body.At = p.from(p.tokens[start])
+		entry.Body.At, entry.AwaitsElse = p.from(p.tokens[start]), p.awaitsElse
 		if p.reportSoFar(&entry.Diags); !isWhole && !entry.Diags.HasErrors() { // the parser counted on a mistake of the lexer's
 			entry.Diags.Report(diag.Syntax, p.span(p.tokens[start]), "this entry is not finished")
 		}

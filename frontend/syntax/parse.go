@@ -58,10 +58,12 @@ type parser struct {
 	tok     token // the next token to be read
 	prevEnd int32 // where the last token read ended
 
-	head    bool // a `{` here opens a body, not a constructor
-	inHole  bool
-	nesting int
-	height  int // the most links in any chain parsed within the current one
+	head   bool // a `{` here opens a body, not a constructor
+	inHole bool
+	// awaitsElse is set once the source has ended where an `else` could have come.
+	awaitsElse bool
+	nesting    int
+	height     int // the most links in any chain parsed within the current one
 
 	holeComments []source.Span
 	idents       []Ident // allocated in batches, because they are most of the tree

@@ -212,6 +212,7 @@ func (p *parser) ifChain() *If {
 		cond, body := p.headAndBlock()
 		chain.Branches = append(chain.Branches, Branch{p.from(keyword), cond, body})
 		if !p.acceptOnAnyLine(KwElse) {
+			p.awaitsElse = p.ahead(p.pastNewline(0)).kind == EOF
 			break
 		}
 		if p.skipNewline(); p.tok.kind != KwIf {

@@ -129,11 +129,28 @@ func (c *console) serve(in input, name string) error {
 		if isUnfinished && !isOver {
 			continue
 		}
+		end := len(src.Text)
+		if !c.isInteractive && !isOver {
+			entries, end = settled(entries, src)
+		}
 		if goesOn := c.evaluate(entries); isOver || !goesOn && !c.isInteractive {
 			return nil
 		}
-		text, lines = nil, lines+strings.Count(src.Text, "\n")
+		text, lines = []byte(src.Text[end:]), lines+strings.Count(src.Text[:end], "\n")
 	}
+}
+
+// settled leaves out a last entry whose `else` may be yet to come, and returns where the text that must wait begins.
+func settled(entries []*syntax.ConsoleEntry, src *source.File) (ready []*syntax.ConsoleEntry, end int) {
+	last := len(entries) - 1
+	if last < 0 || !entries[last].AwaitsElse {
+		return entries, len(src.Text)
+	}
+	end = strings.LastIndexByte(src.Text[:entries[last].Body.Span().Start], '\n') + 1
+	if rest, _ := syntax.ParseEntries(source.NewFile("", "", []byte(src.Text[end:])), nil); len(rest) != 1 || rest[0].Diags.HasErrors() {
+		return nil, 0 // it cannot be cut from an #if around it
+	}
+	return entries[:last], end
 }
 
 // evaluate runs entries in order, and reports whether it got to the end. Ctrl-C stops
