@@ -39,6 +39,7 @@ type goFrame struct {
 	file, function string
 	line           int
 	startsTask     bool
+	startsSteps    bool
 }
 
 // Try is [Try] for a catch arm that may look at the stack.
@@ -85,7 +86,8 @@ func (t *Trap) capture() {
 }
 
 // resolve gives trap the callers that its program counters stand for. Those
-// below the start of its task belong to one that lent its goroutine.
+// below the start of its task belong to one that lent its goroutine, and those
+// below the steps in which it is caught to a server or a worker.
 func (table *CallTable) resolve(trap *Trap) {
 	table.indexOnce.Do(func() {
 		table.index = make(map[callKey]Site, len(table.Calls))
@@ -96,7 +98,9 @@ func (table *CallTable) resolve(trap *Trap) {
 	callee := ""
 	for _, counter := range trap.stack.counters {
 		frame := table.frameAt(counter)
-		if frame.startsTask {
+		if frame.startsSteps && trap.stack.left > 0 {
+			trap.stack.left--
+		} else if frame.startsTask || frame.startsSteps {
 			break
 		}
 		if at, found := table.index[callKey{frame.file, frame.line, callee}]; found {
@@ -116,8 +120,9 @@ func (table *CallTable) frameAt(counter uintptr) *goFrame {
 		frame, _ := runtime.CallersFrames([]uintptr{counter}).Next()
 		known, _ = table.frames.LoadOrStore(counter, &goFrame{
 			file: path.Base(frame.File), line: frame.Line,
-			function:   frame.Function[strings.LastIndexByte(frame.Function, '.')+1:],
-			startsTask: strings.HasSuffix(frame.Function, "/rt.(*Task).Guard") || strings.HasSuffix(frame.Function, "/rt.(*Task).Abandonable"),
+			function:    frame.Function[strings.LastIndexByte(frame.Function, '.')+1:],
+			startsTask:  strings.HasSuffix(frame.Function, "/rt.(*Task).Guard"),
+			startsSteps: strings.HasSuffix(frame.Function, "/rt.(*Task).Abandonable"),
 		})
 	}
 	return known.(*goFrame)

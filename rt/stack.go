@@ -14,6 +14,7 @@ type stack struct {
 	isOwed bool
 
 	counters []uintptr // of Go's stack, until a [CallTable] makes callers of them
+	left     int       // how many calls of [Task.Abandonable] among them the trap has left
 	rethrown string    // the text of an earlier catch, which is final
 }
 

@@ -294,6 +294,10 @@ func (t *Task) Abandonable(body func()) (ending Ending) {
 		if t.abandonable--; t.abandoned != Finished {
 			recover()
 			ending, t.abandoned = t.abandoned, Finished
+		} else if trap := AsTrap(recover()); trap != nil {
+			trap.capture()
+			trap.stack.left++
+			panic(trap)
 		}
 	}()
 	body()
