@@ -64,7 +64,7 @@ func (j *Job) Run(t *Task, at Site) {
 	}
 	outer, dispatches := t.job, t.Dispatches
 	defer func() { t.job, t.Dispatches = outer, dispatches }()
-	j.task, j.began, j.site, t.Dispatches = t, time.Now(), at, 0
+	j.task, j.began, j.site, t.Dispatches, t.UsesReserve = t, time.Now(), at, 0, false
 	j.mu.Lock()
 	j.alarm = time.AfterFunc(j.untilAlarm(0), j.ring)
 	j.mu.Unlock()

@@ -31,6 +31,9 @@ type Task struct {
 	// Trace is nil unless the outermost of them is to be logged.
 	Trace *Trace
 
+	// UsesReserve lets its writes grow the data though memory is nearly full.
+	UsesReserve bool
+
 	// Tracer, if set, adds the task's calls to the stack of a trap. It is how the VM says where a job is.
 	Tracer func(*Trap)
 

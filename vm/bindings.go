@@ -488,6 +488,10 @@ var bindings = map[string]native{
 		jobd.Unwatch(t, a[0].text())
 		return value{}
 	},
+	"jobd.use_reserve": func(t *rt.Task, a []value, at rt.Site) value {
+		jobd.UseReserve(t, a[0].bool())
+		return value{}
+	},
 	"jobd.watch": func(t *rt.Task, a []value, at rt.Site) value {
 		jobd.Watch(t, a[0].text())
 		return value{}

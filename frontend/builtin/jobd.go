@@ -19,6 +19,7 @@ var forJobs = []*Func{
 	plain("jobd.watch_for_stop", nil, Void, Task|Acts, "rt/std/jobd.WatchForStop"),
 	plain("jobd.is_stopping", nil, Bool, Task|Observes, "rt/std/jobd.IsStopping"),
 	plain("jobd.spare", takes{Bool}, Void, Task|Acts, "rt/std/jobd.Spare"),
+	plain("jobd.use_reserve", takes{Bool}, Void, Task|Acts, "rt/std/jobd.UseReserve"),
 	plain("jobd.connection", nil, Int, Task|Observes, "rt/std/jobd.Connection"),
 	plain("jobd.round", nil, Int, Task|Observes, "rt/std/jobd.Round"),
 	plain("jobd.next_round", nil, Void, Task|Acts, "rt/std/jobd.NextRound"),

@@ -24,7 +24,7 @@ func (s *Session) needRoom(t *rt.Task, alone bool, at rt.Site) {
 	for _, st := range s.tables {
 		rows += st.rowCount()
 	}
-	if !t.Process.Memory.Admits(rows) {
+	if !t.UsesReserve && !t.Process.Memory.Admits(rows) {
 		s.refused = true
 		s.store.log.Meters.Failures.Add(1)
 		trap := CommitFailed(at)

@@ -70,6 +70,9 @@ func IsStopping(t *rt.Task) bool { return t.Process.StopRequested() }
 // Spare is jobd.spare.
 func Spare(t *rt.Task, on bool) { t.Spare(on) }
 
+// UseReserve is jobd.use_reserve.
+func UseReserve(t *rt.Task, on bool) { t.UsesReserve = on }
+
 // Connection is jobd.connection: the number of the one that t is serving, or 0.
 func Connection(t *rt.Task) int64 {
 	if turn, ok := t.Turn.(interface{ Connection() int64 }); ok {
