@@ -2,6 +2,7 @@ package web
 
 import (
 	"bufio"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net/http"
@@ -111,5 +112,37 @@ func TestEventStreamsOutliveDeadlinesButNotTheirClients(t *testing.T) {
 		}
 		c.Close()
 		server.AwaitLog("events ended")
+	})
+}
+
+func TestEventStreamsShareAnHTTP2Connection(t *testing.T) {
+	suite.OnBoth(t, "site", func(t *testing.T, site batchtest.Program) {
+		dir := t.TempDir()
+		roots := batchtest.WriteCertificate(t, dir)
+		server := serve(t, site, dir, "cert.pem", "key.pem")
+		client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}}
+		open := func(method, target, body string) *listener {
+			request, err := http.NewRequest(method, "https://"+server.Address+target, strings.NewReader(body))
+			require.NoError(t, err)
+			request.Header = http.Header{"Accept": {"text/event-stream"}, "X-User": {"ada"}}
+			response, err := client.Do(request)
+			require.NoError(t, err)
+			require.Equal(t, "HTTP/2.0 200 OK", response.Proto+" "+response.Status)
+			return &listener{response, t, bufio.NewReader(response.Body)}
+		}
+		open("POST", "/notes/ada", "0")
+		open("GET", "/notes?doubled=24", "") // which stalls, as nobody reads it
+		page, events := open("GET", "/notes", ""), open("GET", "/events", "")
+		assert.Equal(t, []string{"data: 0\n", "event: notes\ndata: 1\n"}, []string{page.next(), events.next()})
+
+		events.Body.Close()
+		server.AwaitLog("events ended")
+		open("POST", "/notes/ada", "1")
+		assert.Equal(t, "data: 1\n", page.next())
+
+		began := time.Now()
+		assert.Zero(t, server.Stop(syscall.SIGTERM).Status)
+		assert.Equal(t, "", page.next())
+		assert.Less(t, time.Since(began), rt.Grace)
 	})
 }
