@@ -1,3 +1,3 @@
 package postgres
 
-var TheServer = theServer
+var TheServer, NewName = theServer, newName

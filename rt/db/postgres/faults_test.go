@@ -116,7 +116,7 @@ func TestAHolderLearnsThatAnotherWaits(t *testing.T) {
 
 func TestStartersMakeOneStoreAndDismissOnlyOlderPrograms(t *testing.T) {
 	t.Parallel()
-	url := pgtest.URL(theServer(t).Address) + "&store=raced"
+	url := pgtest.URL(theServer(t).Address) + "&store=" + newName()
 	var nodes [3]*Journal
 	var starting sync.WaitGroup
 	for i := range nodes {

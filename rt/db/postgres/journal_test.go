@@ -40,9 +40,11 @@ func theServer(t *testing.T) *pgtest.Server {
 	return started
 }
 
+func newName() string { return fmt.Sprint("store", stores.Add(1)) }
+
 // newStore creates one, and returns what follows a URL to name it.
 func newStore(t *testing.T) string {
-	name := fmt.Sprintf("&store=Caf%%C3%%A9%%22%%20%d", stores.Add(1))
+	name := "&store=Caf%C3%A9%22%20" + newName()
 	require.NoError(t, connect(t, theServer(t).Address, name).found())
 	return name
 }

@@ -1,8 +1,11 @@
 package postgres_test
 
 import (
+	"io"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +24,51 @@ import (
 type note int64
 type noteRow struct{ text string }
 
+func newSchema() (*db.Schema, *db.Table[note, noteRow]) {
+	schema := db.NewSchema()
+	notes := db.NewTable[note, noteRow](schema, "notes", db.Durable)
+	db.NewColumn(notes, "text", db.Text, func(r *noteRow) *string { return &r.text })
+	return schema, notes
+}
+
+func TestExactlyTheAcknowledgedCommitsLastWhileConnectionsAreCut(t *testing.T) {
+	t.Parallel()
+	const writers, each = 8, 40
+	schema, notes := newSchema()
+	proxy, err := pgtest.NewProxy(postgres.TheServer(t).Address, time.Millisecond)
+	require.NoError(t, err)
+	defer proxy.Close()
+	var nodes [2]*rt.Process
+	name := postgres.NewName()
+	for i, address := range []string{proxy.Address, postgres.TheServer(t).Address} {
+		store, err := schema.OpenDir(pgtest.URL(address)+"&store="+name, db.Options{Postgres: true, Stderr: io.Discard})
+		require.NoError(t, err)
+		defer store.Close()
+		nodes[i] = rt.NewProcess(store)
+	}
+	var acknowledged atomic.Int64
+	for _, writing := range []int{1, 2} { // a node alone has several batches under way
+		var all sync.WaitGroup
+		for i := range writers {
+			all.Go(func() {
+				for range each {
+					var id note
+					if trap := rt.Catch(func() { id = notes.Insert(nodes[i%writing].NewTask(), noteRow{}, "") }); trap != nil {
+						assert.Equal(t, rt.Unavailable, trap.Code, trap.Msg)
+					} else if n := acknowledged.Add(1); n%100 == 0 {
+						proxy.Cut()
+					} else if n%4 == 0 {
+						notes.Row(nodes[1].NewTask(), id, "")
+					}
+				}
+			})
+		}
+		all.Wait()
+		require.GreaterOrEqual(t, acknowledged.Load(), int64(writers*each))
+		assert.Equal(t, acknowledged.Load(), notes.Count(nodes[1].NewTask()))
+	}
+}
+
 func exported(t *testing.T, where string) string {
 	var rows strings.Builder
 	require.NoError(t, tools.Store{Path: where}.Export(&rows, ""))
@@ -29,9 +77,9 @@ func exported(t *testing.T, where string) string {
 
 func TestAProgramFoldsTheLogThatItFindsTooLong(t *testing.T) {
 	t.Parallel()
-	url, schema := pgtest.URL(postgres.TheServer(t).Address)+"&store=folded", db.NewSchema()
-	notes := db.NewTable[note, noteRow](schema, "notes", db.Durable)
-	db.NewColumn(notes, "text", db.Text, func(r *noteRow) *string { return &r.text })
+	name := postgres.NewName()
+	url := pgtest.URL(postgres.TheServer(t).Address) + "&store=" + name
+	schema, notes := newSchema()
 	for _, size := range []int{17 << 20, 10} {
 		program, err := schema.OpenDir(url, db.Options{Postgres: true, Stderr: new(strings.Builder)})
 		require.NoError(t, err)
@@ -39,7 +87,7 @@ func TestAProgramFoldsTheLogThatItFindsTooLong(t *testing.T) {
 		notes.Delete(task, notes.Insert(task, noteRow{strings.Repeat("n", size)}, ""), "")
 		require.NoError(t, program.Close())
 	}
-	kept, err := postgres.TheServer(t).SQL("select sum(length(data)) < 1000 from folded.wo_log")
+	kept, err := postgres.TheServer(t).SQL("select sum(length(data)) < 1000 from " + name + ".wo_log")
 	require.NoError(t, err)
 	assert.Equal(t, "t", kept)
 	assert.Contains(t, exported(t, url), `"last_ids":{"notes":2}`)
@@ -47,10 +95,9 @@ func TestAProgramFoldsTheLogThatItFindsTooLong(t *testing.T) {
 
 func TestToolsAndProgramsShareAStore(t *testing.T) {
 	t.Parallel()
-	server, schema := postgres.TheServer(t), db.NewSchema()
-	notes := db.NewTable[note, noteRow](schema, "notes", db.Durable)
-	db.NewColumn(notes, "text", db.Text, func(r *noteRow) *string { return &r.text })
-	url, other := pgtest.URL(server.Address)+"&store=notes", pgtest.URL(server.Address)+"&store=copied"
+	server, name := postgres.TheServer(t), postgres.NewName()
+	schema, notes := newSchema()
+	url, other := pgtest.URL(server.Address)+"&store="+name, pgtest.URL(server.Address)+"&store="+postgres.NewName()
 	options, store := db.Options{Stderr: new(strings.Builder)}, tools.Store{Path: url}
 
 	_, err := schema.OpenDir(url, options)
@@ -92,7 +139,7 @@ func TestToolsAndProgramsShareAStore(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, dropped)
 
-	_, err = server.SQL("update notes.wo_log set data = set_byte(data, 40, 0) where first = (select max(first) from notes.wo_log)")
+	_, err = server.SQL("set search_path = "+name, "update wo_log set data = set_byte(data, 40, 0) where first = (select max(first) from wo_log)")
 	require.NoError(t, err)
 	_, err = store.Check()
 	assert.True(t, tools.IsDamage(err), err)
