@@ -21,11 +21,12 @@ type rosters struct {
 }
 
 // A roster is the list that jobd.each_class(f) gives. It has a call of f, whose one
-// type parameter has a bound, for each class that meets the bound and can be a payload.
+// type parameter has a bound, for each class that meets the bound and can be a job.
 type roster struct {
 	list    *typed.NewList
 	maker   *generic
 	entered map[*typed.Class]bool
+	heirs   map[string]*typed.Class // by the name in their @was
 }
 
 func (b *body) eachClass(e *syntax.Call) typed.Expr {
@@ -37,7 +38,7 @@ func (b *body) eachClass(e *syntax.Call) typed.Expr {
 	if g == nil || len(g.params) != 1 || b.bounds[g.params[0]] == nil || len(fn.Params) > 0 || fn.Result == typed.Void || b.isAbstract(fn.Result) {
 		return b.bad(diag.BuiltinArgument, e.Span(), "`jobd.each_class` needs the name of a function such as `fn f<T: Bound>() -> Text`")
 	}
-	r := &roster{&typed.NewList{Info: info(e, listOf(fn.Result))}, g, map[*typed.Class]bool{}}
+	r := &roster{&typed.NewList{Info: info(e, listOf(fn.Result))}, g, map[*typed.Class]bool{}, map[string]*typed.Class{}}
 	b.rosters.lists = append(b.rosters.lists, r)
 	return r.list
 }
@@ -46,12 +47,18 @@ func (b *body) eachClass(e *syntax.Call) typed.Expr {
 func (c *checker) growRosters() {
 	for _, r := range c.rosters.lists {
 		for _, class := range c.prog.Classes {
+			bound := c.bounds[r.maker.params[0]]
 			isUnasked := len(class.TypeArgs) > 0 && !slices.Contains(c.rosters.named, class)
 			if r.entered[class] || class.Closure || c.abstract[class] || isUnasked ||
-				!c.satisfies(class, c.bounds[r.maker.params[0]]) || whyNoPayload(class.ValueType()) != "" {
+				!c.satisfies(class, bound) || c.whyNoJob(class.ValueType(), bound) != "" {
 				continue
 			}
 			r.entered[class] = true
+			if former := class.Stored(class.FormerName()); r.heirs[former] != nil {
+				c.diags.Report(diag.BadGeneric, class.Span, "`%s` cannot be a job: `%s` has the same `@was`, and only one can take its pending jobs", class, r.heirs[former])
+			} else if former != "" {
+				r.heirs[former] = class
+			}
 			if fn, ok := c.instantiate(r.maker, []typed.Type{class}, class.Span).(*typed.Func); ok {
 				r.list.Elems = append(r.list.Elems, &typed.Call{Info: infoOf(r.list.Span, fn.Result), Func: c.need(fn)})
 			}
@@ -102,12 +109,11 @@ func (b *body) aboutClass(e *syntax.Call, f *builtin.Func) typed.Expr {
 	return &typed.BoolLit{Info: info(e, typed.Bool), Value: ok && b.method(class, name.Value) != nil}
 }
 
-// admitPayload reports, at the use that led to the instance being checked, why t
-// cannot be a payload, or which of its methods would be ignored behind bound.
-func (b *body) admitPayload(t typed.Type, bound *typed.Interface) {
+// whyNoJob returns why t cannot be a payload, or which of its methods would be ignored behind bound, or "".
+func (c *checker) whyNoJob(t typed.Type, bound *typed.Interface) string {
 	why := whyNoPayload(t)
 	for _, sig := range bound.Methods {
-		switch method := b.method(t, sig.Name); {
+		switch method := c.method(t, sig.Name); {
 		case method == nil:
 		case method.Self == nil:
 			why = fmt.Sprintf("its method `%s` is `static`, and would never be called", sig.Name)
@@ -115,7 +121,12 @@ func (b *body) admitPayload(t typed.Type, bound *typed.Interface) {
 			why = fmt.Sprintf("nothing would read the result of `%s`; remove it, and call `fail` for a failure", sig.Name)
 		}
 	}
-	if why != "" && b.requestAt.File != nil {
+	return why
+}
+
+// admitPayload reports, at the use that led to the instance being checked, why t cannot be a job.
+func (b *body) admitPayload(t typed.Type, bound *typed.Interface) {
+	if why := b.whyNoJob(t, bound); why != "" && b.requestAt.File != nil {
 		b.diags.Report(diag.BadGeneric, b.requestAt, "`%s` cannot be a job: %s", t, why)
 	} else if class, ok := t.(*typed.Class); ok && len(class.TypeArgs) > 0 {
 		b.rosters.named = append(b.rosters.named, class)
