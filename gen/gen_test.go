@@ -59,7 +59,7 @@ func TestOnlyTheRuntimeInUseIsCarried(t *testing.T) {
 	for name := range files {
 		dirs[filepath.Dir(name)] = true
 	}
-	assert.ElementsMatch(t, []string{".", "runtime", "runtime/rt", "runtime/rt/std/crypto"}, slices.Collect(maps.Keys(dirs)))
+	assert.ElementsMatch(t, []string{".", "runtime", "runtime/rt", "runtime/rt/memory", "runtime/rt/meter", "runtime/rt/std/crypto"}, slices.Collect(maps.Keys(dirs)))
 	assert.NotContains(t, files, "go.sum")
 }
 

@@ -35,7 +35,7 @@ var importRules = []struct {
 	{"gen", []string{"wo", "wo/frontend/...", "wo/lower/ir", "wo/gen/..."}},
 	{"vm/linked", []string{"wo/framework", "wo/frontend/...", "wo/vm/..."}},
 	{"vm", []string{"wo/frontend/...", "wo/rt/...", "wo/vm/..."}},
-	{"rt/db", []string{"wo/rt", "wo/rt/letters", "wo/rt/memory", "wo/rt/meter", "wo/rt/db/..."}},
+	{"rt/db", []string{"wo/rt", "wo/rt/letters", "wo/rt/memory", "wo/rt/meter", "wo/rt/sockets", "wo/rt/db/..."}},
 	{"rt/txn", []string{"wo/rt", "wo/rt/db"}},
 	{"rt", []string{"wo/rt/..."}},
 }

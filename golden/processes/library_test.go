@@ -71,8 +71,8 @@ func TestLibraryCallsEveryMember(t *testing.T) {
 		sources = append(sources, source...)
 	}
 	for _, member := range builtin.All() {
-		// httpd belongs to the framework, whose tests call it.
-		if member.Module != "" && !member.IsEscaper() && member.Module != "httpd" {
+		// httpd and jobd belong to the framework, whose tests call them.
+		if member.Module != "" && !member.IsEscaper() && member.Module != "httpd" && member.Module != "jobd" {
 			assert.True(t, strings.Contains(string(sources), member.String()+"("), "%s is not called", member)
 		}
 	}

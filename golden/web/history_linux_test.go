@@ -177,7 +177,7 @@ func TestHistoriesAreStrictlySerializable(t *testing.T) {
 			require.NotContains(t, log, "DATA RACE")
 			for line := range strings.Lines(batch.WithoutLongHolds(log)) {
 				if strings.HasSuffix(line, "\n") {
-					require.Regexp(t, `^  |nothing to move|wal commit failed|[Ff]ile too large`, line)
+					require.Regexp(t, `^  |nothing to move|wal commit failed|[Ff]ile too large|ended with its process`, line)
 				}
 			}
 		}
