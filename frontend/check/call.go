@@ -93,19 +93,18 @@ func (b *body) unqualifiedCall(e *syntax.Call, name syntax.Ident, d dest) typed.
 	if x := b.groupAggregate(e, name); x != nil {
 		return x
 	}
-	isOwn := b.hidesNewcomer(name.Name, len(e.Args))
-	if fn, found := b.lookupFunc(name); found && !(isOwn && fn != nil && b.isFrameworks(fn.File)) {
+	if fn, found := b.lookupFunc(name); found && (fn == nil || !b.givesWay(b.file, &fn.Named) || !b.hasNearVariant(name.Name)) {
 		return b.funcCall(e, name, fn, d)
 	}
-	if b.hasNearVariant(name.Name) || !isOwn && len(b.variantsCalled(name.Name)) > 0 {
+	if len(b.variantsCalled(name.Name)) > 0 {
 		return b.variant(e, name, e, d)
 	}
 	f := builtin.Lookup("", name.Name)
 	// With one argument, min and max are aggregates.
-	if f != nil && !isOwn && !b.dropped[name.Name] && (f.Op != builtin.Min && f.Op != builtin.Max || len(e.Args) != 1) {
+	if f != nil && !b.dropped[name.Name] && (f.Op != builtin.Min && f.Op != builtin.Max || len(e.Args) != 1) {
 		return b.builtinCall(e, name, f, d)
 	}
-	private := b.privateFuncs(name.Name)
+	private := b.importedFuncs(name.Name, func(*imported, *typed.Func) bool { return true })
 	if len(private) == 1 {
 		return b.funcCall(e, name, b.onlyFunc(name, private), d)
 	}
@@ -275,7 +274,7 @@ func (b *body) moduleCall(e *syntax.Call, name syntax.Ident, imports []*imported
 	}
 	public := slices.DeleteFunc(slices.Clone(all), func(fn *typed.Func) bool { return !fn.Pub && !b.file.seesPrivate(fn) })
 	switch module := imports[0].Module; {
-	case standard != nil && (len(public) == 0 || isFirstName(standard.Module+"."+standard.Name)):
+	case standard != nil && len(public) == 0:
 		return b.builtinCall(e, name, standard, dest{})
 	case len(public) > 0:
 		return b.funcCall(e, name, b.onlyFunc(name, nearest(b.checker, b.file, public)), d)
