@@ -28,6 +28,11 @@ type route struct {
 	request  func(i int) string
 }
 
+// load is loadBy for the usual number of clients.
+func (r route) load(each int, addresses ...string) (rate, p99 sample, err error) {
+	return r.loadBy(connections, each, addresses)
+}
+
 func get(path string, headers ...string) string {
 	return strings.Join(slices.Concat([]string{"GET " + path + " HTTP/1.1", "Host: bench"}, headers, []string{"\r\n"}), "\r\n")
 }
@@ -106,9 +111,9 @@ func awaitAddress(path string) (string, error) {
 	}
 }
 
-// load sends each connection's requests one after another. The client shares the
+// loadBy sends each connection's requests one after another. The client shares the
 // machine with the server, so it does as little as it can.
-func (r route) load(each int, addresses ...string) (rate, p99 sample, err error) {
+func (r route) loadBy(connections, each int, addresses []string) (rate, p99 sample, err error) {
 	requests := make([][]byte, connections*each)
 	for i := range requests {
 		requests[i] = []byte(r.request(i))

@@ -48,36 +48,48 @@ func clusterSuites(w *workshop) []suite {
 	const products, source, delay = 10000, "programs/cluster", 2 * time.Millisecond
 	ours, pgx := w.compiled(source), w.goProgram("./peers/pgx")
 	orders := func(products int) []route { return shopRoutes(products)[2:] }
+	mixed, near := trial{w, connections, 0, shopRoutes}, trial{w, connections, 0, orders}
+	crowded, far := trial{w, 3 * connections, 0, orders}, trial{w, connections, delay, orders}
 	return []suite{{
 		name: "postgres/one", size: products,
-		ours: []side{w.cluster("built", ours, 1, 0, shopRoutes), w.cluster("VM", w.interpreted(source), 1, 0, shopRoutes)},
-		peers: []peer{{side: w.cluster("pgx", pgx, 1, 0, shopRoutes), targets: map[string]float64{
-			"http-order": 7, "http-row": 1.5, "http-list": 1.5,
-		}}},
+		ours:  []side{mixed.on("built", ours, 1), mixed.on("VM", w.interpreted(source), 1)},
+		peers: []peer{{side: mixed.on("pgx", pgx, 1), targets: map[string]float64{"": 1.5, "http-order": 7}}},
 	}, {
 		name: "postgres/three", size: products,
-		ours:  []side{w.cluster("3 nodes", ours, 3, 0, orders)},
-		peers: []peer{{side: w.cluster("pgx", pgx, 1, 0, orders), targets: all(7)}},
+		ours:  []side{near.on("3 nodes", ours, 3)},
+		peers: []peer{{side: near.on("pgx", pgx, 1), targets: all(7)}},
+	}, {
+		name: "postgres/crowded", size: products,
+		ours:  []side{crowded.on("3 nodes", ours, 3)},
+		peers: []peer{{side: crowded.on("pgx, 192 clients", pgx, 1), targets: all(7)}},
 	}, {
 		name: "postgres/delayed", size: products,
-		ours:  []side{w.cluster("built", ours, 1, delay, orders), w.cluster("3 nodes", ours, 3, delay, orders)},
-		peers: []peer{{side: w.cluster("pgx", pgx, 1, delay, orders), targets: all(4)}},
+		ours:  []side{far.on("built", ours, 1), far.on("3 nodes", ours, 3)},
+		peers: []peer{{side: far.on("pgx, 2 ms away", pgx, 1), targets: all(4)}},
 	}}
 }
 
-// cluster is the side of some shops on one database, among which the clients are dealt out.
-func (w *workshop) cluster(label string, p program, nodes int, delay time.Duration, routes func(products int) []route) side {
+// A trial is a load on shops that share a database.
+type trial struct {
+	*workshop
+	clients int
+	delay   time.Duration
+	routes  func(products int) []route
+}
+
+// on returns the side of some nodes, among which the clients are dealt out.
+func (t trial) on(label string, p program, nodes int) side {
 	return side{label, func(products int) (samples []sample, err error) {
 		command, err := p.with(strconv.Itoa(products))()
 		if err != nil {
 			return nil, err
 		}
-		err = withPostgres(delay, func(url string) error {
-			return w.whileAllServe(nodes, command, url, nil, func(addresses []string) error {
-				for _, r := range routes(products) {
+		err = withPostgres(t.delay, func(url string) error {
+			return t.whileAllServe(nodes, command, url, nil, func(addresses []string) error {
+				for _, r := range t.routes(products) {
 					const warmUp = 10 // requests on each connection, by which every statement is planned
-					_, _, failure := r.load(warmUp, addresses...)
-					rate, _, err := r.load(max(1, r.requests/connections), addresses...)
+					_, _, failure := r.loadBy(t.clients, warmUp, addresses)
+					rate, _, err := r.loadBy(t.clients, max(1, r.requests/t.clients), addresses)
 					if err = errors.Join(failure, err); err != nil {
 						return fmt.Errorf("%s: %w", r.row, err)
 					}
