@@ -80,8 +80,20 @@ func TestEachSendersMessagesKeepTheirOrder(t *testing.T) {
 	assert.Equal(t, [4]int{5000, 5000, 5000, 5000}, next)
 }
 
+func TestBadSettingsRefuseTheStart(t *testing.T) {
+	for _, variable := range []string{"WO_MAILBOX", "WO_TLS_HANDSHAKE_MS"} {
+		for _, value := range []string{"0", "-1", "2147483648", "3x"} {
+			t.Setenv(variable, value)
+			var stderr strings.Builder
+			assert.Equal(t, 2, rt.Run(rt.Program{Stderr: &stderr}, nil))
+			assert.Contains(t, stderr.String(), variable+` is "`+value+`"`)
+		}
+		t.Setenv(variable, "")
+	}
+}
+
 func TestFullMailbox(t *testing.T) {
-	for setting, size := range map[string]int{"": 1024, "3": 3, "0": 1024, "2147483648": 1024, "3x": 1024} {
+	for setting, size := range map[string]int{"": 1024, "3": 3} {
 		t.Setenv("WO_MAILBOX", setting)
 		task := rttest.NewTask(t)
 		a := spawnWorker(task)

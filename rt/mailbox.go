@@ -32,7 +32,7 @@ func (m *mailbox) refill() {
 		m.batch = new(batch)
 	}
 	spare := m.batch.letters[:0]
-	if m.batchSize == 0 && cap(spare)+cap(m.incoming) > 4*defaultMailboxSize {
+	if m.batchSize == 0 && cap(spare)+cap(m.incoming) > 4*usualMailboxSize {
 		*m = mailbox{} // an idle actor does not keep the room that a flood took
 		return
 	}

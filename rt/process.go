@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -60,10 +59,7 @@ type Process struct {
 // Grace is how long a spared task may go on after a stop request.
 const Grace = 10 * time.Second
 
-const (
-	drainTime          = 2 * time.Second
-	defaultMailboxSize = 1024
-)
+const drainTime = 2 * time.Second
 
 // A latch is a flag that is set once, and can be waited for.
 type latch struct {
@@ -78,15 +74,11 @@ func newLatch() latch {
 
 // NewProcess returns a process on store, which may be nil.
 func NewProcess(store Store) *Process {
-	p := &Process{
+	return &Process{
 		Stdout: standardStream(os.Stdout), Stderr: standardStream(os.Stderr),
-		store: store, mailboxSize: defaultMailboxSize,
+		store: store, mailboxSize: mailboxSetting.Value(),
 		lasting: &lasting{terminated: newLatch()}, stop: newLatch(), graceOver: newLatch(),
 	}
-	if size, err := strconv.ParseUint(os.Getenv("WO_MAILBOX"), 10, 31); err == nil && size > 0 {
-		p.mailboxSize = int(size)
-	}
-	return p
 }
 
 // Store returns the store, which may be nil.

@@ -63,6 +63,10 @@ func run(program Program, args []string) (status int, releaseSignals func()) {
 func (p *Process) run(program Program, args []string) (status int, again bool) {
 	p.Calls = program.Calls
 	p.Stdout, p.Stderr = cmp.Or(program.Stdout, p.Stdout), cmp.Or(program.Stderr, p.Stderr)
+	if err := CheckSettings(); err != nil {
+		p.writeLine(p.Stderr, err.Error())
+		return statusRefused, false
+	}
 
 	// Caught rather than ignored, which children would inherit. Waiting for a
 	// signal also keeps Go from calling a cycle of actor calls a fatal deadlock.

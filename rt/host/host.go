@@ -35,6 +35,9 @@ func New(store rt.Store, calls *rt.CallTable, describe func(*rt.Error) error) *H
 	if os.Getenv("WO_OPS") != "" {
 		process.Report("WO_OPS is set, but a Go package serves nothing there: that is left to the program that it is part of")
 	}
+	if err := rt.CheckSettings(); err != nil {
+		process.Report(err.Error()) // whether to start is for the Go program to decide
+	}
 	h := &Host{main: process.NewTask(), describe: describe}
 	h.close = sync.OnceValue(h.shutDown)
 	return h

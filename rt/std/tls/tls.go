@@ -9,7 +9,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"os"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -18,8 +17,6 @@ import (
 	"wo/rt/std/net"
 	"wo/rt/std/syserr"
 )
-
-const defaultHandshakeMillis = 10000
 
 // A Conn is a TLS connection as a handle holds it.
 type Conn struct{ *tls.Conn }
@@ -104,10 +101,8 @@ func readPEM(path, what string, at rt.Site) []byte {
 }
 
 func shakeHands(t *rt.Task, conn *tls.Conn, at rt.Site) int64 {
-	ms, err := strconv.ParseInt(os.Getenv("WO_TLS_HANDSHAKE_MS"), 10, 64)
-	if err != nil || ms <= 0 {
-		ms = defaultHandshakeMillis
-	}
+	var err error
+	ms := int64(rt.HandshakeMillis.Value())
 	ctx, cancel := context.WithTimeout(t.Context(), rt.Millis(ms))
 	defer cancel()
 	t.Wait(func() {
