@@ -55,6 +55,7 @@ func familyOf(t *rt.Task) *family { return rt.State[family](t.Process) }
 
 func command(name string, args *rt.List[string]) *exec.Cmd {
 	cmd := exec.Command(name, args.Items...)
+	cmd.Env = environment()
 	if errors.Is(cmd.Err, exec.ErrDot) { // the user's PATH says to look there
 		cmd.Err = nil
 	}

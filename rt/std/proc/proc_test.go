@@ -37,6 +37,20 @@ func TestRun(t *testing.T) {
 	assert.Equal(t, "done\n", Run(task, "sh", descendant, at).Out)
 }
 
+func TestChildrenGetNoPasswordOfTheStore(t *testing.T) {
+	task := rttest.NewTask(t)
+	for ours, theirs := range map[string]string{
+		"a:b@c?password=d":                                            "a:b@c?password=d",
+		"postgres://ann:secret@a:1,b:2/shop?store=x":                  "postgres://ann@a:1,b:2/shop?store=x",
+		"postgres://a/shop?pass%77ord=secret&store=x&sslpassword=key": "postgres://a/shop?store=x",
+		"postgresql://ann@a?password=secret":                          "postgresql://ann@a",
+		"postgres://a?password=sec@ret":                               "postgres://@@",
+	} {
+		t.Setenv("WO_DATA", ours)
+		assert.Equal(t, "WO_DATA="+theirs+"\n", Run(task, "sh", script("env | grep ^WO_DATA="), at).Out)
+	}
+}
+
 func TestRunLimits(t *testing.T) {
 	task := rttest.NewTask(t)
 	rttest.Traps(t, rt.IO, "process deadline exceeded after 10 ms", func() { RunWithin(task, "sleep", rt.NewList("60"), 10, 0, 0, at) })
