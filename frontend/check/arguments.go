@@ -75,7 +75,15 @@ func (b *body) pass(args []argument, params []*typed.Var, receiver []typed.Expr,
 	values := append(make([]typed.Expr, 0, len(receiver)+len(params)), receiver...)[:len(receiver)+len(params)]
 	inOrder := true
 	for i, arg := range args {
-		values[len(receiver)+arg.param] = b.convertTo(arg.value, dest{typ: params[arg.param].Type, at: at})
+		param := params[arg.param]
+		value := b.convertTo(arg.value, dest{typ: param.Type, at: at})
+		switch typed.Plain(param.Type).(type) {
+		case *typed.List, *typed.Map, *typed.Class:
+			if param.Mode == typed.Mut {
+				b.warnOfCopy(value)
+			}
+		}
+		values[len(receiver)+arg.param] = value
 		inOrder = inOrder && arg.param == i
 	}
 	var first []typed.Stmt

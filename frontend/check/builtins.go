@@ -260,8 +260,9 @@ func (u *builtinUse) checkContainer() typed.Type {
 		u.diags.Report(diag.BuiltinArgument, container.Where().Span, "`%s` needs %s, not `%s`", f, containersOf(f), container.Type())
 		return typed.Invalid
 	}
-	// pop and shift have a result, which makes sense also when taken from a copy.
-	if f.Has(builtin.Mutates) && f.Op != builtin.Pop && f.Op != builtin.Shift {
+	if f.Op == builtin.Pop || f.Op == builtin.Shift {
+		u.warnOfCopy(container) // their result is right all the same
+	} else if f.Has(builtin.Mutates) {
 		u.refuseColumnPart(container)
 	}
 	return result

@@ -71,9 +71,7 @@ func (c *checker) declareFile(proj *project.Project, from *project.File) {
 		case *syntax.Const:
 			constant := c.declareConst(f, nil, decl)
 			for _, key := range constScopes(f, constant.Name) {
-				if earlier := c.consts[key]; earlier == nil || !c.isFrameworks(f.File) || c.isFrameworks(earlier.File) {
-					c.consts[key] = constant
-				}
+				c.enterConst(key, constant)
 			}
 			f.Decls = append(f.Decls, constant)
 		case *syntax.Func:
@@ -189,7 +187,7 @@ func (c *checker) declareClass(f *file, decl *syntax.Class) {
 	for _, decl := range decl.Consts {
 		constant := c.declareConst(f, class, decl)
 		class.Consts = append(class.Consts, constant)
-		c.consts[constName{reach: inClass, class: class, name: constant.Name}] = constant
+		c.enterConst(constName{reach: inClass, class: class, name: constant.Name}, constant)
 	}
 	for _, decl := range decl.Methods {
 		key := memberName{class, decl.Name.Name}

@@ -133,7 +133,7 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 		b.notes.variable(e.Span(), v.Var)
 		return read(b.reach(v, e.Span()), e.Span())
 	}
-	if constant := b.lookupConst(e.Name); constant != nil {
+	if constant := b.chooseConst(e.Span(), b.lookupConst(e.Name)); constant != nil {
 		b.notes.decl(*e, constant)
 		return b.constRef(e, constant)
 	}
@@ -148,7 +148,7 @@ func (b *body) name(e *syntax.Ident, d dest) typed.Expr {
 
 // isValue reports whether a variable or a constant has this name.
 func (b *body) isValue(name string) bool {
-	return b.lookupVar(name) != nil || b.lookupConst(name) != nil
+	return b.lookupVar(name) != nil || b.lookupConst(name).constant != nil
 }
 
 // unknownName reports e, with the advice given if it has none better.
@@ -237,7 +237,7 @@ func (b *body) qualifiedName(e *syntax.Selector, owner *syntax.Ident) typed.Expr
 	name := e.Name.Name
 	switch t := b.lookupType(b.file, *owner).(type) {
 	case *typed.Class:
-		if constant := b.classConst(t, name); constant != nil {
+		if constant := b.chooseConst(e.Span(), b.classConst(t, name)); constant != nil {
 			b.notes.decl(e.Name, constant)
 			return b.constRef(e, constant)
 		}

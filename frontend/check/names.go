@@ -11,6 +11,7 @@ import (
 	"wo/frontend/builtin"
 	"wo/frontend/diag"
 	"wo/frontend/project"
+	"wo/frontend/source"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
@@ -22,7 +23,7 @@ type names struct {
 	variants    map[string][]*typed.Variant
 	funcsByName map[string][]*typed.Func
 	moduleFuncs map[moduleName]*typed.Func
-	consts      map[constName]*typed.Const
+	consts      map[constName]constEntry
 	migrations  map[string]*typed.Func
 
 	fields     map[memberName]*typed.Field
@@ -52,6 +53,9 @@ type constName struct {
 	name  string
 }
 
+// A constEntry is the last constant that a scope has under a name, and the one before it, if any.
+type constEntry struct{ constant, rival *typed.Const }
+
 type reach uint8
 
 const (
@@ -72,7 +76,7 @@ func newNames() names {
 		variants:    map[string][]*typed.Variant{},
 		funcsByName: map[string][]*typed.Func{},
 		moduleFuncs: map[moduleName]*typed.Func{},
-		consts:      map[constName]*typed.Const{},
+		consts:      map[constName]constEntry{},
 		migrations:  map[string]*typed.Func{},
 		fields:      map[memberName]*typed.Field{},
 		links:       map[memberName]*typed.Backlink{},
@@ -236,27 +240,47 @@ func constScopes(f *file, name string) [4]constName {
 	}
 }
 
-func (c *checker) classConst(class *typed.Class, name string) *typed.Const {
+func (c *checker) enterConst(key constName, constant *typed.Const) {
+	switch earlier := c.consts[key].constant; {
+	case earlier == nil, c.isFrameworks(earlier.File) && !c.isFrameworks(constant.File),
+		constant.File.Module == project.EntryModule: // in a console, declaring it again is how to change it
+		c.consts[key] = constEntry{constant: constant}
+	case c.isFrameworks(earlier.File) == c.isFrameworks(constant.File):
+		c.consts[key] = constEntry{constant, earlier}
+	}
+}
+
+// chooseConst returns the constant that name stands for, and warns if another is as near.
+func (c *checker) chooseConst(name source.Span, entry constEntry) *typed.Const {
+	if entry.rival != nil {
+		d := c.diags.Report(diag.RivalConstants, name, "two constants named `%s` are equally near; rename or remove one", entry.constant.Name)
+		d.Relate(entry.constant.Span, "this one is used")
+		d.Relate(entry.rival.Span, "and this one is not")
+	}
+	return entry.constant
+}
+
+func (c *checker) classConst(class *typed.Class, name string) constEntry {
 	return c.consts[constName{reach: inClass, class: c.templateOf(class), name: name}]
 }
 
-func (b *body) lookupConst(name string) *typed.Const {
-	if constant := b.classConst(b.home.Class, name); constant != nil {
-		return constant
+func (b *body) lookupConst(name string) constEntry {
+	if entry := b.classConst(b.home.Class, name); entry.constant != nil {
+		return entry
 	}
-	if b.consts[constName{reach: inProgram, name: name}] == nil {
-		return nil
+	if b.consts[constName{reach: inProgram, name: name}].constant == nil {
+		return constEntry{}
 	}
 	for _, key := range constScopes(b.file, name) {
-		if constant := b.consts[key]; constant != nil {
-			if b.givesWay(b.file, &constant.Named) && (b.isFrameworks(b.file.File) || b.hasNearVariant(name)) {
-				return nil
+		if entry := b.consts[key]; entry.constant != nil {
+			if b.givesWay(b.file, &entry.constant.Named) && (b.isFrameworks(b.file.File) || b.hasNearVariant(name)) {
+				break
 			}
-			b.file.reaches(&constant.Named)
-			return constant
+			b.file.reaches(&entry.constant.Named)
+			return entry
 		}
 	}
-	return nil
+	return constEntry{}
 }
 
 // variantOf returns the variant of the union t that has this name, if any.

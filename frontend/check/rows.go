@@ -13,6 +13,7 @@ func (b *body) insert(e *syntax.Ctor, class *typed.Class) typed.Expr {
 	if class.Table != nil {
 		return b.convert(out, class.ValueType(), out.At)
 	}
+	b.diags.Report(diag.LostWrite, e.Name.Span(), "`%s` is not a table, so this row can never be read; put `@table` before the class, or drop `insert`", e.Name.Span().Text())
 	return out
 }
 

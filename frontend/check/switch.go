@@ -3,8 +3,10 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"wo/frontend/diag"
+	"wo/frontend/source"
 	"wo/frontend/syntax"
 	"wo/frontend/typed"
 )
@@ -19,6 +21,41 @@ type switchUse struct {
 	ends   []outcome
 	likely typed.Type // of the first arm that has a type
 	unsure bool       // an error may hide labels, so none is reported missing
+	labels map[labelKey]source.Span
+}
+
+// A labelKey is the same for two labels of a switch that must match the same subjects.
+type labelKey struct {
+	whole      int64
+	float      float64
+	text, name string
+}
+
+// noteLabel warns if an earlier label has taken all that this one would match.
+func (s *switchUse) noteLabel(label syntax.Expr, key labelKey) {
+	if first, ok := s.labels[key]; ok {
+		s.diags.Report(diag.RepeatedLabel, label.Span(), "this label never matches, as an earlier one is the same; remove or correct it").Relate(first, "the earlier one")
+	} else {
+		s.labels[key] = label.Span()
+	}
+}
+
+// noteValue is noteLabel for a label that is compared. It knows constants and names.
+func (s *switchUse) noteValue(label syntax.Expr, value typed.Expr) {
+	switch value := literalOf(value).(type) {
+	case *typed.IntLit:
+		s.noteLabel(label, labelKey{whole: value.Value})
+	case *typed.FloatLit:
+		s.noteLabel(label, labelKey{float: value.Value})
+	case *typed.TextLit:
+		s.noteLabel(label, labelKey{text: value.Value})
+	case *typed.BoolLit:
+		s.noteLabel(label, labelKey{name: strconv.FormatBool(value.Value)})
+	default:
+		if name, call := pattern(label); name != nil && call == nil {
+			s.noteLabel(label, labelKey{name: name.Name})
+		}
+	}
 }
 
 func (b *body) switchExpr(e *syntax.Switch, d dest) typed.Expr {
@@ -26,7 +63,7 @@ func (b *body) switchExpr(e *syntax.Switch, d dest) typed.Expr {
 		d := b.diags.Report(diag.CaseAfterDefault, keyword(&e.Arms[i], "default"), "`default` is tried last wherever it stands; move it to the end")
 		offerReordering(d, e, i)
 	}
-	s := switchUse{body: b, syntax: e, dest: d}
+	s := switchUse{body: b, syntax: e, dest: d, labels: map[labelKey]source.Span{}}
 	result := infoAt(e, keyword(e, "switch"), typed.Void)
 	var out typed.Expr
 	var outInfo *typed.Info
@@ -112,6 +149,9 @@ func (s *switchUse) match(result typed.Info, subject typed.Expr) *typed.Match {
 		checked.Body = s.armBody(a, func() {
 			for _, label := range a.Labels {
 				variant, bindings := s.matchLabel(label, union, len(a.Labels))
+				if variant != nil {
+					s.noteLabel(label, labelKey{name: variant.Name})
+				}
 				if variant != nil && !covered[variant.Index] {
 					covered[variant.Index] = true
 					checked.Variants = append(checked.Variants, variant)
@@ -222,13 +262,16 @@ func (s *switchUse) tests(result typed.Info, subject typed.Expr) *typed.Switch {
 func (s *switchUse) test(subject *typed.Var, label syntax.Expr) typed.Expr {
 	result, x := info(label, typed.Bool), read(subject, label.Span())
 	if isNil(label) {
+		s.noteLabel(label, labelKey{name: "nil"})
 		return nilTest(result, typed.Eq, x)
 	}
 	name, call := pattern(label)
 	isVariant := name != nil && len(s.variantsCalled(name.Name)) > 0 && s.variantOf(subject.Type, name.Name) == nil &&
 		(call == nil && !s.isValue(name.Name) || call != nil && s.funcsByName[name.Name] == nil)
 	if !isVariant && subject.Type != typed.Invalid {
-		return s.compare(result, typed.Eq, x, s.value(label, hint(label, subject.Type)))
+		value := s.value(label, hint(label, subject.Type))
+		s.noteValue(label, value)
+		return s.compare(result, typed.Eq, x, value)
 	}
 	if subject.Type != typed.Invalid {
 		s.diags.Report(diag.TypeMismatch, label.Span(), "`%s` is a variant of `%s`, but this `switch` is on `%s`", name.Name, s.variantsCalled(name.Name)[0].Union, subject.Type)

@@ -138,23 +138,34 @@ func (c *checker) isTable(class *typed.Class, at syntax.Node) bool {
 
 // refuseColumnPart reports a change in place to x, if x is or lies in a column.
 func (b *body) refuseColumnPart(x typed.Expr) {
-	for part := x; ; {
-		switch e := part.(type) {
+	if code, message := changeToCopy(x); code != "" {
+		b.diags.Report(code, x.Where().Span, "%s", message)
+	}
+}
+
+// warnOfCopy is refuseColumnPart for a call that may do more than change x.
+func (b *body) warnOfCopy(x typed.Expr) {
+	if code, message := changeToCopy(x); code != "" {
+		b.diags.Report(diag.LostWrite, x.Where().Span, "%s", message)
+	}
+}
+
+// changeToCopy says why a change in place to x would be lost. The code is "" if it would not.
+func changeToCopy(x typed.Expr) (code diag.Code, message string) {
+	for {
+		switch e := x.(type) {
 		case *typed.Convert:
-			part = e.X
+			x = e.X
 		case *typed.FieldRef:
-			part = e.X
+			x = e.X
 		case *typed.Index:
-			part = e.X
+			x = e.X
 		case *typed.GoField, *typed.GoName:
-			b.diags.Report(diag.GoInterop, x.Where().Span, "this would change only a copy of what Go has; read it into a variable, and change that")
-			return
+			return diag.GoInterop, "this would change only a copy of what Go has; read it into a variable, and change that"
 		case *typed.ColumnRef:
-			b.diags.Report(diag.TableMisuse, x.Where().Span,
-				"this would change only a copy of the column `%s`; read it into a variable, change that, and assign it back", e.Column.Name)
-			return
+			return diag.TableMisuse, "this would change only a copy of the column `" + e.Column.Name + "`; read it into a variable, change that, and assign it back"
 		default:
-			return
+			return "", ""
 		}
 	}
 }

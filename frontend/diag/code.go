@@ -86,6 +86,10 @@ const (
 	Ignored          Code = "WO-W206"
 	UntestedOptional Code = "WO-W211"
 	SplitStep        Code = "WO-W212"
+	LostWrite        Code = "WO-W213"
+	RepeatedLabel    Code = "WO-W214"
+	NumberOutOfRange Code = "WO-W215"
+	RivalConstants   Code = "WO-W216"
 )
 
 // IsWarning reports whether a program with this diagnostic still builds.

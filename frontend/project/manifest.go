@@ -34,6 +34,8 @@ type Manifest struct {
 	GoModules    map[string]string // module path to version
 	Retired      []string          // see [store] retired
 	Postgres     bool              // see [store] postgres
+
+	warnings diag.List
 }
 
 // A Dependency is a git repository at a revision, or else a directory.
@@ -85,8 +87,8 @@ func ReadManifest(root string) (*Manifest, error) {
 	if m.Library = kind == "library"; !m.Library && kind != nil && kind != "program" {
 		return nil, m.fault(diag.BadKind, `kind is %q; it must be "program" or "library"`, fmt.Sprint(kind))
 	}
-	if demand, _ := top.section("runtime").values["wo"].(string); isTooNew(demand) {
-		return nil, fmt.Errorf("%s needs wo %s, but this is %s", file.Path, demand, LanguageVersion)
+	if err := m.checkVersion(top.section("runtime")); err != nil {
+		return nil, err
 	}
 	for _, dep := range m.Dependencies {
 		if isDirectory(below(root, dep.Key)) {
@@ -153,11 +155,18 @@ func isName(text string) bool {
 	return ok && len(use.Path) == 1 && use.Path[0].Name == text
 }
 
-// isTooNew reports whether demand is ">= X.Y.Z" or "X.Y.Z" for a later language.
-func isTooNew(demand string) bool {
+// checkVersion refuses a demand for a later language, and warns of one that it cannot read.
+func (m *Manifest) checkVersion(runtime section) error {
+	demand, _ := runtime.values["wo"].(string)
 	wanted, ok := parseVersion(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(demand), ">=")))
 	ours, _ := parseVersion(LanguageVersion)
-	return ok && slices.Compare(wanted[:], ours[:]) > 0
+	if ok && slices.Compare(wanted[:], ours[:]) > 0 {
+		return fmt.Errorf("%s needs wo %s, but this is %s", runtime.file.Path, demand, LanguageVersion)
+	}
+	if !ok && runtime.values["wo"] != nil {
+		m.warnings.Report(diag.Ignored, runtime.spanOf("wo"), "`runtime.wo` has no effect in this form; write the lowest version that will do, as in wo = \">= %s\"", LanguageVersion)
+	}
+	return nil
 }
 
 func parseVersion(text string) (version [3]uint64, ok bool) {

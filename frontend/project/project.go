@@ -48,7 +48,7 @@ type Project struct {
 	Manifest *Manifest // nil if there is none
 	Files    []*File   // in source order
 	Entries  []*Entry  // of a console, which come after them
-	Diags    diag.List // the syntax errors of Files
+	Diags    diag.List // the syntax errors of Files, and the manifest's warnings
 	Embedded []string  // the paths that [Project.Embed] has looked at
 
 	own          *tree
@@ -130,6 +130,7 @@ func (p *Project) openDirectory(root string, opts Options) error {
 	}
 	if m := p.Manifest; m != nil {
 		p.Name, p.Target = m.Name, m.Locate(m.Target)
+		p.Diags.Merge(&m.warnings)
 		if err := p.openDependencies(opts.Fetch); err != nil {
 			return err
 		}

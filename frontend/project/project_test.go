@@ -97,6 +97,19 @@ func TestOverlayAndFlags(t *testing.T) {
 	assert.ErrorContains(t, err, "not a bare name")
 }
 
+func TestUnreadableVersionIsWarnedOf(t *testing.T) {
+	enter(t, files{"app/main.wo": ""})
+	for demand, warnings := range map[string]int{"'^0.3'": 1, "0.3": 1, "''": 1, "'>= 0.1, < 1'": 1, "'>= 0.1'": 0} {
+		write(t, "app", files{"wo.toml": "name = 'app'\n[runtime]\nwo = " + demand})
+		p, err := project.Load("app", project.Options{})
+		require.NoError(t, err)
+		require.Len(t, p.Diags.Sorted(), warnings, demand)
+		for _, d := range p.Diags.Sorted() {
+			assert.Equal(t, 3, d.Span.Line())
+		}
+	}
+}
+
 func TestOnlyReachedDependencyModulesAreCompiled(t *testing.T) {
 	enter(t, files{
 		"app/wo.toml": "name = 'app'\n[deps]\nweb = { path = '../web' }\n", "app/z.wo": "use web/a\nuse framework",

@@ -61,7 +61,7 @@ func (s section) refuse(key, format string, args ...any) {
 	path := s.pathTo(key)
 	s.err = &Error{
 		Path:    s.file.Path,
-		Line:    cmp.Or(s.lineOf(path), s.lineOf(s.path), 1),
+		Line:    s.spanOf(key).Line(),
 		Message: fmt.Sprintf("%#q ", strings.Join(path, ".")) + fmt.Sprintf(format, args...),
 	}
 }
@@ -117,8 +117,13 @@ func (s section) section(key string) section {
 	return section{s.document, s.pathTo(key), values}
 }
 
-// lineOf returns the line of the first header or key at or below path, or 0.
-func (d *document) lineOf(path []string) int {
+// spanOf returns where key is written, or else its section, or else the start of the file.
+func (s section) spanOf(key string) source.Span {
+	return cmp.Or(s.find(s.pathTo(key)), s.find(s.path), source.Span{File: s.file})
+}
+
+// find returns the first header or key at or below path, or the zero span.
+func (d *document) find(path []string) source.Span {
 	var parser unstable.Parser
 	parser.Reset([]byte(d.file.Text))
 	var header []string
@@ -128,16 +133,16 @@ func (d *document) lineOf(path []string) int {
 		if node.Kind == unstable.KeyValue {
 			full = slices.Clone(header)
 		}
-		var start uint32
+		var last unstable.Range
 		for parts := node.Key(); parts.Next(); {
-			full, start = append(full, string(parts.Node().Data)), parts.Node().Raw.Offset
+			full, last = append(full, string(parts.Node().Data)), parts.Node().Raw
 		}
 		if node.Kind != unstable.KeyValue {
 			header = full
 		}
 		if len(full) >= len(path) && slices.Equal(full[:len(path)], path) {
-			return source.Span{File: d.file, Start: int32(start)}.Line()
+			return source.Span{File: d.file, Start: int32(last.Offset), End: int32(last.Offset + last.Length)}
 		}
 	}
-	return 0
+	return source.Span{}
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -19,14 +20,24 @@ func (p *parser) integer() *IntLit {
 	if err != nil {
 		p.fail("this number does not fit in 64 bits; write it as a Float, with `.0`")
 	}
+	isLeast := bits == 1<<63 && p.pos > 0 && p.tokens[p.pos-1].kind == Minus
+	if base == 10 && bits > math.MaxInt64 && !isLeast {
+		p.note(diag.NumberOutOfRange, first, "this number is too large for an `Int`, and stands for %d; write 0x%X if its bits are meant", int64(bits), bits)
+	}
 	p.advance()
 	return &IntLit{p.from(first), int64(bits)}
 }
 
 func (p *parser) float() *FloatLit {
 	first := p.tok
-	// The only possible error is overflow, where the value is rightly infinite.
-	value, _ := strconv.ParseFloat(strings.ReplaceAll(p.spelling(first), "_", ""), 64)
+	digits := strings.ToLower(strings.ReplaceAll(p.spelling(first), "_", ""))
+	mantissa, _, _ := strings.Cut(digits, "e")
+	value, err := strconv.ParseFloat(digits, 64)
+	if err != nil { // it can only be overflow
+		p.note(diag.NumberOutOfRange, first, "this number is too large for a `Float`, and stands for infinity; write `1.0 / 0.0` if that is meant")
+	} else if value == 0 && strings.Trim(mantissa, "0.") != "" {
+		p.note(diag.NumberOutOfRange, first, "this number is too small for a `Float`, and stands for zero; write `0.0` if that is meant")
+	}
 	p.advance()
 	return &FloatLit{p.from(first), value}
 }

@@ -163,7 +163,7 @@ func TestNumbers(t *testing.T) {
 	for text, want := range map[string]int64{"010": 10, "1_000": 1000, "0x1F": 31, "0B1_01": 5, "0xFFFFFFFFFFFFFFFF": -1, "0x1e5": 0x1e5} {
 		assert.Equal(t, want, parseStmts(t, text)[0].(*ExprStmt).X.(*IntLit).Value, text)
 	}
-	for text, want := range map[string]float64{"1_0.25": 10.25, "1e3": 1000, "2.5E-1": 0.25, "1e999": math.Inf(1)} {
+	for text, want := range map[string]float64{"1_0.25": 10.25, "1e3": 1000, "2.5E-1": 0.25, "1.7976931348623157e308": math.MaxFloat64} {
 		assert.Equal(t, want, parseStmts(t, text)[0].(*ExprStmt).X.(*FloatLit).Value, text)
 	}
 }

@@ -226,7 +226,7 @@ func (p *parser) hole(start, end int) Expr {
 		}
 	})
 	mistakes := inner.allMistakes()
-	if first := slices.IndexFunc(mistakes, func(m mistake) bool { return m.code != diag.BadEscape }); first >= 0 {
+	if first := slices.IndexFunc(mistakes, func(m mistake) bool { return m.code != diag.BadEscape && !m.code.IsWarning() }); first >= 0 {
 		const prefix = "malformed hole in this text: "
 		p.tooDeep = inner.tooDeep
 		p.failWith(advice{prefix + strings.TrimPrefix(mistakes[first].message, prefix), mistakes[first].fixes})
