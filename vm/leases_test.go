@@ -19,6 +19,7 @@ import (
 )
 
 const leasesProgram = `use framework/store
+use jobd
 use time
 
 @table class Done { what: Text }
@@ -38,7 +39,12 @@ fn take_on(name: Text) {
   while count(from j in Job where j.queue == name and j.owner != 0 select j) == 0 { time.sleep(1) }
 }
 
-fn silent() { take_on("silent") }
+-- It sends no heartbeats, as if it were paused, since it believes that it has a keeper already.
+fn silent() {
+  jobd.enlist("keeper", "")
+  take_on("silent")
+}
+
 fn alive() { take_on("alive") }
 
 fn rival() {
@@ -52,13 +58,10 @@ fn rival() {
 `
 
 // A node is one process's view of a store that several use.
-type node struct {
-	rt.Store
-	isShared bool
-}
+type node struct{ rt.Store }
 
-func (n node) Shared() bool { return n.isShared }
-func (node) Close() error   { return nil }
+func (node) Shared() bool { return true }
+func (node) Close() error { return nil }
 
 type transcript struct {
 	sync.Mutex
@@ -71,8 +74,7 @@ func (t *transcript) Write(p []byte) (int, error) {
 	return t.text.Write(p)
 }
 
-// Only the VM can run a program as several processes on one store in memory. The one
-// that believes itself alone sends no heartbeats, as if it were paused.
+// Only the VM can run a program as several processes on one store in memory.
 func TestJobsOfASilentProcessAreFreedAndItsWritesRefused(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "main.wo")
@@ -88,7 +90,7 @@ func TestJobsOfASilentProcessAreFreedAndItsWritesRefused(t *testing.T) {
 
 	var output transcript
 	for _, name := range []string{"silent", "alive", "rival"} {
-		process := rt.NewProcess(node{store, name != "silent"})
+		process := rt.NewProcess(node{store})
 		process.Stdout, process.Stderr, process.NoSignals = &output, &output, true
 		defer process.Close()
 		task := process.NewTask()

@@ -32,7 +32,8 @@ func TestWholeRuntimeBuildsOfflineForEverySystem(t *testing.T) {
 	require.NoError(t, err)
 	for _, name := range carried {
 		_, used := files[path.Join("runtime", name)]
-		assert.True(t, used || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "httpd"), "%s is not used", name)
+		isFrameworks := strings.Contains(name, "httpd") || strings.Contains(name, "jobd")
+		assert.True(t, used || strings.HasSuffix(name, "_test.go") || isFrameworks, "%s is not used", name)
 	}
 
 	dir := t.TempDir()

@@ -113,10 +113,11 @@ func AsTool(d *disk.Dir) *disk.Dir {
 // AwaitLock locks d for a program. It waits for a tool that has the lock. If that takes
 // long it calls waiting, and resumes the tool, which may have been stopped in the middle of a write.
 func AwaitLock(d *disk.Dir, waiting func()) error {
-	const pause, patience = 20 * time.Millisecond, 10 // a tool takes a moment to show itself
+	// A tool takes a moment to show itself, and so does a program that was killed to let go.
+	const pause, patience, long = 20 * time.Millisecond, 25, 50
 	for tries, unexplained := 1, 0; ; tries++ {
 		err := d.Lock()
-		if !errors.Is(err, disk.ErrLocked) || listens(d.Path, hostSocket) {
+		if !errors.Is(err, disk.ErrLocked) {
 			return err
 		}
 		if unexplained++; listens(d.Path, toolSocket) {
@@ -124,10 +125,10 @@ func AwaitLock(d *disk.Dir, waiting func()) error {
 		} else if unexplained == patience {
 			return err
 		}
-		if time.Sleep(pause); tries == 5*patience {
+		if time.Sleep(pause); tries == long {
 			waiting()
 		}
-		if tries%(5*patience) == 0 {
+		if tries%long == 0 {
 			if tool, err := dial(d.Path, toolSocket); err == nil {
 				resume(tool)
 				tool.Close()
