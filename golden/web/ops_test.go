@@ -113,16 +113,20 @@ func TestProfilesHaveTheLinesOfTheSource(t *testing.T) {
 		till := watch(t, program, t.TempDir(), nil, "2", "trouble")
 		till.Dial().Send(till.Request("GET /spin", ""))
 		till.Expect("spinning on 2")
-		_, encoded := till.ask("/debug/pprof/goroutine")
-		p, err := profile.ParseData([]byte(encoded))
-		require.NoError(t, err)
-		_, text := till.ask("/debug/pprof/goroutine?debug=2")
-		if strings.Contains(text, "wo/vm.") { // the interpreter is all that Go sees there
+		stacks := func() string {
+			_, text := till.ask("/debug/pprof/goroutine?debug=2")
+			return text
+		}
+		if strings.Contains(stacks(), "wo/vm.") { // the interpreter is all that Go sees there
 			return
 		}
 		place := fmt.Sprint("till.wo:", loop)
+		inLoop := regexp.MustCompile(`\.spin\(.*\n\t` + place + `\b`)
+		batchtest.Await(t, "the stacks show the loop", func() bool { return inLoop.MatchString(stacks()) })
+		_, encoded := till.ask("/debug/pprof/goroutine")
+		p, err := profile.ParseData([]byte(encoded))
+		require.NoError(t, err)
 		assert.Regexp(t, `\.spin .*`+place+`\b`, p.String())
-		assert.Regexp(t, `\.spin\(.*\n\t`+place+`\b`, text)
 	})
 }
 
