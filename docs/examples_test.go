@@ -114,10 +114,14 @@ func checkExample(t *testing.T, wo string, files map[string]string, output *bloc
 		require.NoError(t, err, diagnostics)
 	}
 	if output != nil {
+		callsGo := strings.Contains(files[mainFile], "use go ")
+		if callsGo { // which links a VM
+			batchtest.RequireFull(t)
+		}
 		stdout, stderr, err := runTool(t, wo, dir, "run")
 		require.NoError(t, err, stderr)
 		assert.Equal(t, output.text, stdout)
-		if strings.Contains(files[mainFile], "use go ") {
+		if callsGo {
 			differences, stderr, err := runTool(t, wo, dir, "diff")
 			assert.NoError(t, err, differences+stderr)
 		}

@@ -31,6 +31,7 @@ import (
 //
 // All is real but systemd, for which testdata/bin stands in.
 func TestTutorial(t *testing.T) {
+	batchtest.RequireFull(t)
 	t.Parallel()
 	r := newReader(t)
 	heading := ""

@@ -22,6 +22,7 @@ import (
 
 // These examples are built as a user would build them.
 func TestWithGo(t *testing.T) {
+	batchtest.RequireFull(t)
 	t.Parallel()
 	tools := newToolbox(t, "wo2go")
 	t.Run("webhook", func(t *testing.T) { t.Parallel(); checkWebhook(t, tools) })

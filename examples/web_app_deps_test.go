@@ -15,6 +15,7 @@ import (
 )
 
 func TestWebAppGetsTheFrameworkFromGit(t *testing.T) {
+	batchtest.RequireFull(t)
 	t.Parallel()
 	tools := newToolbox(t, "wo")
 	wo := func(dir string, args ...string) (int, string) {

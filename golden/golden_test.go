@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,12 +29,15 @@ func TestCases(t *testing.T) {
 			c.compile(t, root)
 			c.checkVerdict(t)
 			if c.program.Go != nil {
-				accepted, programs = append(accepted, c), append(programs, c.program)
+				accepted = append(accepted, c)
+			}
+			if c.program.Go != nil && c.isBuilt() {
+				programs = append(programs, c.program)
 			}
 			c.checkSnapshots(t)
 		})
 	}
-	if len(programs) == 0 {
+	if len(accepted) == 0 {
 		return
 	}
 	built, err := batch.Build(t.TempDir(), programs)
@@ -48,6 +52,17 @@ func TestCases(t *testing.T) {
 			}
 		})
 	}
+}
+
+// isBuilt reports whether the case runs as Go too. Each with the framework takes Go seconds to compile,
+// so that is left to a full run, unless the case also calls Go.
+func (c *testCase) isBuilt() bool {
+	return batch.Full || !strings.HasPrefix(c.name, "framework/") || c.program.UsesGo()
+}
+
+// among returns those of some back ends on which the case runs.
+func (c *testCase) among(backEnds ...batch.BackEnd) []batch.BackEnd {
+	return slices.DeleteFunc(slices.Clone(backEnds), func(on batch.BackEnd) bool { return on == batch.Go && !c.isBuilt() })
 }
 
 func (c *testCase) checkVerdict(t *testing.T) {
@@ -76,7 +91,7 @@ func (c *testCase) run(t *testing.T, built *batch.Batch, on batch.BackEnd, data 
 
 func (c *testCase) checkRuns(t *testing.T, built *batch.Batch) {
 	stderr := map[batch.BackEnd]string{}
-	for _, on := range batch.BackEnds {
+	for _, on := range c.among(batch.BackEnds...) {
 		got := c.run(t, built, on, "")
 		assert.Equal(t, c.status(t), got.Status, "status on %s, after:\n%s", on, got.Stderr)
 		assertSameText(t, c.expected["stdout"], got.Stdout, "stdout on "+string(on))
@@ -87,8 +102,8 @@ func (c *testCase) checkRuns(t *testing.T, built *batch.Batch) {
 }
 
 func (c *testCase) checkRestarts(t *testing.T, built *batch.Batch) {
-	for _, first := range []batch.BackEnd{batch.VM, batch.Go} {
-		for _, second := range batch.BackEnds {
+	for _, first := range c.among(batch.VM, batch.Go) {
+		for _, second := range c.among(batch.BackEnds...) {
 			data := filepath.Join(t.TempDir(), "data")
 			assertSameText(t, c.expected["stdout"], c.run(t, built, first, data).Stdout, "stdout on "+string(first))
 			got, which := c.run(t, built, second, data), string(second)+" after "+string(first)

@@ -12,6 +12,7 @@ import (
 
 	"wo/gen"
 	"wo/gen/outdir"
+	"wo/golden/batch/batchtest"
 )
 
 func generated(text string) []byte { return []byte(gen.Header + "\n\n" + text + "\n") }
@@ -108,6 +109,7 @@ func TestOutdatedCreatesNothing(t *testing.T) {
 }
 
 func TestToolsIgnoreASurroundingWorkspace(t *testing.T) {
+	batchtest.RequireFull(t)
 	around := t.TempDir()
 	put(t, around, "go.work", []byte("go 1.26\nuse .\n"))
 	put(t, around, "go.mod", []byte("module around\ngo 1.26\n"))

@@ -3,7 +3,7 @@
 //
 // Linking is most of what building a small program costs. So each program
 // becomes a package, and all of them go into one executable, together with the
-// VM, which has its bounds checks on. Every run is still a process of its own.
+// VM, whose bounds checks are on in a full run. Every run is still a process of its own.
 // The Go packages that any of them uses are linked in too, once for all.
 package batch
 
@@ -48,6 +48,9 @@ func Compile(path string) (*Program, error) {
 		return nil, err
 	}
 	var goPackages gopkg.Loader
+	if !Full {
+		goPackages.Env = QuickBuilds
+	}
 	loaded, err := frontend.Load(path, project.Options{Framework: framework.Files, LoadGo: goPackages.Load})
 	if err != nil {
 		return nil, err
@@ -63,6 +66,9 @@ func Compile(path string) (*Program, error) {
 	p.Go, err = gen.Sources(lower.Program(loaded.Program), gen.Options{})
 	return p, err
 }
+
+// UsesGo reports whether p has `use go`, so that even the VM needs it built.
+func (p *Program) UsesGo() bool { return len(p.uses.Signatures) > 0 }
 
 // packageName depends only on p's Go, so that under GOFLAGS=-trimpath the build cache
 // still has the programs that have not changed.
@@ -115,8 +121,10 @@ func Build(dir string, programs []*Program, flags ...string) (*Batch, error) {
 	if err := WriteFiles(dir, files); err != nil {
 		return nil, err
 	}
-	if !Full {
-		flags = append(flags, "-gcflags="+modulePath+"/...=-N -l -dwarf=false")
+	if Full {
+		flags = append(flags, "-tags=vmchecks")
+	} else {
+		flags = append(flags, "-gcflags="+modulePath+"/...="+quickCompile)
 	}
 	b := &Batch{dir, programs}
 	return b, b.goTool("build", slices.Concat(flags, []string{"-ldflags=-s -w", "-o", executable, "."})...)
@@ -124,7 +132,7 @@ func Build(dir string, programs []*Program, flags ...string) (*Batch, error) {
 
 // addGoCode adds the Go packages of p's project to files, and what the VM needs to call all that p uses.
 func (p *Program) addGoCode(files gen.Files) error {
-	if len(p.uses.Signatures) == 0 {
+	if !p.UsesGo() {
 		return nil
 	}
 	for _, own := range []gen.Files{p.uses.Embedded, p.uses.Local} {
@@ -146,13 +154,10 @@ func (p *Program) addGoCode(files gen.Files) error {
 // Vet runs go vet on the Go of every program.
 func (b *Batch) Vet() error { return b.goTool("vet", "./...") }
 
-// RareCollections is a setting for Go's compiler, which runs briefly and would spend much of that collecting.
-const RareCollections = "GOGC=400"
-
 // goTool runs a go command, with flags that let it reuse what go test has compiled.
 // Its complaints name programs by the paths of their sources.
 func (b *Batch) goTool(command string, args ...string) error {
-	tool := exec.Command("go", slices.Concat([]string{command, "-buildvcs=false", "-tags=vmchecks"}, args)...)
+	tool := exec.Command("go", slices.Concat([]string{command, "-buildvcs=false"}, args)...)
 	tool.Dir, tool.Env = b.dir, append(tool.Environ(), "GOWORK=off", "PWD="+b.dir, RareCollections)
 	said, err := tool.CombinedOutput()
 	if err == nil {
@@ -188,7 +193,7 @@ func dispatcher(packages map[string]*Program) []byte {
 	entries := jen.Dict{}
 	for pkg, p := range packages {
 		fields := jen.Dict{jen.Id("Main"): jen.Qual(path.Join(modulePath, pkg), entryPoint)}
-		if len(p.uses.Signatures) > 0 {
+		if p.UsesGo() {
 			fields[jen.Id("Library")] = jen.Qual(path.Join(modulePath, pkg, libraryPackage), "Library")
 		}
 		entries[jen.Lit(pkg)] = jen.Values(fields)

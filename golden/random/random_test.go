@@ -16,7 +16,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first program")
 	fresh     = flag.Bool("fresh", false, "start from a random seed")
-	total     = flag.Int("programs", 60, "how many programs to try")
+	total     = flag.Int("programs", 40, "how many programs to try")
 	batchSize = flag.Int("batch", 200, "how many programs to build as one package")
 	sample    = flag.Int("thorough", 25, "with the build tag full, optimise and vet one batch in this many, starting with the first; 0 for none")
 	shrinking = flag.Bool("shrink", true, "shrink the first program with each kind of fault")

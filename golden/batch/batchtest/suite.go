@@ -61,14 +61,19 @@ func RaceDetector() bool {
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
+// RequireFull skips a test unless the run is a full one. It is for those that spend most of their time in Go's tools.
+func RequireFull(t *testing.T) {
+	if !batch.Full {
+		t.Skip("this takes the build tag full")
+	}
+}
+
 // Vet is [Vet] for the programs of s.
 func (s *Suite) Vet(t *testing.T) { Vet(t, s.built) }
 
 // Vet runs go vet on a batch, in a full run.
 func Vet(t *testing.T, built *batch.Batch) {
-	if !batch.Full {
-		t.Skip("vetting takes the build tag full")
-	}
+	RequireFull(t)
 	t.Parallel()
 	require.NoError(t, built.Vet())
 }

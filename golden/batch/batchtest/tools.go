@@ -14,15 +14,6 @@ import (
 	"wo/golden/batch"
 )
 
-// The tools build with -trimpath and without cgo, for which Go compiles the standard
-// library a second time. These settings make that quick, and keep a go command that
-// a test runs itself from needing a third.
-var quickBuilds = []string{
-	"CGO_ENABLED=0",
-	"GOFLAGS=-trimpath '-gcflags=all=-N -l -dwarf=false' '-ldflags=-s -w'",
-	batch.RareCollections,
-}
-
 // ToolEnv returns what to add to the environment of wo, wo2go and the go commands that
 // build their output. In a full run, and under the race detector, they build as for a user.
 func ToolEnv(t *testing.T) []string {
@@ -30,10 +21,10 @@ func ToolEnv(t *testing.T) []string {
 		return nil
 	}
 	require.NoError(t, compileLibraries())
-	return quickBuilds
+	return batch.QuickBuilds
 }
 
-// compileLibraries fills Go's cache with all that a program can import from other
+// compileLibraries fills Go's cache with what a server imports from other
 // modules. Builds that start together would otherwise each compile it, so the tests of
 // other packages wait here.
 var compileLibraries = sync.OnceValue(func() error {
@@ -41,7 +32,7 @@ var compileLibraries = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	libraries, err := quickGo("list", "-deps", "-f", "{{if not (and .Module .Module.Main)}}{{.ImportPath}}{{end}}", "wo/vm/linked")
+	libraries, err := quickGo("list", "-deps", "-f", "{{if not (and .Module .Module.Main)}}{{.ImportPath}}{{end}}", "wo/rt/ops", "wo/rt/std/httpd")
 	if err != nil {
 		return err
 	}
@@ -57,7 +48,7 @@ var compileLibraries = sync.OnceValue(func() error {
 func quickGo(args ...string) (string, error) {
 	var complaints strings.Builder
 	command := exec.Command("go", args...)
-	command.Env, command.Stderr = append(command.Environ(), quickBuilds...), &complaints
+	command.Env, command.Stderr = append(command.Environ(), batch.QuickBuilds...), &complaints
 	out, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &complaints)

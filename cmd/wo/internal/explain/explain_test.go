@@ -15,6 +15,7 @@ import (
 
 	"wo/cmd/internal/driver"
 	"wo/frontend/format"
+	"wo/golden/batch/batchtest"
 )
 
 var code = regexp.MustCompile(`WO-[EW]\d{3}`)
@@ -50,6 +51,10 @@ func codesOf(t *testing.T, dir string, files []txtar.File) (codes []string) {
 }
 
 func TestExamplesAndFixes(t *testing.T) {
+	for _, setting := range batchtest.ToolEnv(t) { // some examples use Go packages
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
 	for _, entry := range All() {
 		t.Run(string(entry.Code), func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "app")
