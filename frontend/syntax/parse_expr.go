@@ -271,11 +271,29 @@ func (p *parser) wordOperand() Expr {
 	if !p.head && (next == LBrace || next == Dot && p.ahead(2).kind == Name && p.ahead(3).kind == LBrace) {
 		return p.ctor(Construct)
 	}
+	if p.head && p.startsStrayCtor() {
+		first := p.tok
+		p.note(diag.Syntax, first, "here a brace after a name starts the body; put the constructor in parentheses")
+		ctor := p.ctor(Construct)
+		p.offer(safe(p.parenthesise(p.since(first))))
+		return ctor
+	}
 	if len(p.idents) == cap(p.idents) {
 		p.idents = make([]Ident, 0, min(64, len(p.tokens)-p.pos))
 	}
 	p.idents = append(p.idents, p.takeIdent())
 	return &p.idents[len(p.idents)-1]
+}
+
+// startsStrayCtor reports whether a name in a header has fields in braces, after which
+// the header goes on. They can then be neither a body nor the columns of an update.
+func (p *parser) startsStrayCtor() bool {
+	field := p.pastNewline(2)
+	if p.ahead(1).kind != LBrace || p.ahead(field).kind != Name || p.ahead(field+1).kind != Colon {
+		return false
+	}
+	after := p.tokens[p.step(p.pos+1)]
+	return after.kind == LBrace || after.kind == Dot || after.kind.Precedence() > 0 || p.isWord(after, "select")
 }
 
 func (p *parser) refuseSelect() {
