@@ -59,7 +59,9 @@ func (s *Schema) Open(o Options) (rt.Store, error) {
 	var store *Store
 	switch {
 	case o.InMemory || !rt.TakesOver():
-		store, err = open()
+		if store, err = open(); errors.Is(err, disk.ErrLocked) {
+			err = fmt.Errorf("%w; to take over from a running app, set WO_TAKEOVER=1", err)
+		}
 	case where == "" || place.IsURL(where):
 		err = rt.ErrNothingToTakeOver
 	default:
