@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"wo/rt/db/guest"
@@ -34,13 +35,20 @@ var Postgres Driver
 // ErrNoDriver refuses a URL.
 var ErrNoDriver = errors.New("this program is built without PostgreSQL; add `postgres = true` under `[store]` in wo.toml, and build it again")
 
-// IsURL reports whether a place is no directory. A mistyped URL counts, as it may hold a password.
-func IsURL(where string) bool { return strings.Contains(where, "://") }
+// IsURL reports whether a place is no directory. A mistyped URL counts, and so do libpq's settings,
+// `host=db user=shop`: either may hold a password, and rows must not go to a directory of that name.
+func IsURL(where string) bool {
+	settings := strings.FieldsFunc(strings.ToLower(where), func(r rune) bool { return r == ' ' || r == ';' })
+	return strings.Contains(where, "://") || slices.ContainsFunc(settings, func(setting string) bool {
+		end := strings.IndexAny(setting, "=:")
+		return slices.Contains([]string{"postgres:", "postgresql:", "host=", "dbname=", "password="}, setting[:end+1])
+	})
+}
 
 // Check refuses a URL that is not PostgreSQL's, or in which a password could pass for something else.
 func Check(url string) error {
-	scheme, rest, _ := strings.Cut(url, "://")
-	if scheme != "postgres" && scheme != "postgresql" {
+	scheme, rest, found := strings.Cut(url, "://")
+	if !found || scheme != "postgres" && scheme != "postgresql" {
 		return errors.New("a store is in a directory, or at a URL that starts with postgres://")
 	}
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
