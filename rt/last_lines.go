@@ -20,16 +20,18 @@ type farewell struct {
 	lines  []heldLine
 }
 
-// partWithLines commits the step, and hands over its lines before others can have the
-// store. What it returns follows the wait for the disk, however that ends.
+// partWithLines commits the step, and hands over its lines. What it returns follows the
+// wait for the disk, however that ends.
 func (s *Steps) partWithLines(at Site) (finish func()) {
-	s.commit(Session.Flush, at)
-	p, last := s.task.Process, &farewell{s.task.mark().Commit, s.lines}
-	s.lines = nil
+	p, last := s.task.Process, new(farewell)
 	l := State[lastLines](p)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.process, l.waiting = p, append(l.waiting, last)
+	s.commit(func(session Session, at Site) {
+		l.mu.Lock() // first, since a reader can see the commit at once
+		defer l.mu.Unlock()
+		session.Flush(at)
+		*last, s.lines = farewell{session.Seen().Commit, s.lines}, nil
+		l.process, l.waiting = p, append(l.waiting, last)
+	}, at)
 	return func() {
 		if !p.ended.Load() {
 			l.write(last)

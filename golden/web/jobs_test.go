@@ -78,8 +78,10 @@ func TestWorkersTakeTheirOwnKindsAndNoticeTheClock(t *testing.T) {
 
 func TestLinesOfAJobComeBeforeNewsOfItsEnd(t *testing.T) {
 	suite.OnBoth(t, "jobs", func(t *testing.T, program batchtest.Program) {
-		for _, data := range []string{"", t.TempDir()} {
-			assert.Equal(t, strings.Repeat("next\njob\n", 40), program.Run(t, data, "follow", "40").Stdout)
+		for data, rounds := range map[string]int{"": 10000, t.TempDir(): 40} {
+			printed := program.Run(t, data, "follow", strconv.Itoa(rounds)).Stdout
+			assert.Equal(t, rounds, strings.Count(printed, "next\njob\n"))
+			assert.Len(t, printed, rounds*len("next\njob\n"))
 		}
 	})
 }
