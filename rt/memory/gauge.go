@@ -34,7 +34,7 @@ const (
 // The garbage that may build up is a share of the live heap, or a fixed size if that is more.
 const (
 	slackShare = 15
-	leastSlack = 128 << 20
+	leastSlack = 96 << 20
 	// A server may have this much even if that is more than its live heap.
 	servingSlack = 16 << 20
 )
