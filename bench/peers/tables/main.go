@@ -8,6 +8,7 @@ import (
 	"database/sql/driver"
 	"flag"
 	"io"
+	"runtime"
 	"strconv"
 
 	"wo/bench/peers/sqlite"
@@ -90,7 +91,14 @@ func main() {
 }
 
 func run(prepare func(string) statement) {
-	b := bench{prepare, sw.Size(), sw.NewRandom()}
+	// The driver frees a statement that is dropped on the collector's thread, which is a race under _mutex=no.
+	var kept []statement
+	keep := func(query string) statement {
+		kept = append(kept, prepare(query))
+		return kept[len(kept)-1]
+	}
+	defer runtime.KeepAlive(&kept)
+	b := bench{keep, sw.Size(), sw.NewRandom()}
 	b.load()
 	b.lookUp()
 	b.analyse()
