@@ -17,7 +17,7 @@ func TestSlack(t *testing.T) {
 		loading                bool
 	}{
 		"a small heap has Go's own":      {live: 20 * mib, ceiling: unlimited, percent: 100},
-		"a middling one has a fixed one": {live: 256 * mib, ceiling: unlimited, percent: 50},
+		"a middling one has a fixed one": {live: 2 * leastSlack, ceiling: unlimited, percent: 50},
 		"a large one has a share":        {live: 4000 * mib, ceiling: unlimited, percent: slackShare},
 		"one that is loading has more":   {live: 4000 * mib, ceiling: unlimited, percent: 300, loading: true},
 		"but only half of the room":      {live: 100 * mib, ceiling: 160 * mib, percent: 30, loading: true},
