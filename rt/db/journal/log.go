@@ -149,21 +149,6 @@ func (l *Log) Cause() error {
 	return l.cause
 }
 
-// GrowCommit readies a commit, which may be empty, for appending an operation.
-func GrowCommit(commit []byte) []byte {
-	const usualOp = 256
-	if len(commit) == 0 {
-		return openFrame(commit) // so that it can be written without being copied
-	}
-	if cap(commit)-len(commit) < usualOp { // append's gentler growth would copy a big one five times over
-		return append(make([]byte, 0, 2*len(commit)+usualOp), commit...)
-	}
-	return commit
-}
-
-// Ops returns the operations of a commit that was made with [GrowCommit], or is empty.
-func Ops(commit []byte) []byte { return commit[min(len(commit), HeaderSize):] }
-
 // Stage queues a commit that was made with [GrowCommit], and returns its number.
 // The space for it is claimed now, so that a full disk refuses it before anyone has
 // seen it. growth is the change that it makes to the size of the live rows.
