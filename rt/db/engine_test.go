@@ -230,6 +230,7 @@ func TestProbesAndWritesDoNotAllocate(t *testing.T) {
 
 func heapInUse() int64 {
 	runtime.GC()
+	runtime.GC() // what earlier tests left in pools, or with finalizers, outlasts one collection
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)

@@ -251,7 +251,7 @@ func TestReadersBesideWritersSeeWholeCommits(t *testing.T) {
 }
 
 func TestASnapshotCostsACopyAtMostAndOnlyWhileItIsHeld(t *testing.T) {
-	const rows = 10_000
+	const rows = 50_000
 	l := newLedger()
 	process, empty := rt.NewProcess(l.OpenMemory(db.Options{Concurrent: true})), heapInUse()
 	writer, reader := process.NewTask(), process.NewTask()
