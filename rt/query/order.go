@@ -27,7 +27,7 @@ func Reach(skip, take int64) int64 { return max(take, 0) + min(max(skip, 0), All
 // Append is append for lists whose final length is unknown. It grows them in
 // fewer steps, and so copies less.
 func Append[T any](list []T, item T) []T {
-	const least, short = 4, 128
+	const least, short = 4, 64
 	if len(list) == cap(list) {
 		room := 2 * len(list)
 		if len(list) < short {
