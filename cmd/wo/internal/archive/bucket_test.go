@@ -71,7 +71,8 @@ func TestBucket(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		defer cancel()
 		_ = top.client.MakeBucket(ctx, top.name, minio.MakeBucketOptions{}) // the write tells whether it is there
-		return top.Put(ctx, "ready", []byte("yes")) == nil
+		// A new server takes the write that makes its first volume, and then no other for 15 s.
+		return top.Put(ctx, "started", []byte("yes")) == nil && top.Put(ctx, "ready", []byte("yes")) == nil
 	}, time.Minute, 200*time.Millisecond, "the server starts")
 
 	t.Run("every state comes back", func(t *testing.T) { newScene(t, at("/a shöp+/main/")).live() })
